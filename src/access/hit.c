@@ -37,7 +37,11 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 {
 	const lfb_pool *pool = worker->pool;
 	struct lfb_tag tag = { file->id, page_no };
-	uint32_t frame_no = load_relaxed(lfb_table_hint(&pool->table, tag));
+	uint32_t frame_no = lfb_table_hint(&pool->table, tag);
+
+	if (unlikely(frame_no >= pool->frame_count))
+		return pin_through_table(worker, file, page_no, latch, out);
+
 	struct lfb_frame *frame = &pool->frames[frame_no];
 	void *data = lfb_frame_data(pool, frame_no);
 	uint64_t hold = lfb_latch_hold(latch), wanted = STATE_RESIDENT,
@@ -76,7 +80,7 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 		lfb_frame_begin_change();
 	lfb_give_page(worker, frame, data, hold, file, out);
 	if (only_saturated)
-		LFB_COUNT(worker, frame, hits);
+		lfb_count_hit(worker, pool, frame);
 	else
 		lfb_note_hit(worker, frame);
 	return 0;

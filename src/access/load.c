@@ -38,7 +38,7 @@ int lfb_load_check_range(lfb_worker *worker, const struct lfb_want *want)
 		return 0;
 	snprintf(cause, sizeof(cause), "past the end of the file, which has %" PRIu64 " pages",
 		 pages);
-	return lfb_fail_page(worker, -ERANGE, want->file->inode, want->tag.page_no, "pin", cause);
+	return lfb_want_refuse(worker, want, -ERANGE, cause);
 }
 
 bool lfb_load_begin(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
@@ -135,8 +135,7 @@ static int wait_out_fence(lfb_worker *worker, const struct lfb_want *want)
 	uint32_t turn = lfb_fence_in_the_way(inode, want->tag.page_no);
 
 	if (turn && (want->flags & LFB_PIN_TRY))
-		return lfb_fail_page(worker, -EAGAIN, inode, want->tag.page_no, "pin",
-				     "the page is being dropped");
+		return lfb_want_refuse(worker, want, -EAGAIN, "the page is being dropped");
 	if (turn) {
 		LFB_COUNT_IN(worker, worker->home, io_waits, 1);
 		lfb_fence_wait(inode, turn);
@@ -152,7 +151,7 @@ static int fail_for_room(lfb_worker *worker, const struct lfb_want *want, int er
 		snprintf(cause, sizeof(cause),
 			 "no dirty page could be written to make room: %.400s",
 			 worker->error[0] ? worker->error : lfb_error_text(error));
-	return lfb_fail_page(worker, error, want->file->inode, want->tag.page_no, "pin", cause);
+	return lfb_want_refuse(worker, want, error, cause);
 }
 
 int lfb_load(lfb_worker *worker, const struct lfb_want *want, uint32_t *frame_no)

@@ -11,7 +11,7 @@
 #define KNOWN_FLAGS (LFB_PIN_TRY | LFB_PIN_RESIDENT | LFB_PIN_OVERWRITE | LFB_PIN_BULK)
 #define LONGEST_BACKOFF (1U << 13)
 
-static int refuse(lfb_worker *worker, const struct lfb_want *want, int error, const char *cause)
+int lfb_want_refuse(lfb_worker *worker, const struct lfb_want *want, int error, const char *cause)
 {
 	return lfb_fail_page(worker, error, want->file->inode, want->tag.page_no, "pin", cause);
 }
@@ -19,14 +19,15 @@ static int refuse(lfb_worker *worker, const struct lfb_want *want, int error, co
 int lfb_want_check(lfb_worker *worker, const struct lfb_want *want)
 {
 	if (want->latch > LFB_EXCLUSIVE)
-		return refuse(worker, want, -EINVAL, "no such latch");
+		return lfb_want_refuse(worker, want, -EINVAL, "no such latch");
 	if (want->latch > want->file->strongest_latch)
-		return refuse(worker, want, -EROFS,
-			      "an exclusive latch on a file opened read-only");
+		return lfb_want_refuse(worker, want, -EROFS,
+				       "an exclusive latch on a file opened read-only");
 	if ((want->flags & ~KNOWN_FLAGS) || (want->flags & LFB_PIN_BULK) == LFB_PIN_BULK)
-		return refuse(worker, want, -EINVAL, "unknown or conflicting flags");
+		return lfb_want_refuse(worker, want, -EINVAL, "unknown or conflicting flags");
 	if ((want->flags & LFB_PIN_OVERWRITE) && want->latch != LFB_EXCLUSIVE)
-		return refuse(worker, want, -EINVAL, "LFB_PIN_OVERWRITE needs LFB_EXCLUSIVE");
+		return lfb_want_refuse(worker, want, -EINVAL,
+				       "LFB_PIN_OVERWRITE needs LFB_EXCLUSIVE");
 	return 0;
 }
 
@@ -85,8 +86,9 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 				  &hold);
 
 	if (error)
-		return error == -EAGAIN ? LFB_LOOK_AGAIN
-					: refuse(worker, want, error, lfb_latch_trouble(error));
+		return error == -EAGAIN
+			       ? LFB_LOOK_AGAIN
+			       : lfb_want_refuse(worker, want, error, lfb_latch_trouble(error));
 	if (!lfb_frame_has(frame, want->tag)) { /* F3 */
 		lfb_latch_give_up(frame, hold);
 		return LFB_LOOK_AGAIN;
@@ -95,7 +97,7 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 		error = lfb_latch_acquire(worker, frame, want->latch, !(want->flags & LFB_PIN_TRY));
 	if (error) {
 		lfb_latch_give_up(frame, hold);
-		return refuse(worker, want, error, lfb_latch_trouble(error));
+		return lfb_want_refuse(worker, want, error, lfb_latch_trouble(error));
 	}
 	if (is_use)
 		lfb_note_hit(worker, frame);
@@ -108,7 +110,7 @@ static int refuse_absent(lfb_worker *worker, const struct lfb_want *want)
 {
 	int error = lfb_load_check_range(worker, want);
 
-	return error ? error : refuse(worker, want, -ENOENT, "the page is not resident");
+	return error ? error : lfb_want_refuse(worker, want, -ENOENT, "the page is not resident");
 }
 
 /* For a frame that held the page a moment ago. */
@@ -128,7 +130,7 @@ static int join(lfb_worker *worker, const struct lfb_want *want, struct lfb_fram
 		lfb_frame_cancel(frame, state);
 	} else if (phase == PHASE_LOADING || phase == PHASE_FENCED) {
 		if (want->flags & LFB_PIN_TRY)
-			return refuse(worker, want, -EAGAIN, lfb_latch_trouble(-EAGAIN));
+			return lfb_want_refuse(worker, want, -EAGAIN, lfb_latch_trouble(-EAGAIN));
 		lfb_frame_wait(worker, frame, state, STATE_PHASE);
 	}
 	return LFB_LOOK_AGAIN;
@@ -159,9 +161,7 @@ int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *ou
 	if (result)
 		return result;
 
-	_Atomic uint32_t *hint = lfb_table_hint(&pool->table, want->tag);
-	if (load_relaxed(hint) != frame_no)
-		store_relaxed(hint, frame_no);
+	lfb_table_set_hint(&pool->table, want->tag, frame_no);
 	lfb_give_page(worker, &pool->frames[frame_no], lfb_frame_data(pool, frame_no),
 		      lfb_latch_hold(want->latch), want->file, out);
 	return 0;

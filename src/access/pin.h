@@ -31,11 +31,21 @@ static inline uint64_t lfb_state_used(const lfb_pool *pool, uint64_t state)
 	return (state & ~(STATE_QUEUED | STATE_RANK)) | pool->after_hit[state_rank(state)];
 }
 
+/* A counter whose address waits for the header costs a random hit a tenth of its speed. */
+static inline void lfb_count_hit(lfb_worker *worker, const lfb_pool *pool,
+				 const struct lfb_frame *frame)
+{
+	if (likely(pool->partition_count == 1))
+		LFB_COUNT_IN(worker, 0, hits, 1);
+	else
+		LFB_COUNT(worker, frame, hits);
+}
+
 static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame)
 {
 	lfb_pool *pool = worker->pool;
 
-	LFB_COUNT(worker, frame, hits);
+	lfb_count_hit(worker, pool, frame);
 	if (unlikely(pool->policy->hit))
 		pool->policy->hit(pool, lfb_frame_number(pool, frame));
 }
@@ -48,6 +58,8 @@ static inline void lfb_give_page(lfb_worker *worker, struct lfb_frame *frame, vo
 	*out = (lfb_page){ data, frame, hold, file };
 }
 
+/* Records why the page cannot be pinned, and returns @error. */
+int lfb_want_refuse(lfb_worker *worker, const struct lfb_want *want, int error, const char *cause);
 /* Returns 0, or -EINVAL or -EROFS with the reason. */
 int lfb_want_check(lfb_worker *worker, const struct lfb_want *want);
 /* Pins a page, whatever it takes, for a want that has been checked. */

@@ -46,7 +46,11 @@ view_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 {
 	const lfb_pool *pool = worker->pool;
 	struct lfb_tag tag = { file->id, page_no };
-	uint32_t frame_no = load_relaxed(lfb_table_hint(&pool->table, tag));
+	uint32_t frame_no = lfb_table_hint(&pool->table, tag);
+
+	if (unlikely(frame_no >= pool->frame_count))
+		return view_through_table(worker, file, page_no, out);
+
 	struct lfb_frame *frame = &pool->frames[frame_no];
 	uint64_t watched = STATE_PHASE | STATE_EXCLUSIVE, wanted = STATE_RESIDENT;
 
@@ -65,7 +69,7 @@ view_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 	LFB_PAUSE(VIEW_CHECKED_TAG);
 
 	if (only_saturated) {
-		LFB_COUNT(worker, frame, hits);
+		lfb_count_hit(worker, pool, frame);
 	} else {
 		/* Relaxed, and not retried: it is only advice to the policy. */
 		cas_relaxed(&frame->state, &state, lfb_state_used(pool, state));

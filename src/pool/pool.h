@@ -14,14 +14,15 @@ struct lfb_pool {
 	alignas(CACHE_LINE) struct lfb_frame *frames;
 	char *pages;
 	size_t page_size;
+	uint32_t frame_count;
+	unsigned partition_count;
 	struct lfb_table table;
 	const struct lfb_policy *policy;
 	/* For each rank, the word's rank and SATURATED bits after a hit. */
 	uint64_t after_hit[STATE_RANKS];
 
-	uint32_t frame_count;
 	uint32_t partition_frames; /* The last partition also takes the remainder. */
-	unsigned partition_count, node_limit;
+	unsigned node_limit;
 	struct lfb_partition *partitions;
 	struct lfb_home *homes; /* By node. */
 	const struct lfb_source *source;

@@ -20,6 +20,31 @@ void lfb_freelist_push(lfb_worker *worker, struct lfb_freelist *list, const uint
 	LFB_COUNT_IN(worker, list->partition->index, cas_retries, retries);
 }
 
+/*
+ * Fetches what evicting these frames will touch. Each pass needs the one before it, and within
+ * a pass the cache misses overlap. So the stash waits for memory three times, not each victim.
+ */
+static void prefetch_victims(lfb_pool *pool, const struct lfb_stash *stash)
+{
+	const _Atomic uint64_t *buckets[LFB_STASH_SIZE];
+
+	for (uint32_t i = 0; i < stash->count; i++) {
+		__builtin_prefetch(&pool->frames[stash->frames[i]], 1);
+		__builtin_prefetch(lfb_frame_data(pool, stash->frames[i]), 1);
+	}
+	for (uint32_t i = 0; i < stash->count; i++) {
+		const struct lfb_frame *frame = &pool->frames[stash->frames[i]];
+
+		buckets[i] = lfb_table_bucket(&pool->table, lfb_frame_tag(frame));
+		__builtin_prefetch(buckets[i], 1);
+		lfb_link_prefetch(pool->frames, &frame->next);
+		if (pool->policy->foresee)
+			pool->policy->foresee(pool, stash->frames[i]);
+	}
+	for (uint32_t i = 0; i < stash->count; i++)
+		lfb_link_prefetch(pool->frames, buckets[i]);
+}
+
 static bool refill_stash(lfb_worker *worker, struct lfb_freelist *list, struct lfb_stash *stash)
 {
 	uint32_t wanted = clamp_u32(load_relaxed(&list->marks.high) / 16, 1, LFB_STASH_SIZE);
@@ -29,28 +54,13 @@ static bool refill_stash(lfb_worker *worker, struct lfb_freelist *list, struct l
 	stash->count = lfb_ring_pop(&list->ring, stash->frames, wanted, &retries);
 	LFB_COUNT_IN(worker, list->partition->index, cas_retries, retries);
 	LFB_PAUSE(FREELIST_POPPED);
-	for (uint32_t i = 0; i < stash->count; i++)
-		__builtin_prefetch(&worker->pool->frames[stash->frames[i]], 1);
+	prefetch_victims(worker->pool, stash);
 
 	if (!stash->count && !load_relaxed(&list->marks.ran_dry))
 		store_relaxed(&list->marks.ran_dry, true);
 	if (lfb_ring_depth(&list->ring) < load_relaxed(&list->marks.low))
 		lfb_reclaimer_wake(&list->reclaimer);
 	return stash->count;
-}
-
-/* Fetches what evicting the next entry will touch, while the caller reads its own page. */
-static void prepare_next(lfb_pool *pool, const struct lfb_stash *stash)
-{
-	if (stash->next == stash->count)
-		return;
-	uint32_t frame_no = stash->frames[stash->next];
-
-	__builtin_prefetch(lfb_table_bucket(&pool->table, lfb_frame_tag(&pool->frames[frame_no])),
-			   1);
-	__builtin_prefetch(lfb_frame_data(pool, frame_no), 1);
-	if (pool->policy->foresee)
-		pool->policy->foresee(pool, frame_no);
 }
 
 static uint32_t take_victim(lfb_worker *worker)
@@ -65,7 +75,6 @@ static uint32_t take_victim(lfb_worker *worker)
 
 		if (state_still_offered(state) && lfb_frame_claim(worker, frame_no, state, true)) {
 			LFB_COUNT_IN(worker, partition->index, freelist_allocs, 1);
-			prepare_next(worker->pool, stash);
 			return frame_no;
 		}
 		LFB_COUNT_IN(worker, partition->index, buffers_touched_freelist, 1);

@@ -24,19 +24,24 @@
 #include "sys/memory.h"
 #include "sys/pause.h"
 
+static size_t hint_bytes(const struct lfb_table *table)
+{
+	return ((size_t)table->hint_mask + 1) * sizeof(*table->hints);
+}
+
 int lfb_table_open(struct lfb_table *table, uint32_t frame_count)
 {
-	table->bucket_count = UINT64_C(2) * frame_count;
-	table->hint_mask = (UINT64_C(1) << lfb_table_hint_bits(frame_count)) - 1;
+	table->bucket_count = 2 * frame_count;
+	table->hint_mask = (uint32_t)((UINT64_C(1) << lfb_table_hint_bits(frame_count)) - 1);
 	table->buckets = lfb_map_huge(table->bucket_count * sizeof(*table->buckets));
-	table->hints = lfb_map_huge((table->hint_mask + 1) * sizeof(*table->hints));
+	table->hints = lfb_map_huge(hint_bytes(table));
 	return table->buckets && table->hints ? 0 : -ENOMEM;
 }
 
 void lfb_table_close(struct lfb_table *table)
 {
 	lfb_unmap(table->buckets, table->bucket_count * sizeof(*table->buckets));
-	lfb_unmap(table->hints, (table->hint_mask + 1) * sizeof(*table->hints));
+	lfb_unmap(table->hints, hint_bytes(table));
 }
 
 /* The value that follows @link when it comes to point where @target does (T1). */

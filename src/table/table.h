@@ -11,9 +11,8 @@
 
 struct lfb_table {
 	_Atomic uint32_t *hints;
-	uint64_t hint_mask;
 	_Atomic uint64_t *buckets;
-	uint64_t bucket_count;
+	uint32_t hint_mask, bucket_count;
 };
 
 /* Use the high bits. The mixing is SplitMix64's, by Steele, Lea, Flood and Vigna. */
@@ -31,10 +30,31 @@ static inline unsigned lfb_table_hint_bits(uint32_t frame_count)
 	return log2_ceil(frame_count) + 1;
 }
 
-/* Neighbouring pages get neighbouring hints, so a file that fits has no collisions. */
-static inline _Atomic uint32_t *lfb_table_hint(const struct lfb_table *table, struct lfb_tag tag)
+/*
+ * Neighbouring pages get neighbouring hints, so a file that fits has no collisions. A hint
+ * is a frame number XOR this key, so one that another page left reads as a number past the
+ * last frame. That spares a miss the wait for a stranger's header.
+ */
+static inline uint32_t lfb_hint_key(struct lfb_tag tag)
 {
-	return &table->hints[(tag.file_id + tag.page_no) & table->hint_mask];
+	return (uint32_t)(tag.file_id + tag.page_no);
+}
+
+/* Any number at all: the caller checks that it is a frame's, and then that frame's tag. */
+static inline uint32_t lfb_table_hint(const struct lfb_table *table, struct lfb_tag tag)
+{
+	uint32_t key = lfb_hint_key(tag);
+
+	return load_relaxed(&table->hints[key & table->hint_mask]) ^ key;
+}
+
+static inline void lfb_table_set_hint(struct lfb_table *table, struct lfb_tag tag,
+				      uint32_t frame_no)
+{
+	uint32_t key = lfb_hint_key(tag);
+
+	if (lfb_table_hint(table, tag) != frame_no)
+		store_relaxed(&table->hints[key & table->hint_mask], frame_no ^ key);
 }
 
 static inline _Atomic uint64_t *lfb_table_bucket(const struct lfb_table *table, struct lfb_tag tag)
@@ -51,6 +71,12 @@ static inline _Atomic uint64_t *lfb_table_bucket(const struct lfb_table *table, 
 static inline uint32_t lfb_link_frame(uint64_t link)
 {
 	return (uint32_t)(link & LINK_TARGET) - 1;
+}
+
+/* At the end of a chain it fetches frame 0, so that no branch waits for the link. */
+static inline void lfb_link_prefetch(const struct lfb_frame *frames, const _Atomic uint64_t *link)
+{
+	__builtin_prefetch(&frames[max_u32(load_relaxed(link) & LINK_TARGET, 1) - 1]);
 }
 
 int lfb_table_open(struct lfb_table *table, uint32_t frame_count);

@@ -53,7 +53,7 @@ static void crowd_pool(struct scenario *scenario, struct rng *rng)
 	struct lfb_table *table = &world->pool->table;
 
 	/* Either way each array is mapped and unmapped as one small page. */
-	table->bucket_count = UINT64_C(1) << rng_below(rng, 5);
+	table->bucket_count = 1U << rng_below(rng, 5);
 	table->hint_mask >>= rng_below(rng, 6);
 	for (unsigned i = 0; i < scenario->ballast_count; i++)
 		REQUIRE(lfb_pin(world->worker, world->files[FILE_APART], i, LFB_UNLATCHED,

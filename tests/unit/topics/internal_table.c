@@ -133,10 +133,18 @@ TEST(others_finish_a_stopped_evictors_unlinking)
 TEST(a_wrong_hint_is_harmless)
 {
 	open_with_chain(CHAIN);
-	for (uint32_t frame_no = 0; frame_no < 16; frame_no++) {
-		*lfb_table_hint(&rig.pool->table, (struct lfb_tag){ rig.file->id, chain[1] }) =
-			frame_no;
+	struct lfb_tag tag = { rig.file->id, chain[1] };
+
+	/* Every frame, and then numbers that are no frame's. */
+	for (uint64_t hint = 0; hint <= UINT32_MAX; hint += hint < 17 ? 1 : hint) {
+		lfb_view view;
+
+		lfb_table_set_hint(&rig.pool->table, tag, (uint32_t)hint);
 		assert_int_equal(read_page(chain[1]), 1);
+		lfb_table_set_hint(&rig.pool->table, tag, (uint32_t)hint);
+		assert_ok(lfb_view_begin(rig.worker, rig.file, chain[1], &view));
+		assert_ptr_equal(view.data,
+				 lfb_frame_data(rig.pool, lfb_table_hint(&rig.pool->table, tag)));
 	}
 	assert_int_equal(stats().misses, CHAIN);
 }
