@@ -90,7 +90,7 @@ typedef struct {
 	 * given, low_mark is half of it; low_mark alone is refused.
 	 */
 	unsigned low_mark, high_mark;
-	/* Start no reclaimers: workers find and clean their own victims. */
+	/* Start no reclaimers or writers: workers find and clean their own victims. */
 	bool no_background_threads;
 	/* Spare a dirty victim for a while, and longer if its log is not yet durable. */
 	bool prefer_clean;
@@ -106,6 +106,13 @@ typedef struct {
 	/* If given, receives the reason when lfb_pool_open() fails. */
 	char *error;
 	size_t error_size;
+
+	/*
+	 * How many threads may write a partition's scattered victims at once: up to 256,
+	 * and 16 by default. They start only when writes sleep and io_uring cannot overlap
+	 * them. With 1 none starts, and the reclaimer always writes alone.
+	 */
+	unsigned max_writers;
 } lfb_pool_options;
 
 /**
@@ -559,8 +566,8 @@ typedef struct {
 
 /*
  * Every function gets the pool's storage_arg and fails with a negative errno. They
- * run concurrently, each on the thread whose call needs it; reclaimers also write.
- * Those from sync_directory on may be NULL.
+ * run concurrently, each on the thread whose call needs it; the pool's own threads
+ * also write. Those from sync_directory on may be NULL.
  */
 struct lfb_storage {
 	/* Either create flag means "create if missing". A duplicate open is closed at once. */

@@ -36,6 +36,7 @@ lfbuf_sources = files(
   'reclaim/reclaimer.c',
   'reclaim/ring.c',
   'reclaim/sweep.c',
+  'reclaim/writers.c',
   'sys/memory.c',
   'sys/rcu.c',
   'sys/thread.c',

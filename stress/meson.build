@@ -4,6 +4,8 @@ stress_includes = include_directories('.', '../bench')
 stress_dep = declare_dependency(
   include_directories: stress_includes,
   dependencies: stress_base,
+  sources: files('harness/sleeps.c'),
+  link_args: '-Wl,--wrap=lfb_thread_sleeps',
   link_with: static_library('stress-workload',
     '../bench/cli/args.c', '../bench/cli/memory.c',
     'harness/flags.c', 'harness/jitter.c', 'harness/watchdog.c',
@@ -42,7 +44,7 @@ stepped_lib = static_library('lfbuf-stepped', lfbuf_sources,
 )
 diverted = []
 foreach function : [
-  'lfb_futex_wait', 'lfb_futex_wake_all', 'lfb_sleep', 'lfb_thread_start',
+  'lfb_futex_wait', 'lfb_futex_wake', 'lfb_futex_wake_all', 'lfb_sleep', 'lfb_thread_start',
   'lfb_rcu_enter', 'lfb_rcu_leave', 'lfb_rcu_synchronize',
   'pthread_join', 'pthread_mutex_lock', 'pthread_mutex_unlock',
 ]

@@ -19,43 +19,12 @@ void disk_set_latency(uint64_t ns)
 	latency_ns = ns;
 }
 
-static void wait_for_disk(void)
+void disk_wait(void)
 {
 	uint64_t ns = latency_ns;
 
 	if (ns && !stop_requested())
 		lfb_sleep(ns);
-}
-
-static int64_t slow_read(void *arg, void *handle, const struct iovec *parts, int count,
-			 uint64_t offset, lfb_advice advice)
-{
-	wait_for_disk();
-	return lfb_posix_storage.read(arg, handle, parts, count, offset, advice);
-}
-
-static int64_t slow_write(void *arg, void *handle, const struct iovec *parts, int count,
-			  uint64_t offset)
-{
-	wait_for_disk();
-	return lfb_posix_storage.write(arg, handle, parts, count, offset);
-}
-
-static int slow_sync(void *arg, void *handle)
-{
-	wait_for_disk();
-	return lfb_posix_storage.sync(arg, handle);
-}
-
-lfb_storage disk_slow_storage(void)
-{
-	lfb_storage storage = lfb_posix_storage;
-
-	storage.read = slow_read;
-	storage.write = slow_write;
-	storage.sync = slow_sync;
-	storage.descriptor = NULL;
-	return storage;
 }
 
 bool disk_open(struct disk *disk, const struct config *config, const struct data_file *data)
@@ -83,6 +52,6 @@ void *disk_new_page(const struct disk *disk)
 
 bool disk_read(const struct disk *disk, uint64_t page_no, void *page)
 {
-	wait_for_disk();
+	disk_wait();
 	return data_read_page(disk->data, disk->fd, page_no, page);
 }

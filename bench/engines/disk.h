@@ -2,16 +2,12 @@
 #ifndef BENCH_ENGINES_DISK_H
 #define BENCH_ENGINES_DISK_H
 
-#include <lfbuf.h>
-
 #include "run/config.h"
 #include "run/data.h"
 
 /* From now on each read, write and sync sleeps this long first. */
 void disk_set_latency(uint64_t ns);
-
-/* lfbuf's storage with that latency. It has no descriptor, so io_uring cannot go around it. */
-lfb_storage disk_slow_storage(void);
+void disk_wait(void);
 
 /* For engines that bring no I/O of their own. */
 struct disk {

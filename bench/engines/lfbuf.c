@@ -5,7 +5,6 @@
 #include "cli/memory.h"
 #include "designs/design.h"
 #include "engines/checkpointer.h"
-#include "engines/disk.h"
 #include "engines/lfbuf_client.h"
 #include "run/stop.h"
 
@@ -28,9 +27,11 @@ static bool open_pool(struct lfbuf_cache *cache, const struct config *config)
 		.prefer_clean = config->prefer_clean,
 		.skip_sync = config->no_sync,
 		.no_io_uring = config->no_io_uring,
-		.storage = config->disk_latency_ns ? &cache->slow_storage : NULL,
+		.storage = config->disk_latency_ns ? &cache->slow_storage.calls : NULL,
+		.storage_arg = &cache->slow_storage,
 		.error = reason,
 		.error_size = sizeof(reason),
+		.max_writers = config->max_writers,
 	};
 	int error = design_open(config->design, &options, &cache->pool);
 
@@ -55,6 +56,7 @@ static void lfbuf_close(void *arg)
 		fail("%s", lfb_last_error(cache->worker));
 		return; /* The pool lives on, and may use our storage. */
 	}
+	slow_storage_close(&cache->slow_storage);
 	free(cache);
 }
 
@@ -64,8 +66,8 @@ static void *lfbuf_open(const struct config *config, const struct data_file *dat
 	unsigned flags = (data->scratch ? 0 : LFB_READ_ONLY) | (config->direct ? LFB_DIRECT : 0);
 
 	cache->config = config;
-	cache->slow_storage = disk_slow_storage();
-	if (open_pool(cache, config)) {
+	if ((!config->disk_latency_ns || slow_storage_open(&cache->slow_storage, config, data)) &&
+	    open_pool(cache, config)) {
 		if (lfb_file_open(cache->worker, data->path, flags, &cache->file) == 0)
 			return cache;
 		fail("%s", lfb_last_error(cache->worker));

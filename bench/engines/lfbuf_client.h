@@ -3,6 +3,7 @@
 #define BENCH_ENGINES_LFBUF_CLIENT_H
 
 #include "engines/engine.h"
+#include "engines/slow_storage.h"
 
 /* What the threads share. */
 struct lfbuf_cache {
@@ -12,7 +13,7 @@ struct lfbuf_cache {
 
 	/* The main thread's alone. */
 	lfb_worker *worker;
-	lfb_storage slow_storage;
+	struct slow_storage slow_storage;
 	lfb_stats stats_at_begin;
 	struct checkpointer *checkpointer;
 };

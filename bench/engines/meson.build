@@ -6,6 +6,7 @@ bench_sources += files(
   'kernel.c',
   'lfbuf.c',
   'lfbuf_client.c',
+  'slow_storage.c',
 )
 
 rocksdb_dep = dependency('rocksdb', version: '>=7.8', include_type: 'system',

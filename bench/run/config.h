@@ -29,7 +29,7 @@ struct config {
 	const char *policy;
 	bool view, ring, kernel_readahead;
 	bool no_background_threads, prefer_clean, no_sync, no_io_uring;
-	unsigned partitions, low_mark, high_mark, depth;
+	unsigned partitions, max_writers, low_mark, high_mark, depth;
 	uint64_t checkpoint_interval_ns;
 };
 

@@ -69,6 +69,8 @@ static const struct argp_option help[] = {
 	VALUE("checkpoint-interval", OPT_CHECKPOINT_INTERVAL, "TIME,..",
 	      "Start a checkpoint this often (0: never)"),
 	VALUE("partitions", OPT_PARTITIONS, "N,..", "Partitions of the pool (0: one a NUMA node)"),
+	VALUE("max-writers", OPT_MAX_WRITERS, "N,..",
+	      "Threads that may write a partition's victims at once (0: 16)"),
 	VALUE("marks", OPT_MARKS, "LOW:HIGH,..",
 	      "Fix each freelist's water marks, in frames (adaptive)"),
 	SWITCH("no-background-threads", OPT_NO_BACKGROUND_THREADS,
@@ -207,6 +209,9 @@ static void set_axis(struct config *config, enum option_id axis, struct value v)
 		break;
 	case OPT_PARTITIONS:
 		config->partitions = (unsigned)arg_count(PARSE(v), 0, 256);
+		break;
+	case OPT_MAX_WRITERS:
+		config->max_writers = (unsigned)arg_count(PARSE(v), 0, 256);
 		break;
 	case OPT_MARKS:
 		parse_marks(v, config);

@@ -29,6 +29,7 @@ static const struct {
 	{ { "kernel_readahead", .heading = "read-ahead" }, OPT_KERNEL_READAHEAD },
 	{ { "checkpoint_interval_ns", "interval", .scale = REPORT_TIME }, OPT_CHECKPOINT_INTERVAL },
 	{ { .field = "partitions" }, OPT_PARTITIONS },
+	{ { "max_writers", .heading = "max writers" }, OPT_MAX_WRITERS },
 	{ { .field = "marks" }, OPT_MARKS },
 	{ { "no_background_threads", .heading = "no background" }, OPT_NO_BACKGROUND_THREADS },
 	{ { "prefer_clean", .heading = "prefer clean" }, OPT_PREFER_CLEAN },

@@ -200,6 +200,7 @@ static void add_row(report *rows, const struct plan *plan, const struct run *run
 	report_count(rows, "cores", usable_cores());
 	report_flag(rows, "oversubscribed", config->threads > usable_cores());
 	report_text(rows, "engine_version", version);
+	count_if(rows, lfbuf, "max_writers", config->max_writers);
 	free(version);
 }
 

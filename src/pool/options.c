@@ -3,8 +3,10 @@
 #include <stdio.h>
 
 #include "pool/pool.h"
+#include "reclaim/writers.h"
 
 #define DEFAULT_PAGE_SIZE 8192
+#define DEFAULT_MAX_WRITERS 16
 #define MIN_PAGE_SIZE 512
 #define MAX_PAGE_SIZE ((size_t)1 << 20)
 #define MIN_FRAMES 16
@@ -48,6 +50,9 @@ static int check_sizes(const lfb_pool_options *options)
 			options, -EINVAL,
 			"%u partitions are too many: a pool of %zu pages can have %u",
 			options->partitions, frames, most);
+	if (options->max_writers > LFB_MAX_WRITERS)
+		return lfb_options_fail(options, -EINVAL, "max_writers %u is above %u",
+					options->max_writers, LFB_MAX_WRITERS);
 	if (options->low_mark > options->high_mark)
 		return lfb_options_fail(options, -EINVAL, "low_mark %u is above high_mark %u",
 					options->low_mark, options->high_mark);
@@ -89,6 +94,8 @@ int lfb_options_settle(lfb_pool_options *options)
 		options->page_size = DEFAULT_PAGE_SIZE;
 	if (!options->policy)
 		options->policy = lfb_policies[0]->name;
+	if (!options->max_writers)
+		options->max_writers = DEFAULT_MAX_WRITERS;
 	if (!options->storage)
 		options->storage = &lfb_posix_storage;
 

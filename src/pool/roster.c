@@ -89,6 +89,7 @@ int lfb_roster_add(struct lfb_roster *roster, lfb_worker *worker)
 	if (!error) {
 		struct lfb_edition *draft = draft_without(roster, worker);
 
+		add_relaxed(&roster->callers, !worker->background);
 		worker->serial = roster->next_serial++;
 		draft->workers[draft->count++] = worker;
 		publish(roster, draft);
@@ -110,6 +111,7 @@ void lfb_roster_remove(struct lfb_roster *roster, lfb_worker *worker)
 	struct lfb_edition *draft = draft_without(roster, worker);
 	for (unsigned i = 0; i < worker->pool->partition_count; i++)
 		add_counters(&draft->closed[i], &worker->shares[i].counters);
+	atomic_fetch_sub_explicit(&roster->callers, !worker->background, memory_order_relaxed);
 	roster->abandoned_pins += worker->pins;
 	publish(roster, draft);
 	pthread_mutex_unlock(&roster->lock);
@@ -134,22 +136,26 @@ lfb_worker *lfb_roster_any(const struct lfb_roster *roster)
 	return edition && edition->count ? edition->workers[0] : NULL;
 }
 
-size_t lfb_roster_pins(const struct lfb_roster *roster)
+size_t lfb_roster_pins(struct lfb_roster *roster)
 {
+	pthread_mutex_lock(&roster->lock);
 	const struct lfb_edition *edition = load_relaxed(&roster->current);
 	size_t pins = roster->abandoned_pins;
 
 	for (size_t i = 0; i < edition->count; i++)
 		if (!edition->workers[i]->background)
 			pins += edition->workers[i]->pins;
+	pthread_mutex_unlock(&roster->lock);
 	return pins;
 }
 
-void lfb_roster_tell(const struct lfb_roster *roster, const char *error)
+void lfb_roster_tell(struct lfb_roster *roster, const char *error)
 {
+	pthread_mutex_lock(&roster->lock);
 	const struct lfb_edition *edition = load_relaxed(&roster->current);
 
 	for (size_t i = 0; i < edition->count; i++)
 		if (!edition->workers[i]->background)
 			memmove(edition->workers[i]->error, error, strlen(error) + 1);
+	pthread_mutex_unlock(&roster->lock);
 }

@@ -9,6 +9,7 @@
 
 struct lfb_roster {
 	struct lfb_edition *_Atomic current; /* Read under RCU. */
+	_Atomic uint32_t callers;	     /* Workers that are not the pool's own. Only advice. */
 	pthread_mutex_t lock;		     /* Guards the rest, and replacing that. */
 	struct lfb_edition *spare;
 	unsigned next_serial;
@@ -26,9 +27,10 @@ void lfb_roster_remove(struct lfb_roster *roster, lfb_worker *worker);
 /* Adds to @stats all that has been counted in one partition. */
 void lfb_roster_sum(struct lfb_roster *roster, unsigned partition, lfb_stats *stats);
 
-/* These are for closing the pool, when no caller is using a worker. */
+/* For closing the pool: no caller is using a worker, though a reclaimer may add one. */
+size_t lfb_roster_pins(struct lfb_roster *roster);
+void lfb_roster_tell(struct lfb_roster *roster, const char *error);
+/* For when the pool's own threads have stopped too. */
 lfb_worker *lfb_roster_any(const struct lfb_roster *roster);
-size_t lfb_roster_pins(const struct lfb_roster *roster);
-void lfb_roster_tell(const struct lfb_roster *roster, const char *error);
 
 #endif

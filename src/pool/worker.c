@@ -1,6 +1,7 @@
 /* worker.c - Opening and closing workers. All that a pin needs is allocated here. */
 #include "pool/worker.h"
 
+#include "io/writeback.h"
 #include "sys/memory.h"
 
 #define STAGING_BYTES (256U << 10)
@@ -20,7 +21,7 @@ static void release(lfb_worker *worker)
 	lfb_free(worker);
 }
 
-static int open_worker(lfb_pool *pool, bool background, lfb_worker **out)
+static int open_worker(lfb_pool *pool, bool background, uint32_t batch_pages, lfb_worker **out)
 {
 	lfb_worker *worker =
 		lfb_alloc(sizeof(*worker) + pool->partition_count * sizeof(struct lfb_share));
@@ -37,7 +38,7 @@ static int open_worker(lfb_pool *pool, bool background, lfb_worker **out)
 	lfb_bulk_widen(pool, &worker->write_ring, pages_in(pool, WRITE_RING_BYTES));
 
 	if (pool->options.stamp_page) {
-		worker->staging_pages = pages_in(pool, STAGING_BYTES);
+		worker->staging_pages = min_u32(pages_in(pool, STAGING_BYTES), batch_pages);
 		worker->staging = lfb_alloc_aligned(worker->staging_pages * pool->page_size,
 						    DIRECT_IO_ALIGNMENT);
 	}
@@ -51,12 +52,12 @@ static int open_worker(lfb_pool *pool, bool background, lfb_worker **out)
 
 int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 {
-	return open_worker(pool, false, out);
+	return open_worker(pool, false, LFB_WRITE_BATCH, out);
 }
 
-int lfb_worker_open_background(lfb_pool *pool, lfb_worker **out)
+int lfb_worker_open_background(lfb_pool *pool, uint32_t batch_pages, lfb_worker **out)
 {
-	return open_worker(pool, true, out);
+	return open_worker(pool, true, batch_pages, out);
 }
 
 void lfb_worker_close(lfb_worker *worker)

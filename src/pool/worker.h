@@ -44,7 +44,7 @@ struct lfb_worker {
 	struct lfb_share shares[]; /* By partition. */
 };
 
-/* lfb_worker_open() for a thread that runs while the pool closes. */
-int lfb_worker_open_background(lfb_pool *pool, lfb_worker **out);
+/* lfb_worker_open() for a thread that runs while the pool closes, and writes such batches. */
+int lfb_worker_open_background(lfb_pool *pool, uint32_t batch_pages, lfb_worker **out);
 
 #endif

@@ -45,20 +45,38 @@ static void prefetch_victims(lfb_pool *pool, const struct lfb_stash *stash)
 		lfb_link_prefetch(pool->frames, buckets[i]);
 }
 
+/* Stashed entries go stale too, so all the stashes together hold few of the frames. */
+static uint32_t stash_size(const lfb_pool *pool, const struct lfb_freelist *list)
+{
+	uint32_t frames_each = list->partition->frame_count / load_relaxed(&pool->roster.callers);
+
+	return clamp_u32(min_u32(load_relaxed(&list->marks.high), frames_each) / 16, 1,
+			 LFB_STASH_SIZE);
+}
+
+/* A reclaimer can add little while its writers have a long backlog. */
+static bool wants_refill(const struct lfb_freelist *list)
+{
+	uint32_t low = load_relaxed(&list->marks.low);
+
+	return lfb_ring_depth(&list->ring) < low &&
+	       lfb_freelist_supply(list) < (low + load_relaxed(&list->marks.high) + 1) / 2;
+}
+
 static bool refill_stash(lfb_worker *worker, struct lfb_freelist *list, struct lfb_stash *stash)
 {
-	uint32_t wanted = clamp_u32(load_relaxed(&list->marks.high) / 16, 1, LFB_STASH_SIZE);
 	uint64_t retries = 0;
 
 	stash->next = 0;
-	stash->count = lfb_ring_pop(&list->ring, stash->frames, wanted, &retries);
+	stash->count =
+		lfb_ring_pop(&list->ring, stash->frames, stash_size(worker->pool, list), &retries);
 	LFB_COUNT_IN(worker, list->partition->index, cas_retries, retries);
 	LFB_PAUSE(FREELIST_POPPED);
 	prefetch_victims(worker->pool, stash);
 
 	if (!stash->count && !load_relaxed(&list->marks.ran_dry))
 		store_relaxed(&list->marks.ran_dry, true);
-	if (lfb_ring_depth(&list->ring) < load_relaxed(&list->marks.low))
+	if (wants_refill(list))
 		lfb_reclaimer_wake(&list->reclaimer);
 	return stash->count;
 }
@@ -107,7 +125,10 @@ static int open_freelists(lfb_pool *pool)
 		list->partition = &pool->partitions[i];
 		lfb_marks_init(&list->marks, &pool->options, list->partition->frame_count);
 		error = lfb_ring_open(&list->ring, list->marks.most);
-		if (!error && !pool->options.no_background_threads)
+		if (error || pool->options.no_background_threads)
+			continue;
+		error = lfb_writers_open(pool, list);
+		if (!error)
 			error = lfb_reclaimer_start(pool, list);
 	}
 	return error;
@@ -117,6 +138,7 @@ static void close_freelists(lfb_pool *pool)
 {
 	for (unsigned i = 0; pool->source_state && i < pool->partition_count; i++) {
 		lfb_reclaimer_stop(&freelist_of(pool, i)->reclaimer);
+		lfb_writers_close(&freelist_of(pool, i)->writers);
 		lfb_ring_close(&freelist_of(pool, i)->ring);
 	}
 	lfb_free(pool->source_state);
@@ -130,7 +152,8 @@ static void describe_freelist(lfb_pool *pool, unsigned partition, lfb_stats *sta
 	stats->low_mark += load_relaxed(&list->marks.low);
 	stats->high_mark += load_relaxed(&list->marks.high);
 	if (list->reclaimer.worker)
-		stats->reclaimer_cpu_ns += lfb_clock_ns(list->reclaimer.cpu_clock);
+		stats->reclaimer_cpu_ns += lfb_clock_ns(list->reclaimer.cpu_clock) +
+					   lfb_writers_cpu_ns(&list->writers);
 }
 
 const struct lfb_source lfb_partitioned_source = {

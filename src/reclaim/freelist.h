@@ -14,6 +14,7 @@
 
 #include "reclaim/marks.h"
 #include "reclaim/partition.h"
+#include "reclaim/writers.h"
 
 struct lfb_reclaimer {
 	/* Workers set it to ask for a refill; it spares all but the first the wake-up. */
@@ -29,6 +30,7 @@ struct lfb_freelist {
 	struct lfb_ring ring;
 	struct lfb_marks marks;
 	struct lfb_reclaimer reclaimer;
+	struct lfb_writers writers;
 	struct lfb_partition *partition;
 };
 
@@ -43,6 +45,12 @@ struct lfb_stash {
 static inline bool lfb_freelist_offer(struct lfb_frame *frame, uint64_t seen)
 {
 	return cas_relaxed(&frame->state, &seen, seen | STATE_QUEUED);
+}
+
+/* The entries that are in the list, or will be once writers have cleaned them. */
+static inline uint32_t lfb_freelist_supply(const struct lfb_freelist *list)
+{
+	return lfb_ring_depth(&list->ring) + lfb_ring_depth(&list->writers.backlog);
 }
 
 void lfb_freelist_push(lfb_worker *worker, struct lfb_freelist *list, const uint32_t *frames,

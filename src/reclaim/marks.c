@@ -4,8 +4,8 @@
  * Two failures pull opposite ways. A list that runs dry was too short; an entry
  * found touched waited too long. When both happen, touches win: a longer list would
  * waste still more of the reclaimer's work, while a worker that sweeps for itself
- * is only a little slower. When neither happens the list still grows, a little way,
- * because a longer one wakes the reclaimer less often.
+ * is only a little slower, unless its writes sleep. When neither happens the list
+ * still grows, a little way, because a longer one wakes the reclaimer less often.
  */
 #include "reclaim/marks.h"
 
@@ -16,6 +16,8 @@
 #define TOUCHED_TO_FALL 40
 #define TOUCHED_TO_RISE_IF_DRY 30
 #define TOUCHED_TO_RISE 15
+/* How many more touches are borne when a dry list makes workers sleep in writes. */
+#define DRY_OVER_TOUCHED 4
 /* Wake-ups are rare enough with this many entries in the pool. More would age its pages early. */
 #define AMPLE_ENTRIES 1024
 /* Enough entries for most workloads to last while a reclaimer wakes. */
@@ -43,7 +45,7 @@ void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, ui
 	set_high(marks, frame_count / 64);
 }
 
-void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped)
+void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, bool writes_sleep)
 {
 	uint32_t high = load_relaxed(&marks->high), raised = high + high / 4 + 1;
 	uint64_t sample = popped - marks->judged_at;
@@ -54,6 +56,8 @@ void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped)
 
 	uint64_t touched = atomic_exchange_explicit(&marks->touched, 0, memory_order_relaxed);
 	bool ran_dry = atomic_exchange_explicit(&marks->ran_dry, false, memory_order_relaxed);
+	if (writes_sleep && ran_dry)
+		touched /= DRY_OVER_TOUCHED;
 	if (touched * 1000 > sample * TOUCHED_TO_FALL)
 		set_high(marks, high - high / 8 - 1);
 	else if (ran_dry && touched * 1000 < sample * TOUCHED_TO_RISE_IF_DRY)

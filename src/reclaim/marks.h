@@ -20,6 +20,6 @@ struct lfb_marks {
 
 void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count);
 /* @popped is how many entries have ever left the freelist. */
-void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped);
+void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, bool writes_sleep);
 
 #endif

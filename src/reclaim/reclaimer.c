@@ -76,18 +76,30 @@ static bool gather(lfb_worker *worker, struct lfb_sweep *sweep, uint64_t *budget
 	return true;
 }
 
-/* Returns false if a write failed. Its error stays with the page. */
-static bool write_and_push(lfb_worker *worker, struct lfb_freelist *list,
-			   struct lfb_write_batch *batch)
+/* Whether most of the dirty victims are neighbours on disk, which one batch would merge. */
+static bool forms_runs(const lfb_pool *pool, const struct harvest *harvest)
 {
-	int error = lfb_write_back(worker, batch);
-	uint32_t cleaned[BATCH], count = 0;
+	uint32_t joined = 0;
 
-	for (uint32_t i = 0; i < batch->count; i++)
-		if (!batch->pages[i].error)
-			cleaned[count++] = batch->pages[i].frame_no;
-	lfb_freelist_push(worker, list, cleaned, count);
-	return !error;
+	for (uint32_t i = 1; i < harvest->dirty_count; i++) {
+		struct lfb_tag next = lfb_frame_tag(&pool->frames[harvest->dirty[i - 1].frame_no]);
+
+		next.page_no++;
+		joined += lfb_frame_has(&pool->frames[harvest->dirty[i].frame_no], next);
+	}
+	return joined * 2 > harvest->dirty_count;
+}
+
+static void leave_to_writers(lfb_pool *pool, struct lfb_writers *writers,
+			     const struct harvest *harvest)
+{
+	uint32_t frames[BATCH], count = 0;
+
+	for (uint32_t i = 0; i < harvest->dirty_count; i++)
+		if (lfb_freelist_offer(&pool->frames[harvest->dirty[i].frame_no],
+				       harvest->dirty[i].seen))
+			frames[count++] = harvest->dirty[i].frame_no;
+	lfb_writers_call(writers, frames, count);
 }
 
 /* A victim whose rank has risen since it was found fails its claim, and is not written. */
@@ -95,6 +107,10 @@ static bool deliver(lfb_worker *worker, struct lfb_freelist *list, const struct 
 {
 	LFB_PAUSE(RECLAIM_QUEUED);
 	lfb_freelist_push(worker, list, harvest->clean, harvest->clean_count);
+	if (lfb_writers_needed(&list->writers) && !forms_runs(worker->pool, harvest)) {
+		leave_to_writers(worker->pool, &list->writers, harvest);
+		return true;
+	}
 	for (uint32_t next = 0; next < harvest->dirty_count;) {
 		struct lfb_write_batch batch;
 
@@ -105,7 +121,7 @@ static bool deliver(lfb_worker *worker, struct lfb_freelist *list, const struct 
 			next++;
 		if (!batch.count)
 			return next == harvest->dirty_count;
-		if (!write_and_push(worker, list, &batch))
+		if (!lfb_writers_do_without(worker, list, &batch))
 			return false;
 	}
 	return true;
@@ -116,8 +132,9 @@ static void fill(lfb_worker *worker, struct lfb_freelist *list)
 	struct lfb_sweep *sweep = &worker->shares[list->partition->index].sweep;
 	uint64_t budget = lfb_sweep_budget(sweep);
 	uint32_t high = load_relaxed(&list->marks.high);
-	uint32_t depth = lfb_ring_depth(&list->ring);
+	uint32_t depth = lfb_freelist_supply(list);
 	bool more = true;
+	bool writers_behind = lfb_ring_depth(&list->writers.backlog) > lfb_ring_depth(&list->ring);
 
 	for (uint32_t room = depth < high ? high - depth : 0; room && more;) {
 		struct harvest harvest = { 0 };
@@ -128,6 +145,8 @@ static void fill(lfb_worker *worker, struct lfb_freelist *list)
 		more &= deliver(worker, list, &harvest);
 		room -= wanted;
 	}
+	if (writers_behind && lfb_writers_needed(&list->writers))
+		lfb_writers_hire(worker->pool, list);
 }
 
 static void *reclaim(void *arg)
@@ -146,7 +165,8 @@ static void *reclaim(void *arg)
 			LFB_COUNT_IN(worker, list->partition->index, reclaimer_wakes, 1);
 			LFB_PROBE(reclaimer_wake, list->partition->index,
 				  lfb_ring_depth(&list->ring));
-			lfb_marks_adapt(&list->marks, load_relaxed(&list->ring.head));
+			lfb_marks_adapt(&list->marks, load_relaxed(&list->ring.head),
+					lfb_writers_needed(&list->writers));
 			fill(worker, list);
 		} else {
 			ck_ec32_wait(&self->event, &event_mode, event, NULL);
@@ -167,7 +187,7 @@ int lfb_reclaimer_start(lfb_pool *pool, struct lfb_freelist *list)
 {
 	struct lfb_reclaimer *self = &list->reclaimer;
 	char name[16];
-	int error = lfb_worker_open_background(pool, &self->worker);
+	int error = lfb_worker_open_background(pool, BATCH, &self->worker);
 
 	if (error)
 		return error;

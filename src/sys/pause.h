@@ -39,6 +39,7 @@
 	X(FREELIST_POPPED)                                                                         \
 	X(FREELIST_RAISED_DEMAND)                                                                  \
 	X(RECLAIM_QUEUED)                                                                          \
+	X(WRITER_CHOSE_VICTIM)                                                                     \
 	X(POLICY_READ_RANK)                                                                        \
 	X(DIRTY_SET_BIT)                                                                           \
 	X(DIRTY_CLEARED_SUMMARY)                                                                   \

@@ -11,6 +11,9 @@
 /* Sleeps if the 32-bit @word still holds @expected. May return for no reason. */
 void lfb_futex_wait(const void *word, uint32_t expected);
 void lfb_futex_wake_all(const void *word);
+void lfb_futex_wake(const void *word, uint32_t count);
+/* How often this thread has gone to sleep. Being preempted does not count. */
+uint64_t lfb_thread_sleeps(void);
 
 void lfb_sleep(uint64_t duration_ns);
 uint64_t lfb_clock_ns(clockid_t clock);

@@ -11,7 +11,7 @@
 
 #include "sys/pause.h"
 
-/* A thread that names no role belongs to the library. */
+/* A thread that names no role belongs to the library: a reclaimer, or one of its writers. */
 enum role { ROLE_RECLAIMER, ROLE_WORKER, ROLE_WITNESS, TRAPPABLE_ROLES = ROLE_WITNESS };
 
 /* A set of pause points. */

@@ -51,11 +51,13 @@ static void choose_policies(void)
 /* Where a role must get frozen. It is frozen at any other point that it comes to as well. */
 static uint64_t points_of(enum role role)
 {
-	uint64_t reclaimers =
-		POINT(POLICY_READ_RANK) | POINT(RECLAIM_QUEUED) | POINT(RING_FOUND_CELL) |
-		POINT(RING_FILLED_CELL) | POINT(WRITE_CLAIMED) | POINT(WRITE_FLUSHED_LOG) |
-		POINT(WRITE_RETURNED) | POINT(WRITE_MARKED_FILE) | POINT(WAKE_CLEARED_SLEEPERS);
-	uint64_t points = role == ROLE_WORKER ? ALL_POINTS & ~POINT(RECLAIM_QUEUED) : reclaimers;
+	uint64_t background_only = POINT(RECLAIM_QUEUED) | POINT(WRITER_CHOSE_VICTIM);
+	uint64_t background = background_only | POINT(POLICY_READ_RANK) | POINT(RING_FOUND_CELL) |
+			      POINT(RING_FILLED_CELL) | POINT(RING_READ_CELLS) |
+			      POINT(WRITE_CLAIMED) | POINT(WRITE_FLUSHED_LOG) |
+			      POINT(WRITE_RETURNED) | POINT(WRITE_MARKED_FILE) |
+			      POINT(WAKE_CLEARED_SLEEPERS);
+	uint64_t points = role == ROLE_WORKER ? ALL_POINTS & ~background_only : background;
 
 	/* Not every policy ages ranks. */
 	return policy_count > 1 ? points : points & ~POINT(POLICY_READ_RANK);

@@ -4,6 +4,8 @@
  * The linker's --wrap sends calls here. A futex here never wakes for no reason, which
  * would hide a lost wake-up. Threads outside the schedule get the real thing.
  */
+#include <string.h>
+
 #include "interleave/scheduler.h"
 #include "support/wrap.h"
 #include "sys/base.h"
@@ -11,6 +13,7 @@
 #include "sys/thread.h"
 
 WRAP(lfb_futex_wait);
+WRAP(lfb_futex_wake);
 WRAP(lfb_futex_wake_all);
 WRAP(lfb_sleep);
 WRAP(lfb_thread_start);
@@ -28,6 +31,12 @@ void wrap_lfb_futex_wait(const void *word, uint32_t expected)
 		scheduler_block(word, "sleeps on a futex");
 }
 
+void wrap_lfb_futex_wake(const void *word, uint32_t count)
+{
+	if (count)
+		scheduler_wake(word);
+}
+
 void wrap_lfb_futex_wake_all(const void *word)
 {
 	scheduler_wake(word);
@@ -43,8 +52,12 @@ void wrap_lfb_sleep(uint64_t duration_ns)
 
 int wrap_lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *arg)
 {
-	(void)name;
-	*thread = scheduler_spawn("reclaimer", run, arg);
+	static _Thread_local unsigned writers;
+	bool is_writer = strstr(name, "write");
+
+	if (is_writer && ++writers == 2) /* A reclaimer must get by, and try again later. */
+		return -EAGAIN;
+	*thread = scheduler_spawn(is_writer ? "writer" : "reclaimer", run, arg);
 	return 0;
 }
 

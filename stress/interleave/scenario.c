@@ -85,14 +85,17 @@ static void play(struct scenario *scenario, struct rng *rng, struct tally *tally
 	}
 }
 
-/* No one waits for a reclaimer, so a wake-up that it missed would cause no deadlock. */
+/* No one waits for the background, so a wake-up that it missed would cause no deadlock. */
 static void require_demands_met(const lfb_pool *pool)
 {
 	const struct lfb_freelist *lists = pool->source_state;
 
-	for (unsigned i = 0; i < pool->partition_count; i++)
+	for (unsigned i = 0; i < pool->partition_count; i++) {
 		if (atomic_load(&lists[i].reclaimer.demand))
 			DIE("reclaimer %u sleeps through a request", i);
+		if (lfb_ring_depth(&lists[i].writers.backlog))
+			DIE("partition %u's writers sleep through a backlog", i);
+	}
 }
 
 static void finish(struct scenario *scenario)

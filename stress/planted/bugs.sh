@@ -71,6 +71,9 @@ bug 'a pop moves the head without a CAS' interleave reclaim/ring.c \
 bug 'ring positions cannot wrap' interleave reclaim/ring.c \
 	'(int64_t)(a - b) > 0' 'a > b'
 
+bug 'a call to the writers leaves their futex word as it was' interleave reclaim/writers.c \
+	$'return;\n\tatomic_fetch_add(&writers->calls, 1);' 'return;'
+
 # ---- Write-back and checkpoints ----
 
 bug 'the dirty bit is cleared after the I/O claim ends' interleave io/writeback.c \

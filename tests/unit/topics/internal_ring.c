@@ -152,7 +152,8 @@ TEST(each_value_comes_out_once_and_in_its_producers_order)
 }
 
 /* The high mark after a long time of the same two symptoms. */
-static uint32_t settled_mark(uint32_t fixed_mark, bool ran_dry, uint32_t touched_percent)
+static uint32_t settled_mark(uint32_t fixed_mark, bool ran_dry, uint32_t touched_percent,
+			     bool writes_sleep)
 {
 	struct lfb_marks marks = { 0 };
 
@@ -160,7 +161,7 @@ static uint32_t settled_mark(uint32_t fixed_mark, bool ran_dry, uint32_t touched
 	for (uint64_t round = 1; round < 100; round++) {
 		marks.ran_dry = ran_dry;
 		marks.touched = 100 * touched_percent;
-		lfb_marks_adapt(&marks, round * 10000);
+		lfb_marks_adapt(&marks, round * 10000, writes_sleep);
 		assert_in_range(marks.low, 1, marks.high);
 		assert_in_range(marks.high, 1, 4096 / 2);
 	}
@@ -169,12 +170,22 @@ static uint32_t settled_mark(uint32_t fixed_mark, bool ran_dry, uint32_t touched
 
 TEST(empty_pops_raise_the_marks_and_touched_entries_lower_them)
 {
-	uint32_t calm = settled_mark(0, false, 2);
+	uint32_t calm = settled_mark(0, false, 2, false);
 
-	assert_true(settled_mark(0, true, 2) > calm);
-	assert_true(settled_mark(0, false, 0) > calm);
-	assert_true(settled_mark(0, false, 20) < calm);
-	assert_true(settled_mark(0, true, 20) < calm);
-	assert_int_equal(settled_mark(50, true, 0), 50);
-	assert_int_equal(settled_mark(50, false, 20), 50);
+	assert_true(settled_mark(0, true, 2, false) > calm);
+	assert_true(settled_mark(0, false, 0, false) > calm);
+	assert_true(settled_mark(0, false, 20, false) < calm);
+	assert_true(settled_mark(0, true, 20, false) < calm);
+	assert_int_equal(settled_mark(50, true, 0, false), 50);
+	assert_int_equal(settled_mark(50, false, 20, false), 50);
+}
+
+TEST(when_writes_sleep_a_dry_list_outweighs_some_touches)
+{
+	uint32_t calm = settled_mark(0, false, 2, true);
+
+	assert_true(settled_mark(0, true, 8, false) < calm);
+	assert_true(settled_mark(0, true, 8, true) > calm);
+	assert_true(settled_mark(0, false, 8, true) < calm);
+	assert_true(settled_mark(0, true, 20, true) < calm);
 }
