@@ -34,6 +34,7 @@ lfbuf_sources = files(
   'reclaim/marks.c',
   'reclaim/partition.c',
   'reclaim/reclaimer.c',
+  'reclaim/refill.c',
   'reclaim/ring.c',
   'reclaim/sweep.c',
   'reclaim/writers.c',

@@ -8,6 +8,7 @@
 #include "pool/worker.h"
 #include "sys/pause.h"
 #include "sys/probe.h"
+#include "sys/thread.h"
 
 int lfb_write_add(lfb_worker *worker, struct lfb_write_batch *batch, uint32_t frame_no,
 		  uint64_t seen)
@@ -150,7 +151,8 @@ static bool continues(const struct lfb_write *before, const struct lfb_write *pa
 	       before->tag.page_no + 1 == page->tag.page_no;
 }
 
-static void write_pages(lfb_worker *worker, struct lfb_write *pages, uint32_t count)
+/* Returns whether io_uring took any of them. */
+static bool write_pages(lfb_worker *worker, struct lfb_write *pages, uint32_t count)
 {
 	void *images[LFB_WRITE_BATCH];
 	struct iovec parts[LFB_WRITE_BATCH];
@@ -174,9 +176,27 @@ static void write_pages(lfb_worker *worker, struct lfb_write *pages, uint32_t co
 	}
 	for (uint32_t i = 0; i < run_count; i++)
 		lfb_queue_start(worker, &runs[i].request);
+
+	bool overlapped = false;
 	for (uint32_t i = 0; i < run_count; i++)
-		while (!runs[i].done)
+		for (; !runs[i].done; overlapped = true)
 			lfb_queue_poll(worker, true);
+	return overlapped;
+}
+
+static void write_batch(lfb_worker *worker, struct lfb_write_batch *batch)
+{
+	uint32_t chunk = worker->staging ? worker->staging_pages : LFB_WRITE_BATCH;
+	uint64_t slept = batch->pace ? lfb_thread_sleeps() : 0;
+	bool overlapped = false;
+
+	for (uint32_t done = 0; done < batch->count; done += chunk)
+		overlapped |= write_pages(worker, batch->pages + done,
+					  min_u32(chunk, batch->count - done));
+	if (batch->pace)
+		*batch->pace =
+			(struct lfb_write_pace){ overlapped ? 0 : lfb_thread_sleeps() - slept,
+						 batch->pages[0].inode->direct };
 }
 
 static void count_write(lfb_worker *worker, const struct lfb_frame *frame,
@@ -212,8 +232,6 @@ static void end_claim(lfb_worker *worker, const struct lfb_write *page, enum lfb
 
 int lfb_write_back(lfb_worker *worker, struct lfb_write_batch *batch)
 {
-	uint32_t chunk = worker->staging ? worker->staging_pages : LFB_WRITE_BATCH;
-
 	worker->write_error = 0;
 	sort(batch);
 	flush_log(worker, batch);
@@ -223,8 +241,7 @@ int lfb_write_back(lfb_worker *worker, struct lfb_write_batch *batch)
 	if (batch->count > 1 && batch->pages[0].inode->direct &&
 	    (batch->cause == LFB_WRITE_BY_CHECKPOINT || batch->cause == LFB_WRITE_BY_RECLAIMER))
 		lfb_queue_open(worker);
-	for (uint32_t done = 0; done < batch->count; done += chunk)
-		write_pages(worker, batch->pages + done, min_u32(chunk, batch->count - done));
+	write_batch(worker, batch);
 	LFB_PAUSE(WRITE_RETURNED);
 
 	for (uint32_t i = 0; i < batch->count; i++)

@@ -27,10 +27,17 @@ struct lfb_write {
 	int error;
 };
 
+/* How a batch's writes went, not counting the log's flush. */
+struct lfb_write_pace {
+	uint64_t sleeps; /* 0 if io_uring overlapped them. */
+	bool direct;	 /* Of the first page's file. */
+};
+
 struct lfb_write_batch {
 	enum lfb_write_cause cause;
 	uint32_t count;
-	uint32_t reserved; /* Of the pool's I/O allowance. */
+	uint32_t reserved;	     /* Of the pool's I/O allowance. */
+	struct lfb_write_pace *pace; /* Filled in, if the caller sets it. */
 	struct lfb_write pages[LFB_WRITE_BATCH];
 };
 
@@ -38,6 +45,7 @@ static inline void lfb_write_begin(struct lfb_write_batch *batch, enum lfb_write
 {
 	batch->cause = cause;
 	batch->count = batch->reserved = 0;
+	batch->pace = NULL;
 }
 
 /*

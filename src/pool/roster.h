@@ -9,7 +9,7 @@
 
 struct lfb_roster {
 	struct lfb_edition *_Atomic current; /* Read under RCU. */
-	_Atomic uint32_t callers;	     /* Workers that are not the pool's own. Only advice. */
+	_Atomic uint32_t callers;	     /* Workers of no background thread. Only advice. */
 	pthread_mutex_t lock;		     /* Guards the rest, and replacing that. */
 	struct lfb_edition *spare;
 	unsigned next_serial;

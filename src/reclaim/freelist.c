@@ -48,7 +48,8 @@ static void prefetch_victims(lfb_pool *pool, const struct lfb_stash *stash)
 /* Stashed entries go stale too, so all the stashes together hold few of the frames. */
 static uint32_t stash_size(const lfb_pool *pool, const struct lfb_freelist *list)
 {
-	uint32_t frames_each = list->partition->frame_count / load_relaxed(&pool->roster.callers);
+	uint32_t frames_each =
+		list->partition->frame_count / max_u32(load_relaxed(&pool->roster.callers), 1);
 
 	return clamp_u32(min_u32(load_relaxed(&list->marks.high), frames_each) / 16, 1,
 			 LFB_STASH_SIZE);

@@ -56,6 +56,10 @@ static inline uint32_t lfb_freelist_supply(const struct lfb_freelist *list)
 void lfb_freelist_push(lfb_worker *worker, struct lfb_freelist *list, const uint32_t *frames,
 		       uint32_t count);
 
+/* Fills the list to its high mark, this many victims at a time. The reclaimer's alone. */
+#define LFB_REFILL_BATCH 32
+void lfb_freelist_refill(lfb_worker *worker, struct lfb_freelist *list);
+
 int lfb_reclaimer_start(lfb_pool *pool, struct lfb_freelist *list);
 void lfb_reclaimer_stop(struct lfb_reclaimer *reclaimer);
 /* Lock-free. */

@@ -11,43 +11,45 @@
 
 /* Each holds a frame under I/O. This leaves half of the pool's allowance to streams. */
 #define FRAMES_PER_WRITER 8U
-/* A lone sleep may be the log's or a page fault's, and says nothing of the storage. */
-#define LEAST_SLEEPS 2U
-/* After this many writes in a row without a sleep, the reclaimer does as well alone. */
-#define QUICK_WRITES 16U
+/* One write says too little of the storage, and is never given to io_uring. */
+#define LEAST_SAMPLE 2U
+/* After this many writes in a row that seem not to need writers, the reclaimer tries alone. */
+#define DOUBTS_TO_STAND_DOWN 16U
 
-/* Returns how often the thread slept. A failed write's error stays with its page. */
-static uint64_t write_and_push(lfb_worker *worker, struct lfb_freelist *list,
-			       struct lfb_write_batch *batch)
+/* A failed write's error stays with its page. */
+static struct lfb_write_pace write_and_push(lfb_worker *worker, struct lfb_freelist *list,
+					    struct lfb_write_batch *batch)
 {
 	uint32_t cleaned[LFB_WRITE_BATCH], count = 0;
-	uint64_t before = lfb_thread_sleeps();
+	struct lfb_write_pace pace;
 
+	batch->pace = &pace;
 	lfb_write_back(worker, batch);
+	batch->pace = NULL;
 	for (uint32_t i = 0; i < batch->count; i++)
 		if (!batch->pages[i].error)
 			cleaned[count++] = batch->pages[i].frame_no;
 	lfb_freelist_push(worker, list, cleaned, count);
-	return lfb_thread_sleeps() - before;
+	return pace;
 }
 
 bool lfb_writers_do_without(lfb_worker *worker, struct lfb_freelist *list,
 			    struct lfb_write_batch *batch)
 {
 	struct lfb_writers *writers = &list->writers;
-	uint64_t sleeps = write_and_push(worker, list, batch);
+	struct lfb_write_pace pace = write_and_push(worker, list, batch);
 
-	/* io_uring overlaps writes too, and with no threads. */
-	if (!worker->queue.uring && sleeps >= LEAST_SLEEPS && sleeps * 2 >= batch->count) {
+	if (batch->count >= LEAST_SAMPLE && pace.sleeps * 2 > batch->count) {
 		if (!load_relaxed(&writers->count))
 			lfb_writers_hire(worker->pool, list);
+		store_relaxed(&writers->for_direct, pace.direct);
 		store_relaxed(&writers->needed, load_relaxed(&writers->count) > 0);
 	}
 	return !worker->write_error;
 }
 
 static void serve(lfb_worker *worker, struct lfb_freelist *list, uint32_t frame_no,
-		  uint32_t *quick_writes)
+		  uint32_t *doubts)
 {
 	uint64_t state = load_relaxed(&worker->pool->frames[frame_no].state);
 	struct lfb_write_batch batch;
@@ -62,18 +64,21 @@ static void serve(lfb_worker *worker, struct lfb_freelist *list, uint32_t frame_
 	lfb_write_begin(&batch, LFB_WRITE_BY_RECLAIMER);
 	if (lfb_write_add(worker, &batch, frame_no, state))
 		return;
-	*quick_writes = write_and_push(worker, list, &batch) ? 0 : *quick_writes + 1;
-	if (*quick_writes == QUICK_WRITES) {
-		*quick_writes = 0;
+
+	/* A direct write always sleeps, but the reclaimer's io_uring might overlap it. */
+	struct lfb_write_pace pace = write_and_push(worker, list, &batch);
+	bool confirms = pace.sleeps && pace.direct == load_relaxed(&list->writers.for_direct);
+
+	*doubts = confirms ? 0 : (*doubts + 1) % DOUBTS_TO_STAND_DOWN;
+	if (!confirms && !*doubts)
 		store_relaxed(&list->writers.needed, false);
-	}
 }
 
 static void *write_backlog(void *arg)
 {
 	const struct lfb_writer *self = arg;
 	struct lfb_writers *writers = &self->list->writers;
-	uint32_t frame_no, quick_writes = 0;
+	uint32_t frame_no, doubts = 0;
 
 	for (;;) {
 		/* Read first: whoever pushes or stops us after we look then changes this. */
@@ -83,7 +88,7 @@ static void *write_backlog(void *arg)
 		if (atomic_load(&writers->stopping))
 			return NULL;
 		if (lfb_ring_pop(&writers->backlog, &frame_no, 1, &retries))
-			serve(self->worker, self->list, frame_no, &quick_writes);
+			serve(self->worker, self->list, frame_no, &doubts);
 		else
 			lfb_futex_wait(&writers->calls, calls);
 	}

@@ -31,8 +31,8 @@ struct lfb_writers {
 	/* The futex that idle writers sleep on. Raised after each push, and to stop them. */
 	alignas(CACHE_LINE) _Atomic uint32_t calls;
 	_Atomic bool stopping;
-	/* Whether writes have been sleeping. Relaxed: either answer is safe. */
-	_Atomic bool needed;
+	/* Whether writes have been sleeping, and of which kind. Relaxed: any answer is safe. */
+	_Atomic bool needed, for_direct;
 	/* Only the reclaimer adds a writer. None leaves before the pool closes. */
 	_Atomic uint32_t count;
 	uint32_t most;

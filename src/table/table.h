@@ -32,8 +32,8 @@ static inline unsigned lfb_table_hint_bits(uint32_t frame_count)
 
 /*
  * Neighbouring pages get neighbouring hints, so a file that fits has no collisions. A hint
- * is a frame number XOR this key, so one that another page left reads as a number past the
- * last frame. That spares a miss the wait for a stranger's header.
+ * is a frame number XOR this key, so one that another page left nearly always reads as a
+ * number past the last frame. That spares a miss the wait for a stranger's header.
  */
 static inline uint32_t lfb_hint_key(struct lfb_tag tag)
 {

@@ -1,7 +1,7 @@
 /*
  * sleeps.c - Tells the library that writes sleep, and then that they do not, by turns.
  *
- * So writers start, stand down and return in every run, and a seed replays exactly.
+ * So writers start in short runs, stand down and return in long ones, and a seed replays.
  */
 #include "support/wrap.h"
 #include "sys/thread.h"

@@ -29,6 +29,11 @@ historical=locked-sweep,bgwriter,bgreclaimer,atomic-sweep
 	rows 'map(select(.freelist_allocs > 0).reclaim) == ["bgwriter", "bgreclaimer"]'
 }
 
+@test "on the simulated disk no update is lost, appended or in place" {
+	measure_scratch --workload uniform,append --threads 8 --write-share 50% --disk-latency 50us
+	rows 'length == 2 and all(.writes > 300)'
+}
+
 @test "bgreclaimer's marks are 0.5% of the pool and a fifth of that, unless given" {
 	measure_scratch --reclaim bgreclaimer --pool-size 32MB --marks adaptive,7:30
 	rows 'map([.low_mark, .high_mark]) == [[4, 20], [7, 30]]'

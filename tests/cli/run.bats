@@ -74,8 +74,9 @@ load run
 
 @test "a slow disk delays misses, while checkpoints run" {
 	measure_scratch --disk-latency 2ms --requests 100 --checkpoint-interval 1ms --prefer-clean \
-		--partitions 2 --marks 2:4
+		--partitions 2 --marks 2:4 --max-writers 3
 	rows '.[0] | .p99_ns > 1.9e6 and .checkpoints > 0 and .marks == "2:4" and .partitions == 2'
+	rows '.[0].max_writers == 3'
 }
 
 @test "every engine in the build serves a user's file and leaves it alone" {

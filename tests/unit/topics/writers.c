@@ -24,7 +24,7 @@ static struct {
 /* The disk: the pool's own threads may find it slow, stalled or broken. */
 static int delay_write(void *arg, const struct disk_call *call)
 {
-	(void)arg;
+	wal_guard(arg, call);
 	if (call->op != DISK_WRITE || pthread_equal(pthread_self(), load.caller))
 		return 0;
 	load.in_flight++;
@@ -46,20 +46,20 @@ static struct lfb_freelist *freelist(void)
 
 static void open_on(bool slow_disk, unsigned max_writers)
 {
-	rig_open(.frames = FRAMES, .pages = PAGES, .reclaimers = true,
+	rig_open(.frames = FRAMES, .pages = PAGES, .reclaimers = true, .logged = true,
 		 .pool = { .low_mark = 16, .high_mark = 32, .max_writers = max_writers });
 	memset(&load, 0, sizeof(load));
 	load.caller = pthread_self();
 	load.slow = slow_disk;
-	disk_set_hook(rig.disk, delay_write, NULL);
+	disk_set_hook(rig.disk, delay_write, &rig.wal);
 }
 
 static void update_next(uint64_t stride)
 {
 	uint64_t page_no = load.visits++ * stride % PAGES;
 
-	load.versions[page_no] = load.visits + 1;
-	write_page(page_no, load.versions[page_no]);
+	load.versions[page_no] = wal_append(&rig.wal);
+	log_page(page_no, load.versions[page_no]);
 }
 
 /* Never outruns the background, so that it does all the writing. */
@@ -89,22 +89,26 @@ static void assert_nothing_lost(void)
 static void try_update_next(void)
 {
 	uint64_t page_no = load.visits++ * SCATTERED % PAGES;
+	uint64_t lsn = wal_append(&rig.wal);
 
-	if (try_write(rig.worker, page_no, LFB_PIN_TRY, load.visits + 1, 0) == 0)
-		load.versions[page_no] = load.visits + 1;
+	if (try_write(rig.worker, page_no, LFB_PIN_TRY, lsn, lsn) == 0)
+		load.versions[page_no] = lsn;
 }
 
 TEST_EACH_POLICY(writers_overlap_slow_writes_and_no_miss_waits_for_them)
 {
 	open_on(true, 7);
+	/* Or the reclaimer would stall too, in a write that forces the log. */
+	assert_ok(wal_flush(&rig.wal, UINT64_MAX));
+	lfb_log_durable(rig.pool, UINT64_MAX);
 	AWAIT((update_next(SCATTERED), freelist()->writers.count == 7));
 	load.held = true;
 	AWAIT((try_update_next(), load.in_flight >= 2));
 
 	uint64_t misses = stats().misses;
 	AWAIT((try_update_next(), stats().misses > misses + PAGES));
-	assert_int_equal(freelist()->writers.count, 7);
 	assert_nothing_lost();
+	assert_int_equal(freelist()->writers.count, 7);
 }
 
 TEST(max_writers_of_1_starts_no_thread)
@@ -143,6 +147,30 @@ TEST(writers_stand_down_when_the_disk_recovers)
 	update_until_writers_are_needed();
 	load.slow = false;
 	AWAIT((update_next(SCATTERED), !lfb_writers_needed(&freelist()->writers)));
+	assert_nothing_lost();
+}
+
+TEST(one_flush_of_the_log_serves_many_writers)
+{
+	open_on(true, 0);
+	update_until_writers_are_needed();
+
+	lfb_stats before = stats();
+	update_gently(SCATTERED, FRAMES);
+	assert_true((stats().log_flushes - before.log_flushes) * 4 <
+		    stats().writes_by_reclaimer - before.writes_by_reclaimer);
+	assert_nothing_lost();
+}
+
+/* What was learned from buffered writes must not keep direct ones from io_uring. */
+TEST(another_kind_of_file_is_judged_afresh)
+{
+	open_on(true, 0);
+	update_until_writers_are_needed();
+	assert_false(freelist()->writers.for_direct);
+	assert_ok(lfb_file_close(rig.worker, rig.file));
+	rig.file = open_file(DATA_PATH, LFB_DIRECT);
+	AWAIT((update_next(SCATTERED), freelist()->writers.for_direct));
 	assert_nothing_lost();
 }
 
