@@ -14,29 +14,23 @@ measure page 15 200ms "${race[@]}" --pool-size "$(megabytes 1024)" --data-size 1
 measure eviction 15 150ms "${race[@]}" --pool-size "$(megabytes 256)" \
 	--data-size "$(megabytes 2048)" --workload uniform,zipf
 
-# shellcheck disable=SC2016
-titled='def title: if .workload != "hot" then "\(.workload) \(.case)"
-		elif .access == "view" then "one hot page, viewed" else "one hot page, pinned" end;
-	def races: groups([.case, .workload]) | map(select(.engine != "lfbuf")) as $rivals
-		| .[] | select(.engine == "lfbuf") | . + {title: title, $rivals};'
-
-table "Operations a second at two threads: median (spread). The ratio is to the faster rival." <<END
-$titled
+table "Operations a second at two threads: median (spread). The ratio is to the faster rival." <<'END'
 {
 	"uniform hits": [4, 8], "zipf hits": [3, 6], "uniform hits, dependent keys": [1.5, 2.2],
 	"one hot page, pinned": [1.3, 2], "one hot page, viewed": [12, 25],
 	"uniform eviction": [1.1, 1.25], "zipf eviction": [1.2, 1.7]
-} as \$targets | races | \$targets[.title] as [\$must, \$aim]
+} as $targets | groups([.case, .workload]) | races
+| $targets[.title] as [$must, $aim]
 | {workload: .title, lfbuf: speed} + (.rivals | columns(.engine; speed)) + {
-	ratio: (.vs_best_rival | times), "must reach": "\(\$must)x", aim: "\(\$aim)x",
-	reached: (if .vs_best_rival >= \$aim then "the aim" else .vs_best_rival >= \$must | verdict end)
+	ratio: (.vs_best_rival | times), "must reach": "\($must)x", aim: "\($aim)x",
+	reached: (if .vs_best_rival >= $aim then "the aim" else .vs_best_rival >= $must | verdict end)
 }
 END
 plot "lfbuf and RocksDB at two threads" "" "throughput, over the faster rival's" \
-	"set logscale y 2; set yrange [0.125:*]; set format y '%gx'" <<END
-$titled
-races | (.title | sub(",? (?<rest>hits.*|eviction|pinned|viewed)"; "\n\(.rest)") | sub(", "; ",\n")) as \$x
-| (.rivals | map(.ops_per_sec) | max) as \$best
-| (., .rivals[]) | point(.engine; \$x; "ops_per_sec") | (.y, .low, .high) /= \$best
+	"set logscale y 2; set yrange [0.125:*]; set format y '%gx'" <<'END'
+groups([.case, .workload]) | races
+| (.title | sub(",? (?<rest>hits.*|eviction|pinned|viewed)"; "\n\(.rest)") | sub(", "; ",\n")) as $x
+| (.rivals | map(.ops_per_sec) | max) as $best
+| (., .rivals[]) | point(.engine; $x; "ops_per_sec") | (.y, .low, .high) /= $best
 END
 publish

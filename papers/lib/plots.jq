@@ -28,7 +28,7 @@ def gnuplot($labels): [groups(.panel)] as $panels
 	| "set terminal svg size 960,\(120 + 320 * ($panels | (length + 1) / 2 | floor)) background 'white' noenhanced",
 	  "set multiplot layout \($panels | (length + 1) / 2 | floor),\([2, ($panels | length)] | min) title \($labels[0] | tojson)",
 	  "set xlabel \($labels[1] | tojson); set ylabel \($labels[2] | tojson)",
-	  "set key above; set grid ytics; set format y '%.1s%c'; set yrange [0:*]",
+	  "set key above maxcols \(if ($panels | length) > 1 then 2 else 6 end); set grid ytics; set format y '%.1s%c'; set yrange [0:*]",
 	  "set linetype 5 linecolor 'black'; set linetype 6 linecolor 'red'",
 	  $labels[3],
 	  ($panels[] | "set title \(first.panel // "" | tojson)",

@@ -15,6 +15,13 @@ def median_round: sort_by(.ops_per_sec) | length as $rounds | .[(length - 1) / 2
 	ops_per_sec_min: first.ops_per_sec, ops_per_sec_max: last.ops_per_sec
 } | if $rounds > 1 then .spread = (.ops_per_sec_max - .ops_per_sec_min) / .ops_per_sec else . end;
 
+# Of rows that ran the same work: each of lfbuf's, with a title and its rivals' rows.
+def races: map(select(.engine != "lfbuf")) as $rivals | .[] | select(.engine == "lfbuf") | . + {
+	$rivals,
+	title: (if .workload != "hot" then "\(.workload) \(.case)"
+		elif .access == "view" then "one hot page, viewed" else "one hot page, pinned" end)
+};
+
 def fixed($places): (fabs * pow(10; $places) | round | tostring) as $digits
 	| (if . < 0 then "-" else "" end) + (
 		(("0" * ($places + 1 - ($digits | length))) + $digits)
