@@ -8,7 +8,7 @@ slow=(run --reclaim "$five_designs" --policy clock --write-share 50% --disk-late
 	--pool-size 8MB --data-size 32MB)
 
 # The warm-up has a fast disk. Two threads need longer to outrun the pages that it cleaned.
-measure "" 3 800ms "${slow[@]}" --threads 2
-measure "" 3 350ms "${slow[@]}" --threads 8,32,128
+measure "" 5 800ms "${slow[@]}" --threads 2
+measure "" 7 350ms "${slow[@]}" --threads 8,32,128
 compare_five_designs "Half updates, with 200 µs for each read and write"
 publish

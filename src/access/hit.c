@@ -8,10 +8,15 @@
  * fit in its instruction window. So speed here is the count of instructions: the
  * first attempt serves only SATURATED pages, calls nothing, and saves no registers.
  */
+#include <ck_backoff.h>
+
 #include "access/pin.h"
 
 /* With the top bit of either count set, pin.c checks for overflow. */
 #define CROWDED ((STATE_PINS + 1) / 2 | (STATE_SHARERS + STATE_SHARER) / 2)
+
+/* After a lost CAS, about this many cycles: the winner keeps the line for several pins. */
+#define BACKOFF 1023
 
 typedef int pin_function(lfb_worker *, lfb_file *, uint64_t, lfb_latch, lfb_page *);
 
@@ -70,6 +75,7 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 	uint64_t pinned = (only_saturated ? state : lfb_state_used(pool, state)) + hold;
 	if (unlikely(!cas(&frame->state, &state, pinned))) {
 		LFB_COUNT(worker, frame, cas_retries);
+		ck_backoff_eb(&(ck_backoff_t){ BACKOFF });
 		return otherwise(worker, file, page_no, latch, out);
 	}
 	LFB_PAUSE(PIN_TOOK_PIN);
