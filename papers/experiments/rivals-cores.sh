@@ -14,7 +14,7 @@ measure hits 3 200ms "${race[@]}" --workload uniform,zipf --pool-size "$(megabyt
 	--data-size "$(megabytes 896)"
 measure page 3 200ms "${race[@]}" --workload hot --access pin,view --pool-size "$(megabytes 1024)" \
 	--data-size 1MB
-measure eviction 3 200ms "${race[@]}" --workload uniform,zipf --pool-size "$(megabytes 256)" \
+measure eviction 11 150ms "${race[@]}" --workload uniform,zipf --pool-size "$(megabytes 256)" \
 	--data-size "$(megabytes 2048)"
 
 table "Operations a second: median (spread). The ratio is to the faster rival." <<'END'

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../lib/experiment.sh"
 keep_files_in_memory
 
-measure "" 11 500ms run --engine lfbuf,rocksdb-lru --threads 2,128 --write-share 0 \
+measure "" 31 500ms run --engine lfbuf,rocksdb-lru --threads 2,128 --write-share 0 \
 	--workload uniform,zipf --pool-size "$(megabytes 256)" --data-size "$(megabytes 2048)"
 
 table "Eviction. Operations a second: median (spread)." <<'END'

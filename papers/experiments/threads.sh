@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../lib/experiment.sh"
 keep_files_in_memory
 
-measure "" 11 400ms run --threads 2,16,128 --write-share 0 \
+measure "" 31 400ms run --threads 2,16,128 --write-share 0 \
 	--pool-size "$(megabytes 64),$(megabytes 288)" --data-size "$(megabytes 256)"
 
 kind='if .pool_pages < .data_pages then "eviction" else "hits" end'
