@@ -7,11 +7,11 @@ keep_files_in_memory
 race=(run --engine 'lfbuf,rocksdb-hcc,rocksdb-lru' --threads 2 --write-share 0)
 hits=("${race[@]}" --pool-size "$(megabytes 1024)" --data-size "$(megabytes 896)")
 
-measure hits 5 250ms "${hits[@]}" --workload uniform,zipf
+measure hits 9 250ms "${hits[@]}" --workload uniform,zipf
 measure "hits, dependent keys" 3 250ms "${hits[@]}" --workload uniform --dependent
 measure page 15 200ms "${race[@]}" --pool-size "$(megabytes 1024)" --data-size 1MB --workload hot \
 	--access pin,view
-measure eviction 15 150ms "${race[@]}" --pool-size "$(megabytes 256)" \
+measure eviction 51 150ms "${race[@]}" --pool-size "$(megabytes 256)" \
 	--data-size "$(megabytes 2048)" --workload uniform,zipf
 
 table "Operations a second at two threads: median (spread). The ratio is to the faster rival." <<'END'
