@@ -5,6 +5,7 @@
  * would hide a lost wake-up. Threads outside the schedule get the real thing.
  */
 #include <string.h>
+#include <unistd.h>
 
 #include "interleave/scheduler.h"
 #include "support/wrap.h"
@@ -55,7 +56,8 @@ int wrap_lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void
 	static _Thread_local unsigned writers;
 	bool is_writer = strstr(name, "write");
 
-	if (is_writer && ++writers == 2) /* A reclaimer must get by, and try again later. */
+	/* A reclaimer must get by, and try again later. The main thread outlives its schedules. */
+	if (is_writer && gettid() != getpid() && ++writers == 2)
 		return -EAGAIN;
 	*thread = scheduler_spawn(is_writer ? "writer" : "reclaimer", run, arg);
 	return 0;

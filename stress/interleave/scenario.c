@@ -60,6 +60,18 @@ static void crowd_pool(struct scenario *scenario, struct rng *rng)
 				&scenario->ballast[i]) == 0);
 }
 
+/* Few schedules are long enough for a reclaimer to start its own, and then to call them. */
+static void start_writers(lfb_pool *pool, struct rng *rng)
+{
+	struct lfb_freelist *list = pool->source_state;
+
+	if (!list->writers.most)
+		return;
+	list->writers.most = 1 + (uint32_t)rng_below(rng, list->writers.most);
+	lfb_writers_hire(pool, list);
+	list->writers.needed = true;
+}
+
 static void *act(void *arg)
 {
 	struct actor *actor = arg;
@@ -124,6 +136,8 @@ void scenario_run(const char *policy, struct rng *rng, struct tally *tally)
 	if (rng_one_in(rng, 2))
 		age_world(&scenario.world, rng);
 	crowd_pool(&scenario, rng);
+	if (rng_one_in(rng, 2))
+		start_writers(scenario.world.pool, rng);
 	play(&scenario, rng, tally);
 	finish(&scenario);
 }
