@@ -1,8 +1,17 @@
 /*
  * load.c - A miss.
  *
- * The frame enters the table before its read begins. So only one thread reads a
- * page, and no write of that page can slip in between the read and its publication.
+ * The frame enters the table before its read begins. So others find it and wait, and
+ * no write of that page can slip in between the read and its publication.
+ *
+ * A loader that loses the CPU would keep them waiting for a round of the scheduler.
+ * So where a second read costs only a copy, a load is YIELDING until its read returns,
+ * and another pin may overtake it: cancel it, and read the page into a frame of its own.
+ *
+ * O1  A cancelled read may have raced with a write or a truncate. Neither its bytes
+ *     nor its error reach the caller or a hook.
+ * O2  Only a pin's first try yields or overtakes, so pins cannot cancel each other for ever.
+ * O3  An overtaker has its frame before it cancels, so it cannot fail for want of one.
  */
 #include "access/load.h"
 
@@ -42,7 +51,7 @@ int lfb_load_check_range(lfb_worker *worker, const struct lfb_want *want)
 }
 
 bool lfb_load_begin(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
-		    enum lfb_phase phase)
+		    enum lfb_phase phase, bool yielding)
 {
 	struct lfb_frame *frame = &worker->pool->frames[frame_no];
 	const struct lfb_inode *inode = want->file->inode;
@@ -54,7 +63,8 @@ bool lfb_load_begin(lfb_worker *worker, const struct lfb_want *want, uint32_t fr
 	if (worker->pool->policy->foresee)
 		worker->pool->policy->foresee(worker->pool, frame_no);
 	/* Sequentially consistent, for a fence that scans the frames rather than the table. */
-	atomic_store(&frame->state, state_reset(load_relaxed(&frame->state), phase));
+	atomic_store(&frame->state, state_reset(load_relaxed(&frame->state), phase) |
+					    (yielding ? STATE_YIELDING : 0));
 
 	if (lfb_table_insert(worker, frame_no)) {
 		LFB_PAUSE(LOAD_INSERTED);
@@ -112,6 +122,17 @@ bool lfb_load_publish(lfb_worker *worker, const struct lfb_want *want, uint32_t 
 	return true;
 }
 
+/* Ends YIELDING. If the load is not cancelled by then, its page never left the table. */
+static bool keep_load(struct lfb_frame *frame)
+{
+	uint64_t state = load_relaxed(&frame->state);
+
+	/* Meets lfb_frame_cancel() on one word, so one of the two loses. */
+	while (state_yielding(state) && !cas(&frame->state, &state, state & ~STATE_YIELDING))
+		;
+	return state_phase(state) == PHASE_LOADING;
+}
+
 static int read_page(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no)
 {
 	struct iovec part = { lfb_frame_data(worker->pool, frame_no), worker->pool->page_size };
@@ -119,6 +140,9 @@ static int read_page(lfb_worker *worker, const struct lfb_want *want, uint32_t f
 				       .advice = lfb_load_advice(worker, want->flags) };
 
 	lfb_request_run(worker->pool, &request);
+	LFB_PAUSE(LOAD_READ_RETURNED);
+	if (!keep_load(&worker->pool->frames[frame_no])) /* O1 */
+		return LFB_LOOK_AGAIN;
 	if (request.error)
 		return lfb_fail_page(
 			worker, request.error, request.inode, want->tag.page_no, "read",
@@ -154,7 +178,21 @@ static int fail_for_room(lfb_worker *worker, const struct lfb_want *want, int er
 	return lfb_want_refuse(worker, want, error, cause);
 }
 
-int lfb_load(lfb_worker *worker, const struct lfb_want *want, uint32_t *frame_no)
+static int load_into(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
+		     bool yielding)
+{
+	if (!lfb_load_begin(worker, want, frame_no, PHASE_LOADING, yielding))
+		return wait_out_fence(worker, want);
+
+	int result = want->flags & LFB_PIN_OVERWRITE ? 0 : read_page(worker, want, frame_no);
+	if (result)
+		lfb_frame_drop(worker, frame_no);
+	else
+		lfb_load_publish(worker, want, frame_no, lfb_latch_hold(want->latch));
+	return result;
+}
+
+int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, uint32_t *frame_no)
 {
 	int error = lfb_load_check_range(worker, want);
 
@@ -165,13 +203,22 @@ int lfb_load(lfb_worker *worker, const struct lfb_want *want, uint32_t *frame_no
 		return LFB_LOOK_AGAIN; /* The last frame went to this very page. */
 	if (error)
 		return fail_for_room(worker, want, error);
-	if (!lfb_load_begin(worker, want, *frame_no, PHASE_LOADING))
-		return wait_out_fence(worker, want);
+	return load_into(worker, want, *frame_no,
+			 may_yield && load_relaxed(&want->file->inode->rereads_are_cheap));
+}
 
-	error = want->flags & LFB_PIN_OVERWRITE ? 0 : read_page(worker, want, *frame_no);
-	if (error)
-		lfb_frame_drop(worker, *frame_no);
-	else
-		lfb_load_publish(worker, want, *frame_no, lfb_latch_hold(want->latch));
-	return error;
+int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t seen,
+		      uint32_t *frame_no)
+{
+	struct lfb_frame *loading = &worker->pool->frames[*frame_no];
+
+	if (!lfb_frame_stalls(loading, &seen, STATE_PHASE | STATE_YIELDING))
+		return LFB_LOOK_AGAIN;
+	*frame_no = lfb_allocate_if_easy(worker, NULL); /* O3 */
+	if (*frame_no == LFB_NO_FRAME)
+		return LFB_LOOK_AGAIN;
+	/* If this comes too late, so does the insertion, which then frees the frame. */
+	lfb_frame_cancel(loading, seen);
+	LFB_PAUSE(LOAD_OVERTOOK);
+	return load_into(worker, want, *frame_no, false);
 }

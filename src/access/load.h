@@ -7,8 +7,14 @@
 /* Not an error: another thread changed things, so start again from the table. */
 #define LFB_LOOK_AGAIN 1
 
-/* Loads an absent page and pins it as wanted. Returns 0, LFB_LOOK_AGAIN or an error. */
-int lfb_load(lfb_worker *worker, const struct lfb_want *want, uint32_t *frame_no);
+/*
+ * Loads an absent page and pins it as wanted. With @may_yield, another pin may overtake
+ * it. Returns 0, LFB_LOOK_AGAIN or an error.
+ */
+int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, uint32_t *frame_no);
+/* The same, if the YIELDING load of the page that was @seen in @frame_no has stalled. */
+int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t seen,
+		      uint32_t *frame_no);
 
 /* Returns 0, or -ERANGE with the reason. */
 int lfb_load_check_range(lfb_worker *worker, const struct lfb_want *want);
@@ -22,7 +28,7 @@ lfb_advice lfb_load_advice(const lfb_worker *worker, unsigned flags);
  * frame has the page, or it is fenced or past the end, frees the frame instead.
  */
 bool lfb_load_begin(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
-		    enum lfb_phase phase);
+		    enum lfb_phase phase, bool yielding);
 /* Returns what the pool's verify_page() says of a page just read. */
 int lfb_load_verify(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no);
 /* Makes the page resident under @hold: a pin's, or WRITING. Fails only if it was cancelled. */

@@ -114,8 +114,9 @@ static int refuse_absent(lfb_worker *worker, const struct lfb_want *want)
 }
 
 /* For a frame that held the page a moment ago. */
-static int join(lfb_worker *worker, const struct lfb_want *want, struct lfb_frame *frame)
+static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, uint32_t *frame_no)
 {
+	struct lfb_frame *frame = &worker->pool->frames[*frame_no];
 	uint64_t state = load_acquire(&frame->state); /* Pairs with lfb_load_publish(). */
 	enum lfb_phase phase = state_phase(state);
 
@@ -125,6 +126,8 @@ static int join(lfb_worker *worker, const struct lfb_want *want, struct lfb_fram
 		return join_resident(worker, want, frame, state);
 	if ((phase == PHASE_LOADING || phase == PHASE_AHEAD) && (want->flags & LFB_PIN_RESIDENT))
 		return refuse_absent(worker, want);
+	if (may_race && state_yielding(state))
+		return lfb_load_overtake(worker, want, state, frame_no);
 
 	if (phase == PHASE_AHEAD) {
 		lfb_frame_cancel(frame, state);
@@ -136,25 +139,29 @@ static int join(lfb_worker *worker, const struct lfb_want *want, struct lfb_fram
 	return LFB_LOOK_AGAIN;
 }
 
-static int try_pin(lfb_worker *worker, const struct lfb_want *want, uint32_t *frame_no)
+/* With @may_race, it may overtake a load, or be overtaken. */
+static int try_pin(lfb_worker *worker, const struct lfb_want *want, bool may_race,
+		   uint32_t *frame_no)
 {
 	*frame_no = lfb_table_find(worker, want->tag);
 	if (*frame_no != LFB_NO_FRAME) {
 		LFB_PAUSE(TABLE_FOUND_FRAME);
-		return join(worker, want, &worker->pool->frames[*frame_no]);
+		return join(worker, want, may_race, frame_no);
 	}
 	return want->flags & LFB_PIN_RESIDENT ? refuse_absent(worker, want)
-					      : lfb_load(worker, want, frame_no);
+					      : lfb_load(worker, want, may_race, frame_no);
 }
 
 int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *out)
 {
 	lfb_pool *pool = worker->pool;
 	ck_backoff_t backoff = CK_BACKOFF_INITIALIZER;
+	bool may_race = !want->flags; /* Flags forbid a wait or a read, or ask for a ring. */
 	uint32_t frame_no;
 	int result;
 
-	while ((result = try_pin(worker, want, &frame_no)) == LFB_LOOK_AGAIN) {
+	while ((result = try_pin(worker, want, may_race, &frame_no)) == LFB_LOOK_AGAIN) {
+		may_race = false; /* O2 */
 		ck_backoff_eb(&backoff);
 		backoff = min_u32(backoff, LONGEST_BACKOFF);
 	}

@@ -121,7 +121,7 @@ static enum claim claim_page(lfb_stream *stream, struct slot *slot)
 		return NO_FRAME_TO_SPARE;
 	slot->frame_no = lfb_allocate_if_easy(worker, lfb_load_ring(worker, want.flags));
 	if (slot->frame_no != LFB_NO_FRAME &&
-	    lfb_load_begin(worker, &want, slot->frame_no, PHASE_AHEAD)) {
+	    lfb_load_begin(worker, &want, slot->frame_no, PHASE_AHEAD, false)) {
 		slot->progress = SLOT_READING;
 		return CLAIMED;
 	}

@@ -31,6 +31,8 @@ struct lfb_inode {
 	void *_Atomic handle;
 	_Atomic bool writable;
 	bool direct; /* Constant once writable, and read only to write. */
+	/* The kernel's cache merges two reads of a page into one. A hint, so relaxed. */
+	_Atomic bool rereads_are_cheap;
 
 	/* Changed under length_lock, or rounded up when a partial last page is written. */
 	_Atomic uint64_t size_bytes;

@@ -54,7 +54,7 @@ static int adopt(lfb_worker *worker, const char *path, unsigned flags,
 		return 0;
 	inode->outgrown_handle = atomic_exchange(&inode->handle, opened->handle);
 	inode->has_outgrown_handle = true;
-	inode->direct = flags & LFB_DIRECT;
+	lfb_inode_set_mode(pool, inode, flags);
 	atomic_store(&inode->writable, true);
 	return 1;
 }

@@ -82,13 +82,19 @@ static uint64_t new_id(lfb_pool *pool, uint64_t slot)
 	return slot << LFB_FILE_SERIAL_BITS | scattered % (UINT64_C(1) << LFB_FILE_SERIAL_BITS);
 }
 
+void lfb_inode_set_mode(const lfb_pool *pool, struct lfb_inode *inode, unsigned flags)
+{
+	inode->direct = flags & LFB_DIRECT;
+	store_relaxed(&inode->rereads_are_cheap,
+		      !inode->direct && pool->options.storage == &lfb_posix_storage);
+}
+
 static void init_inode(struct lfb_inode *inode, uint64_t id, unsigned flags,
 		       const lfb_storage_file *opened)
 {
 	inode->read_only = (lfb_file){ id, LFB_SHARED, inode };
 	inode->read_write = (lfb_file){ id, LFB_EXCLUSIVE, inode };
 	inode->identity = opened->id;
-	inode->direct = flags & LFB_DIRECT;
 	atomic_init(&inode->handle, opened->handle);
 	atomic_init(&inode->writable, !(flags & LFB_READ_ONLY));
 	atomic_init(&inode->size_bytes, opened->size_bytes);
@@ -111,6 +117,7 @@ int lfb_registry_add(lfb_pool *pool, const char *path, unsigned flags,
 	if (!inode)
 		return -ENOMEM;
 	init_inode(inode, new_id(pool, slot), flags, opened);
+	lfb_inode_set_mode(pool, inode, flags);
 	inode->page_shift = log2_ceil(pool->page_size);
 	memcpy(inode->path, path, path_size);
 

@@ -47,6 +47,8 @@ struct lfb_inode *lfb_registry_find(struct lfb_registry *registry, lfb_storage_i
 /* The new file has no opens yet, and takes over the handle. Returns 0, -ENOMEM or -EMFILE. */
 int lfb_registry_add(lfb_pool *pool, const char *path, unsigned flags,
 		     const lfb_storage_file *opened, struct lfb_inode **out);
+/* Records how the storage's handle was opened. */
+void lfb_inode_set_mode(const lfb_pool *pool, struct lfb_inode *inode, unsigned flags);
 /* For a file that is gone from the disk, and whose inode number may be used again. */
 void lfb_registry_unname(struct lfb_registry *registry, struct lfb_inode *inode);
 /* Closes and frees a file that has no pages in the pool. */

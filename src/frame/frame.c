@@ -71,9 +71,9 @@ void lfb_frame_end_io(struct lfb_frame *frame, uint64_t also)
 		lfb_frame_wake(frame, before);
 }
 
-/* If the generation wrapped, a stranger's read-ahead is wasted, and no more. */
+/* If the generation wrapped, a stranger's read is wasted, and no more. */
 void lfb_frame_cancel(struct lfb_frame *frame, uint64_t seen)
 {
-	assert(state_phase(seen) == PHASE_AHEAD);
+	assert(state_phase(seen) == PHASE_AHEAD || state_yielding(seen));
 	cas(&frame->state, &seen, state_with_phase(seen, PHASE_CANCELLED));
 }

@@ -10,6 +10,7 @@
  *   41     WRITER_WAITING  A pin waits for it, so new sharers wait too.
  *   42     UPGRADING       A sharer waits for it; likewise.
  *   43     CLEANUP         A pin waits to be the only one.
+ *          YIELDING        The same bit before there are pins: this load may be overtaken.
  *   44     SATURATED       Another hit would leave the rank as it is.
  *   45     DIRTY           The page is newer than its file.
  *   46     WRITING         The pool's I/O claim: it bars eviction and new writers.
@@ -23,9 +24,11 @@
  *   take        EMPTY                                        CLAIMED
  *   evict       RESIDENT           idle, not DIRTY           CLAIMED
  *   assign      CLAIMED            out of the table          LOADING or AHEAD
+ *   keep        LOADING            its read has returned     no YIELDING
  *   publish     LOADING, AHEAD     read and verified         RESIDENT, pinned or WRITING
  *   back out    LOADING, AHEAD                               CLAIMED
  *   cancel      AHEAD              anyone who wants it       CANCELLED
+ *   overtake    LOADING            YIELDING                  CANCELLED, still YIELDING
  *   reap        CANCELLED          its read has returned     CLAIMED
  *   free        CLAIMED            out of the table          EMPTY
  *   fence       RESIDENT           idle                      FENCED
@@ -45,7 +48,8 @@
  * F3  Every step to CLAIMED advances the generation, so a stale CAS almost always
  *     fails. Fifteen bits do wrap, so safety never rests on them: whoever checked
  *     a tag before a CAS checks it again after, and backs out on a mismatch.
- * F4  Only its owner moves a frame out of CLAIMED, LOADING, CANCELLED or FENCED.
+ * F4  Only its owner moves a frame out of CLAIMED, LOADING, CANCELLED or FENCED,
+ *     except to overtake.
  *
  * Zero is a valid word, EMPTY, so a new pool need not touch its headers.
  */
@@ -58,7 +62,7 @@
 enum lfb_phase {
 	PHASE_EMPTY,	 /* No page. */
 	PHASE_CLAIMED,	 /* One thread owns it; any old page is leaving the table. */
-	PHASE_LOADING,	 /* Being read for a pin. Others wait. */
+	PHASE_LOADING,	 /* Being read for a pin. Others wait, unless it is YIELDING. */
 	PHASE_AHEAD,	 /* Being read by a stream. Others cancel rather than wait. */
 	PHASE_CANCELLED, /* Leaving the table, though the kernel may still fill it. */
 	PHASE_RESIDENT,
@@ -83,6 +87,7 @@ enum lfb_phase {
 #define STATE_WRITER_WAITING (UINT64_C(1) << 41)
 #define STATE_UPGRADING (UINT64_C(1) << 42)
 #define STATE_CLEANUP (UINT64_C(1) << 43)
+#define STATE_YIELDING STATE_CLEANUP
 #define STATE_SATURATED (UINT64_C(1) << 44)
 #define STATE_DIRTY (UINT64_C(1) << 45)
 #define STATE_WRITING (UINT64_C(1) << 46)
@@ -176,6 +181,18 @@ static inline bool state_still_offered(uint64_t state)
 static inline bool state_readable(uint64_t state)
 {
 	return state_matches(state, STATE_PHASE | STATE_EXCLUSIVE, STATE_RESIDENT);
+}
+
+static inline bool state_yielding(uint64_t state)
+{
+	return state_phase(state) == PHASE_LOADING && (state & STATE_YIELDING);
+}
+
+/* It comes back only when a stream's caller next calls. */
+static inline bool state_streaming(uint64_t state)
+{
+	return state_phase(state) == PHASE_AHEAD ||
+	       (state_phase(state) == PHASE_CANCELLED && !(state & STATE_YIELDING));
 }
 
 /* Its page, if still in the table, is there only until someone unlinks it. */

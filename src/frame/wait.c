@@ -22,18 +22,27 @@
 /* A few microseconds: most latches are released by then, unless their holder is off the CPU. */
 #define SPINS 128
 
+bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t watched)
+{
+	uint64_t seen = *state;
+
+	for (int spin = 0; spin < SPINS; spin++) {
+		ck_pr_stall();
+		*state = load_acquire(&frame->state);
+		if ((*state ^ seen) & (watched | STATE_GENERATION))
+			return false;
+	}
+	return true;
+}
+
 uint64_t lfb_frame_wait(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen,
 			uint64_t watched)
 {
 	uint64_t state = seen;
 
+	if (!lfb_frame_stalls(frame, &state, watched))
+		return state;
 	watched |= STATE_GENERATION;
-	for (int spin = 0; spin < SPINS; spin++) {
-		ck_pr_stall();
-		state = load_acquire(&frame->state);
-		if ((state ^ seen) & watched)
-			return state;
-	}
 
 	uint32_t wakeups = atomic_load(&frame->wakeups);
 	LFB_PAUSE(WAIT_READ_WAKEUPS);

@@ -5,6 +5,12 @@
 #include "frame/frame.h"
 
 /*
+ * Spins, and says whether the @watched bits and the generation stayed as in @state.
+ * Leaves there the word as last read, with acquire ordering.
+ */
+bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t watched);
+
+/*
  * Spins, then sleeps, while the @watched bits and the generation are as in @seen.
  * May return early. Returns the word as last read, with acquire ordering.
  */

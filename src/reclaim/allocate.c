@@ -52,7 +52,7 @@ static bool take_or_tally(lfb_worker *worker, uint32_t frame_no, bool retry_writ
 		outcome = lfb_sweep_take(worker, frame_no, state);
 	if (outcome < 0)
 		census->error = outcome;
-	else if (phase == PHASE_AHEAD || phase == PHASE_CANCELLED)
+	else if (state_streaming(state))
 		census->passes = PASSES_IF_STREAMING;
 	else
 		census->in_flux = true;

@@ -27,6 +27,8 @@
 	X(TABLE_FOUND_FRAME)                                                                       \
 	X(LOAD_GOT_FRAME)                                                                          \
 	X(LOAD_INSERTED)                                                                           \
+	X(LOAD_READ_RETURNED)                                                                      \
+	X(LOAD_OVERTOOK)                                                                           \
 	X(LOAD_READ)                                                                               \
 	X(LOAD_PUBLISHED)                                                                          \
 	X(EVICT_CHOSE_VICTIM)                                                                      \

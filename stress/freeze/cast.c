@@ -88,6 +88,7 @@ void cast_start(struct cast *cast, const char *policy, const struct lfb_source *
 {
 	struct rng rng = { seed };
 	struct plan plan = {
+		.overtaking = true,
 		.policy = policy,
 		.source = source,
 		.frames = FRAMES,

@@ -44,6 +44,7 @@ static struct plan make_plan(const struct scenario *scenario, const char *policy
 	plan.chore_odds = 2U << rng_below(rng, 3);
 	plan.favoured_steps = rng_next(rng);
 	plan.favoured_steps &= rng_next(rng);
+	plan.overtaking = rng_one_in(rng, 2);
 	return plan;
 }
 

@@ -95,6 +95,7 @@ static struct plan make_plan(const char *policy, uint32_t frames, unsigned parti
 	plan.no_reclaimers = rng_one_in(&rng, 5);
 	plan.prefer_clean = rng_one_in(&rng, 3);
 	plan.hooked = rng_one_in(&rng, 2);
+	plan.overtaking = rng_one_in(&rng, 2);
 	return plan;
 }
 

@@ -3,7 +3,7 @@
  *
  * Follows src/table/table.c access for access. Each thread does what a miss does:
  * it looks a page up and, if that is absent, evicts any frame and enters it under
- * the new tag. Every load may be cancelled, as a stream's can.
+ * the new tag. Every load may be cancelled, as a stream's or a yielding one can.
  *
  * Claims: no tag is in two frames; no page drops out of the chain; a removed frame
  * is out of it; a lookup's answer was true at some moment; no walk waits.

@@ -41,6 +41,13 @@ bug 'the last sharer does not wake an upgrader' interleave frame/latch.c \
 bug 'a loader wakes no one' interleave access/load.c \
 	'lfb_frame_wake(frame, state);' ';'
 
+bug 'an overtaken load is used all the same' interleave access/load.c \
+	'return state_phase(state) == PHASE_LOADING;' 'return true;'
+
+bug 'a load is kept without a CAS' interleave access/load.c \
+	'!cas(&frame->state, &state, state & ~STATE_YIELDING)' \
+	'(atomic_store(&frame->state, state & ~STATE_YIELDING), false)'
+
 # ---- The page table ----
 
 bug 'no one helps a frozen evictor' freeze table/table.c \

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "file/inode.h"
 #include "harness/watchdog.h"
 #include "support/invariants.h"
 #include "support/pagefile.h"
@@ -130,6 +131,8 @@ static void open_standing_file(struct world *world, enum file_role role)
 	}
 	if (error)
 		DIE("%s", lfb_last_error(world->worker));
+	if (world->plan.overtaking && world->disk)
+		world->files[role]->inode->rereads_are_cheap = true;
 }
 
 void world_open(struct world *world, const struct plan *plan)

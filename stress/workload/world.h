@@ -38,6 +38,8 @@ struct plan {
 	bool hooked;
 	/* The threads could pin every frame between them, so -ENOBUFS is a fair answer. */
 	bool may_run_out;
+	/* Loads from the test disk may be overtaken, as those from real files are. */
+	bool overtaking;
 	/* One step in this many works on a whole file or on the pool, not on a page. */
 	unsigned chore_odds;
 	/* Each bit makes one kind of step common, so that rare kinds get to meet. */

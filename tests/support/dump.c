@@ -21,7 +21,7 @@ static const struct {
 	const char *name;
 } flags[] = {
 	{ STATE_EXCLUSIVE, "exclusive" }, { STATE_WRITER_WAITING, "writer-waiting" },
-	{ STATE_UPGRADING, "upgrading" }, { STATE_CLEANUP, "cleanup" },
+	{ STATE_UPGRADING, "upgrading" }, { STATE_CLEANUP, "cleanup or yielding" },
 	{ STATE_SLEEPERS, "sleepers" },	  { STATE_DIRTY, "dirty" },
 	{ STATE_WRITING, "writing" },	  { STATE_QUEUED, "queued" },
 };

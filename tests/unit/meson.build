@@ -1,8 +1,8 @@
 unit_topics = [
   'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
   'footprint', 'inspection', 'internal_dirty', 'internal_ring', 'internal_table', 'io', 'latches',
-  'length', 'log', 'misuse', 'model', 'pins', 'pool', 'readahead', 'reclaimers', 'rings',
-  'streams', 'threads', 'views', 'writers',
+  'length', 'log', 'misuse', 'model', 'overtaking', 'pins', 'pool', 'readahead', 'reclaimers',
+  'rings', 'streams', 'threads', 'views', 'writers',
 ]
 
 unit_sources = files('job.c', 'process.c', 'rig.c', 'trace.c', 'unit.c')

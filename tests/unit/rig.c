@@ -10,6 +10,15 @@
 
 struct rig rig;
 
+void need_direct_io(void)
+{
+	int fd = open("probe", O_RDWR | O_CREAT | O_DIRECT | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		skip_because("this file system has no direct I/O");
+	close(fd);
+}
+
 static void make_real_file(void)
 {
 	rig.fd = open(DATA_PATH, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);

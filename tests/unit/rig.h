@@ -39,6 +39,9 @@ extern struct rig {
 	int fd; /* The file, behind the pool's back. */
 } rig;
 
+/* Skips the test if the file system has none. */
+void need_direct_io(void);
+
 #define rig_open(...) rig_open_with((struct rig_options){ __VA_ARGS__ })
 void rig_open_with(struct rig_options options);
 

@@ -88,15 +88,6 @@ static void exercise(void)
 	}
 }
 
-static void need_direct_io(void)
-{
-	int fd = open("probe", O_RDWR | O_CREAT | O_DIRECT | O_CLOEXEC, 0600);
-
-	if (fd < 0)
-		skip_because("this file system has no direct I/O");
-	close(fd);
-}
-
 static void need_io_uring(void)
 {
 	int ring = (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){ 0 });
