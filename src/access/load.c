@@ -12,6 +12,8 @@
  *     nor its error reach the caller or a hook.
  * O2  Only a pin's first try yields or overtakes, so pins cannot cancel each other for ever.
  * O3  An overtaker has its frame before it cancels, so it cannot fail for want of one.
+ * O4  No fence finds a cancelled load, yet its pin still uses the file. So the worker
+ *     names the file until that pin returns, and the last close refuses meanwhile.
  */
 #include "access/load.h"
 
@@ -203,8 +205,12 @@ int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, ui
 		return LFB_LOOK_AGAIN; /* The last frame went to this very page. */
 	if (error)
 		return fail_for_room(worker, want, error);
-	return load_into(worker, want, *frame_no,
-			 may_yield && load_relaxed(&want->file->inode->rereads_are_cheap));
+
+	bool yielding = may_yield && load_relaxed(&want->file->inode->rereads_are_cheap);
+	/* O4. The insertion publishes it, to a fence that reads the chain or the word later. */
+	if (yielding)
+		store_relaxed(&worker->yielding_on, want->tag.file_id);
+	return load_into(worker, want, *frame_no, yielding);
 }
 
 int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t seen,
@@ -217,7 +223,7 @@ int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t 
 	*frame_no = lfb_allocate_if_easy(worker, NULL); /* O3 */
 	if (*frame_no == LFB_NO_FRAME)
 		return LFB_LOOK_AGAIN;
-	/* If this comes too late, so does the insertion, which then frees the frame. */
+	/* If the load has been kept since, the insertion fails and frees the frame. */
 	lfb_frame_cancel(loading, seen);
 	LFB_PAUSE(LOAD_OVERTOOK);
 	return load_into(worker, want, *frame_no, false);

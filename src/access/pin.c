@@ -165,6 +165,7 @@ int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *ou
 		ck_backoff_eb(&backoff);
 		backoff = min_u32(backoff, LONGEST_BACKOFF);
 	}
+	store_release(&worker->yielding_on, 0); /* O4; pairs with lfb_roster_yields_on(). */
 	if (result)
 		return result;
 

@@ -111,6 +111,11 @@ static int close_locked(lfb_worker *worker, struct lfb_inode *inode, bool keep_c
 	int error = lfb_fence_raise(worker, inode, 0, UINT64_MAX, "close", &fence);
 	if (error)
 		return error;
+	if (lfb_roster_yields_on(&worker->pool->roster, inode->read_only.id)) { /* O4 */
+		lfb_fence_lower(worker, &fence, false);
+		return lfb_fail(worker, -EBUSY, "%s: cannot close: a page is being pinned",
+				inode->path);
+	}
 
 	bool must_write = keep_changes && (fence.holds_dirty || lfb_sync_needed(inode));
 	lfb_fence_lower(worker, &fence, !must_write);

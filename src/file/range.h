@@ -20,8 +20,8 @@ struct lfb_fence {
 
 /*
  * Shuts everyone out of pages @first up to @end, and holds the file's length still.
- * Waits for the pool's own I/O but never for a caller. On failure, -EBUSY or
- * -ENOMEM, nothing is held and the error says "cannot @action".
+ * Waits for the pool's own I/O, unless cancelled, but never for a caller. On failure,
+ * -EBUSY or -ENOMEM, nothing is held and the error says "cannot @action".
  */
 int lfb_fence_raise(lfb_worker *worker, struct lfb_inode *inode, uint64_t first, uint64_t end,
 		    const char *action, struct lfb_fence *fence);

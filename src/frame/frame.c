@@ -74,6 +74,12 @@ void lfb_frame_end_io(struct lfb_frame *frame, uint64_t also)
 /* If the generation wrapped, a stranger's read is wasted, and no more. */
 void lfb_frame_cancel(struct lfb_frame *frame, uint64_t seen)
 {
+	uint64_t state = seen;
+
 	assert(state_phase(seen) == PHASE_AHEAD || state_yielding(seen));
-	cas(&frame->state, &seen, state_with_phase(seen, PHASE_CANCELLED));
+	while (!cas(&frame->state, &state, state_with_phase(state, PHASE_CANCELLED)))
+		if ((state ^ seen) & ~STATE_SLEEPERS)
+			return;
+	if (state & STATE_SLEEPERS)
+		lfb_frame_wake(frame, state);
 }

@@ -29,7 +29,7 @@
  *   back out    LOADING, AHEAD                               CLAIMED
  *   cancel      AHEAD              anyone who wants it       CANCELLED
  *   overtake    LOADING            YIELDING                  CANCELLED, still YIELDING
- *   reap        CANCELLED          its read has returned     CLAIMED
+ *   reap        CANCELLED          no read in flight         CLAIMED
  *   free        CLAIMED            out of the table          EMPTY
  *   fence       RESIDENT           idle                      FENCED
  *   unfence     FENCED                                       RESIDENT

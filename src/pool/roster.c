@@ -129,6 +129,20 @@ void lfb_roster_sum(struct lfb_roster *roster, unsigned partition, lfb_stats *st
 	lfb_rcu_leave();
 }
 
+bool lfb_roster_yields_on(struct lfb_roster *roster, uint64_t file_id)
+{
+	bool found = false;
+
+	lfb_rcu_enter();
+	const struct lfb_edition *edition =
+		load_acquire(&roster->current); /* Pairs with publish(). */
+	/* Acquire pairs with the release that ends lfb_pin_wanted(). */
+	for (size_t i = 0; i < edition->count && !found; i++)
+		found = load_acquire(&edition->workers[i]->yielding_on) == file_id;
+	lfb_rcu_leave();
+	return found;
+}
+
 lfb_worker *lfb_roster_any(const struct lfb_roster *roster)
 {
 	const struct lfb_edition *edition = load_relaxed(&roster->current);

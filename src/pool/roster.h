@@ -27,6 +27,9 @@ void lfb_roster_remove(struct lfb_roster *roster, lfb_worker *worker);
 /* Adds to @stats all that has been counted in one partition. */
 void lfb_roster_sum(struct lfb_roster *roster, unsigned partition, lfb_stats *stats);
 
+/* Whether a pin that may have been overtaken is still under way on the file. */
+bool lfb_roster_yields_on(struct lfb_roster *roster, uint64_t file_id);
+
 /* For closing the pool: no caller is using a worker, though a reclaimer may add one. */
 size_t lfb_roster_pins(struct lfb_roster *roster);
 void lfb_roster_tell(struct lfb_roster *roster, const char *error);

@@ -1,4 +1,4 @@
-/* worker.h - One thread's context. Others read only its counters. */
+/* worker.h - One thread's context. Others read only its counters and yielding_on. */
 #ifndef LFB_POOL_WORKER_H
 #define LFB_POOL_WORKER_H
 
@@ -21,6 +21,8 @@ struct lfb_share {
 struct lfb_worker {
 	lfb_pool *pool;
 	size_t pins;
+	/* The file id of a pin that may have been overtaken, or 0; see O4 in load.c. */
+	_Atomic uint64_t yielding_on;
 	unsigned serial;
 	bool advises_kernel; /* Kernel read-ahead is switched off. */
 	bool background;     /* It belongs to a thread of the pool's. */

@@ -6,7 +6,8 @@
 
 /*
  * Returns a CLAIMED frame: from @ring if given, else an empty one, else the
- * source's victim. Never waits; LFB_NO_FRAME if none of them has one.
+ * source's victim. It may write that victim, but waits for no other thread's frames;
+ * LFB_NO_FRAME if none of them has one.
  */
 uint32_t lfb_allocate_if_easy(lfb_worker *worker, struct lfb_bulk_ring *ring);
 

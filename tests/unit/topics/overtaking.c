@@ -1,6 +1,8 @@
 /*
  * overtaking.c - A pin that finds its page's loader stalled.
  */
+#include <unistd.h>
+
 #include "job.h"
 
 #define PAGE 3
@@ -50,11 +52,40 @@ TEST(a_view_overtakes_too)
 TEST(an_overtaken_read_reports_no_error_of_its_own)
 {
 	rig_open(.real_files = true);
-	struct job *loader = job_start(reading, PAGE, STOP_AT(LOAD_INSERTED));
+	assert_ok(ftruncate(rig.fd, PAGE * (off_t)rig.page_size));
+	struct job *loader = stalled_loader(1);
 
-	read_page(PAGE);
+	assert_error(try_read(rig.worker, PAGE, 0, NULL), -EIO);
 	assert_ok(lfb_file_truncate(rig.worker, rig.file, PAGE));
 	assert_int_equal(job_finish(loader), -ERANGE);
+}
+
+TEST(a_file_is_not_closed_under_an_overtaken_loader)
+{
+	rig_open(.real_files = true);
+	struct job *loader = job_start(reading, PAGE, 1, STOP_AT(LOAD_INSERTED));
+
+	read_page(PAGE);
+	assert_error(lfb_file_close(rig.worker, rig.file), -EBUSY);
+	assert_blames("being pinned");
+	assert_error(lfb_file_abandon(rig.worker, rig.file), -EBUSY);
+	gate_open(&loader->gate);
+	AWAIT(loader->done); /* Its worker stays open, and must no longer name the file. */
+	assert_ok(lfb_file_close(rig.worker, rig.file));
+	assert_ok(job_finish(loader));
+}
+
+TEST(a_sleeper_neither_foils_an_overtaker_nor_sleeps_on)
+{
+	rig_open(.real_files = true);
+	struct job *loader = stalled_loader(1);
+	struct job *overtaker = job_start(reading, PAGE, 1, STOP_AT(EVICT_CHOSE_VICTIM));
+	struct job *sleeper = job_start(reading, PAGE, 1, .flags = LFB_PIN_BULK_READ);
+
+	AWAIT(stats().io_waits);
+	assert_ok(job_finish(overtaker));
+	assert_ok(job_finish(sleeper));
+	assert_ok(job_finish(loader));
 }
 
 static int count_verified(void *arg, const lfb_file *file, uint64_t page_no, const void *data)
