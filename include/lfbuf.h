@@ -197,9 +197,11 @@ int lfb_file_open(lfb_worker *worker, const char *path, unsigned flags, lfb_file
 /**
  * lfb_file_close() - Write and sync a file, and undo one open.
  *
+ * The last close frees the file, so no other call on it may be under way.
+ *
  * Progress: Blocking.
  * Return: 0, or with the file still open: -EBUSY if this is the last open and
- * the file has pins, pins that are reading, or streams; or as lfb_checkpoint().
+ * the file has pins or streams; or as lfb_checkpoint().
  */
 int lfb_file_close(lfb_worker *worker, lfb_file *file);
 

@@ -226,5 +226,6 @@ int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t 
 	/* If the load has been kept since, the insertion fails and frees the frame. */
 	lfb_frame_cancel(loading, seen);
 	LFB_PAUSE(LOAD_OVERTOOK);
+	lfb_frame_rouse(loading); /* SLEEPERS stays, so the loader wakes them if we freeze. */
 	return load_into(worker, want, *frame_no, false);
 }

@@ -80,6 +80,4 @@ void lfb_frame_cancel(struct lfb_frame *frame, uint64_t seen)
 	while (!cas(&frame->state, &state, state_with_phase(state, PHASE_CANCELLED)))
 		if ((state ^ seen) & ~STATE_SLEEPERS)
 			return;
-	if (state & STATE_SLEEPERS)
-		lfb_frame_wake(frame, state);
 }

@@ -91,7 +91,7 @@ void lfb_frame_drop(lfb_worker *worker, uint32_t frame_no);
 /* Clears WRITING, and the @also bits with it. The frame's file may close at once. */
 void lfb_frame_end_io(struct lfb_frame *frame, uint64_t also);
 
-/* Tries to take a page from the stream, or the YIELDING load, that is reading it. */
+/* Tries to take a page from the stream, or the YIELDING load, that is reading it. Wakes no one. */
 void lfb_frame_cancel(struct lfb_frame *frame, uint64_t seen);
 
 #endif

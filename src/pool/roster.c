@@ -59,7 +59,8 @@ static struct lfb_edition *draft_without(struct lfb_roster *roster, const lfb_wo
 
 static void publish(struct lfb_roster *roster, struct lfb_edition *draft)
 {
-	roster->spare = atomic_exchange(&roster->current, draft); /* Pairs with lfb_roster_sum(). */
+	/* Pairs with lfb_roster_sum() and lfb_roster_yields_on(). */
+	roster->spare = atomic_exchange(&roster->current, draft);
 	lfb_rcu_synchronize();
 }
 

@@ -179,3 +179,72 @@ TEST(a_miss_waits_for_an_overtaken_frame_longer_than_for_a_streams)
 	assert_ok(job_finish(miss));
 	unpin_all(pages, 15);
 }
+
+TEST(a_refused_close_keeps_changes_and_spares_other_files)
+{
+	rig_open(.real_files = true);
+	lfb_file *other = open_file("other.db", LFB_CREATE);
+	struct job *loader = stalled_loader(2);
+
+	write_page(PAGE, 2);
+	assert_ok(lfb_file_close(rig.worker, other));
+	assert_error(lfb_file_close(rig.worker, rig.file), -EBUSY);
+	assert_int_equal(read_page(PAGE), 2);
+	assert_ok(job_finish(loader));
+}
+
+TEST(a_failed_pin_no_longer_names_its_file)
+{
+	rig_open(.real_files = true);
+	assert_ok(ftruncate(rig.fd, PAGE * (off_t)rig.page_size));
+	assert_error(try_read(rig.worker, PAGE, 0, NULL), -EIO);
+	assert_ok(lfb_file_close(rig.worker, rig.file));
+}
+
+TEST(a_file_is_not_closed_under_a_retry)
+{
+	rig_open(.real_files = true);
+	struct job *loader = stalled_loader(1);
+	struct gate retry;
+
+	gate_init(&retry);
+	read_page(PAGE);
+	stop_anyone_at(LFB_PAUSE_TABLE_FOUND_FRAME, &retry);
+	gate_open(&loader->gate);
+	gate_await(&retry);
+	assert_error(lfb_file_close(rig.worker, rig.file), -EBUSY);
+	gate_open(&retry);
+	assert_ok(job_finish(loader));
+}
+
+TEST(a_late_cancel_spares_a_kept_load)
+{
+	rig_open(.real_files = true);
+	struct job *loader = stalled_loader(1);
+	struct job *overtaker = job_start(reading, PAGE, 1, STOP_AT(EVICT_CHOSE_VICTIM));
+	struct gate kept;
+
+	gate_init(&kept);
+	stop_anyone_at(LFB_PAUSE_LOAD_READ, &kept);
+	gate_open(&loader->gate);
+	gate_await(&kept);
+	gate_open(&overtaker->gate);
+	AWAIT(overtaker->done || stats().io_waits);
+	assert_false(overtaker->done);
+	gate_open(&kept);
+	assert_ok(job_finish(loader));
+	assert_ok(job_finish(overtaker));
+}
+
+TEST(a_frozen_overtaker_keeps_no_sleeper_asleep)
+{
+	rig_open(.real_files = true);
+	struct job *loader = stalled_loader(1);
+	struct job *sleeper = job_start(reading, PAGE, 1, .flags = LFB_PIN_BULK_READ);
+
+	AWAIT(stats().io_waits);
+	struct job *overtaker = job_start(reading, PAGE, 1, STOP_AT(LOAD_OVERTOOK));
+	assert_ok(job_finish(loader));
+	assert_ok(job_finish(sleeper));
+	assert_ok(job_finish(overtaker));
+}
