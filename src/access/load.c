@@ -26,6 +26,10 @@
 #include "reclaim/allocate.h"
 #include "sys/probe.h"
 
+/* A hypervisor may map even a huge page in pieces of this size. */
+#define SMALL_PAGE 4096U
+#define WARMED_LINES 4U
+
 struct lfb_bulk_ring *lfb_load_ring(lfb_worker *worker, unsigned flags)
 {
 	if (!(flags & LFB_PIN_BULK))
@@ -135,15 +139,28 @@ static bool keep_load(struct lfb_frame *frame)
 	return state_phase(state) == PHASE_LOADING;
 }
 
+/*
+ * Starts the destination's cache and TLB misses, which then overlap with the kernel's search for
+ * the source. More lines would fill the CPU's miss buffers, and stall here instead.
+ */
+static void warm_for_copy(const struct iovec *part)
+{
+	for (size_t start = 0; start < part->iov_len; start += SMALL_PAGE)
+		for (size_t line = 0; line < WARMED_LINES; line++)
+			__builtin_prefetch((char *)part->iov_base + start + line * CACHE_LINE, 1);
+}
+
 static int read_page(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no)
 {
+	struct lfb_frame *frame = &worker->pool->frames[frame_no];
 	struct iovec part = { lfb_frame_data(worker->pool, frame_no), worker->pool->page_size };
 	struct lfb_request request = { want->file->inode, want->tag.page_no, &part, 1,
 				       .advice = lfb_load_advice(worker, want->flags) };
 
+	warm_for_copy(&part);
 	lfb_request_run(worker->pool, &request);
 	LFB_PAUSE(LOAD_READ_RETURNED);
-	if (!keep_load(&worker->pool->frames[frame_no])) /* O1 */
+	if (!keep_load(frame)) /* O1 */
 		return LFB_LOOK_AGAIN;
 	if (request.error)
 		return lfb_fail_page(
