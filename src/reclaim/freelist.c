@@ -37,12 +37,11 @@ static void prefetch_victims(lfb_pool *pool, const struct lfb_stash *stash)
 
 		buckets[i] = lfb_table_bucket(&pool->table, lfb_frame_tag(frame));
 		__builtin_prefetch(buckets[i], 1);
-		lfb_link_prefetch(pool->frames, &frame->next);
 		if (pool->policy->foresee)
 			pool->policy->foresee(pool, stash->frames[i]);
 	}
 	for (uint32_t i = 0; i < stash->count; i++)
-		lfb_link_prefetch(pool->frames, buckets[i]);
+		lfb_link_prefetch(&pool->table, pool->frames, buckets[i]);
 }
 
 /* Stashed entries go stale too, so all the stashes together hold few of the frames. */

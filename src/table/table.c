@@ -12,6 +12,9 @@
  *     with. So at most one frame in the table has a given tag.
  * T4  A walk unlinks every leaving frame that it meets, so no one waits for a
  *     frozen evictor.
+ * T5  A link's filter has the bit of every tag from its frame on, and perhaps more:
+ *     an insertion adds to the head's, and an unlinking copies a later one. So a walk
+ *     ends at a link without its bit, and a miss seldom waits for a stranger's header.
  *
  * Links are read and written sequentially consistently, which range.c relies on;
  * for loads that costs no more than acquire on x86 and Arm. The counter has 32
@@ -33,6 +36,8 @@ int lfb_table_open(struct lfb_table *table, uint32_t frame_count)
 {
 	table->bucket_count = 2 * frame_count;
 	table->hint_mask = (uint32_t)((UINT64_C(1) << lfb_table_hint_bits(frame_count)) - 1);
+	table->frame_bits = log2_ceil((uint64_t)frame_count + 1);
+	table->frame_mask = (uint32_t)((UINT64_C(1) << table->frame_bits) - 1);
 	table->buckets = lfb_map_huge(table->bucket_count * sizeof(*table->buckets));
 	table->hints = lfb_map_huge(hint_bytes(table));
 	return table->buckets && table->hints ? 0 : -ENOMEM;
@@ -58,6 +63,7 @@ static uint64_t marked(uint64_t link)
 struct walk {
 	_Atomic uint64_t *bucket;
 	struct lfb_tag tag;
+	uint32_t bit;	/* The tag's, in a filter. */
 	uint64_t head;	/* The bucket's value, as the walk found or left it. */
 	uint32_t found; /* The frame with the tag; or, if the walk must start again, where. */
 };
@@ -77,14 +83,20 @@ static bool unlink_frame(_Atomic uint64_t *from, uint64_t *link, struct lfb_fram
 	return true;
 }
 
+/* The next frame that is worth a look (T5), or LFB_NO_FRAME. */
+static uint32_t follow(const struct lfb_table *table, uint64_t link, uint32_t bit)
+{
+	return (link & bit) == bit ? lfb_link_frame(table, link) : LFB_NO_FRAME;
+}
+
 /* Returns false if the chain changed underfoot. */
-static ALWAYS_INLINE bool try_walk(struct lfb_frame *frames, struct walk *walk)
+static ALWAYS_INLINE bool try_walk(const lfb_pool *pool, struct walk *walk)
 {
 	_Atomic uint64_t *from = walk->bucket;
 	uint64_t link = walk->head = atomic_load(from);
 
-	while ((walk->found = lfb_link_frame(link)) != LFB_NO_FRAME) {
-		struct lfb_frame *frame = &frames[walk->found];
+	while ((walk->found = follow(&pool->table, link, walk->bit)) != LFB_NO_FRAME) {
+		struct lfb_frame *frame = &pool->frames[walk->found];
 
 		LFB_PAUSE(TABLE_READ_LINK);
 		uint64_t next = atomic_load(&frame->next);
@@ -118,9 +130,11 @@ static ALWAYS_INLINE bool try_walk(struct lfb_frame *frames, struct walk *walk)
 static ALWAYS_INLINE struct walk walk_chain(lfb_worker *worker, struct lfb_tag tag)
 {
 	lfb_pool *pool = worker->pool;
-	struct walk walk = { .bucket = lfb_table_bucket(&pool->table, tag), .tag = tag };
+	struct walk walk = { .bucket = lfb_table_bucket(&pool->table, tag),
+			     .tag = tag,
+			     .bit = lfb_link_bit(&pool->table, tag) };
 
-	while (!try_walk(pool->frames, &walk))
+	while (!try_walk(pool, &walk))
 		LFB_COUNT(worker, &pool->frames[walk.found], cas_retries);
 	return walk;
 }
@@ -141,8 +155,10 @@ bool lfb_table_insert(lfb_worker *worker, uint32_t frame_no)
 			return false;
 		/* Release pairs with try_walk(): who reads this then sees the old unlinking. */
 		store_release(&frame->next, relinked(load_relaxed(&frame->next), walk.head));
+		uint64_t filter = lfb_link_filter(&worker->pool->table, walk.head) | walk.bit;
+		uint64_t head = relinked(walk.head, filter | (frame_no + 1)); /* T5 */
 		LFB_PAUSE(TABLE_FOUND_ABSENT);
-		if (cas(walk.bucket, &walk.head, relinked(walk.head, frame_no + 1))) /* T3 */
+		if (cas(walk.bucket, &walk.head, head)) /* T3 */
 			return true;
 		LFB_COUNT(worker, frame, cas_retries);
 	}
@@ -150,7 +166,7 @@ bool lfb_table_insert(lfb_worker *worker, uint32_t frame_no)
 
 /*
  * A walk for the frame's own tag does it. Reaching the end means that the frame is
- * gone (T4). So does finding a successor, whose own walk must have unlinked it (T3).
+ * gone (T4, T5). So does finding a successor, whose own walk must have unlinked it (T3).
  */
 void lfb_table_remove(lfb_worker *worker, uint32_t frame_no)
 {

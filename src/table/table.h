@@ -13,6 +13,7 @@ struct lfb_table {
 	_Atomic uint32_t *hints;
 	_Atomic uint64_t *buckets;
 	uint32_t hint_mask, bucket_count;
+	uint32_t frame_mask, frame_bits; /* The part of a link that names a frame. */
 };
 
 /* Use the high bits. The mixing is SplitMix64's, by Steele, Lea, Flood and Vigna. */
@@ -62,21 +63,40 @@ static inline _Atomic uint64_t *lfb_table_bucket(const struct lfb_table *table, 
 	return &table->buckets[(lfb_tag_hash(tag) >> 32) * table->bucket_count >> 32];
 }
 
-/* A link: a change counter in the high half, then a mark, then a frame number plus one. */
-#define LINK_MARK (UINT64_C(1) << 31)
+/*
+ * A link: a change counter in the high half, then a mark, then its target. A target is a frame
+ * number plus one, and in the bits left over, a filter of the tags from that frame on (T5).
+ */
+#define LINK_TARGET_BITS 31U
+#define LINK_MARK (UINT64_C(1) << LINK_TARGET_BITS)
 #define LINK_TARGET (LINK_MARK - 1)
 #define LINK_CHANGE (UINT64_C(1) << 32)
 
 /* LFB_NO_FRAME at the end of a chain. */
-static inline uint32_t lfb_link_frame(uint64_t link)
+static inline uint32_t lfb_link_frame(const struct lfb_table *table, uint64_t link)
 {
-	return (uint32_t)(link & LINK_TARGET) - 1;
+	return ((uint32_t)link & table->frame_mask) - 1;
+}
+
+static inline uint32_t lfb_link_filter(const struct lfb_table *table, uint64_t link)
+{
+	return (uint32_t)(link & LINK_TARGET) & ~table->frame_mask;
+}
+
+/* The tag's bit in a filter. It is 0, which every filter has, if no bits are left over. */
+static inline uint32_t lfb_link_bit(const struct lfb_table *table, struct lfb_tag tag)
+{
+	uint32_t choice = (uint16_t)(lfb_tag_hash(tag) >> 16);
+	uint32_t place = choice * (LINK_TARGET_BITS - table->frame_bits) >> 16;
+
+	return (uint32_t)(UINT64_C(1) << (table->frame_bits + place) & LINK_TARGET);
 }
 
 /* At the end of a chain it fetches frame 0, so that no branch waits for the link. */
-static inline void lfb_link_prefetch(const struct lfb_frame *frames, const _Atomic uint64_t *link)
+static inline void lfb_link_prefetch(const struct lfb_table *table, const struct lfb_frame *frames,
+				     const _Atomic uint64_t *link)
 {
-	__builtin_prefetch(&frames[max_u32(load_relaxed(link) & LINK_TARGET, 1) - 1]);
+	__builtin_prefetch(&frames[max_u32(lfb_link_frame(table, load_relaxed(link)) + 1, 1) - 1]);
 }
 
 int lfb_table_open(struct lfb_table *table, uint32_t frame_count);

@@ -19,15 +19,17 @@
 #endif
 #define TAGS (FRAMES + 1)
 
-/* A link: a change counter, a mark, and a frame number from 1. */
+/* A link: a change counter, a mark, a filter of two bits, and a frame number from 1. */
 #define TARGET 3
-#define MARK 4
+#define FILTER 12
+#define MARK 16
+#define BIT(page) (4 << (page) % 2)
 #ifdef OMIT_COUNTER
 #define CHANGE 0
 #else
-#define CHANGE 8
+#define CHANGE 32
 #endif
-#define relinked(link, to) ((link & ~(MARK | TARGET)) + CHANGE | to & TARGET)
+#define relinked(link, to) ((link & ~(MARK | FILTER | TARGET)) + CHANGE | (to) & (FILTER | TARGET))
 #define marked(link) (link + CHANGE | MARK)
 
 mtype = { EMPTY, CLAIMED, AHEAD, CANCELLED, RESIDENT };
@@ -109,7 +111,7 @@ walk:	/* try_walk() */
 		next = 0; is_leaving = false; matches = false
 	};
 	do
-	:: d_step { link & TARGET -> found = link & TARGET; next = links[found] };
+	:: d_step { link & BIT(SOUGHT) -> found = link & TARGET; next = links[found] };
 	   is_leaving = leaving(found);
 	   matches = tag[found] == SOUGHT;
 #ifndef OMIT_LINK_RECHECK
@@ -147,7 +149,7 @@ walk:	/* try_walk() */
 	   :: !is_leaving && matches -> break
 	   :: d_step { !is_leaving && !matches -> assert(!(next & MARK)); from = found; link = next }
 	   fi
-	:: d_step { !(link & TARGET) -> found = 0 }; break
+	:: d_step { !(link & BIT(SOUGHT)) -> found = 0 }; break
 	od;
 
 	atomic {
@@ -202,7 +204,11 @@ insert:	/* lfb_table_insert() */
 	if
 	:: d_step {
 		links[BUCKET] == head ->
-		links[BUCKET] = relinked(head, mine);
+#ifdef OMIT_FILTER_UNION
+		links[BUCKET] = relinked(head, BIT(page) | mine);
+#else
+		links[BUCKET] = relinked(head, head & FILTER | BIT(page) | mine);
+#endif
 		head = 0;
 		if
 		:: phase[mine] == AHEAD -> assert(!holder[page]); set_holder(page, mine) /* T3 */
@@ -235,7 +241,8 @@ init
 	atomic {
 		d_step {
 			for (i : 1 .. FRAMES) {
-				links[i - 1] = i; phase[i] = RESIDENT; tag[i] = i; holder[i] = i
+				links[i - 1] = i | (i < FRAMES -> FILTER : BIT(i));
+				phase[i] = RESIDENT; tag[i] = i; holder[i] = i
 			};
 			i = 0
 		};

@@ -70,6 +70,9 @@ bug 'a walk does not check its link again' interleave table/table.c \
 bug 'two loaders of one page both win' interleave table/table.c \
 	'if (walk.found != LFB_NO_FRAME)' 'if (false)'
 
+bug "an insertion drops the rest of the chain's filter" interleave table/table.c \
+	'lfb_link_filter(&worker->pool->table, walk.head) | walk.bit' 'walk.bit'
+
 # ---- Freelists ----
 
 bug 'a pop moves the head without a CAS' interleave reclaim/ring.c \

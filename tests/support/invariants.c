@@ -61,14 +61,19 @@ static const char *check_frame(lfb_pool *pool, uint32_t frame_no)
 	return check_dirtiness(pool, frame_no, state & STATE_DIRTY);
 }
 
-/* The first frame in the tag's chain that has it. The chains are known to end. */
+/* The first frame with the tag that the filters lead to (T5). The chains are known to end. */
 static uint32_t first_with_tag(lfb_pool *pool, struct lfb_tag tag)
 {
-	uint32_t frame_no = lfb_link_frame(*lfb_table_bucket(&pool->table, tag));
+	const struct lfb_table *table = &pool->table;
+	uint32_t bit = lfb_link_bit(table, tag), frame_no;
 
-	while (frame_no != LFB_NO_FRAME && !lfb_frame_has(&pool->frames[frame_no], tag))
-		frame_no = lfb_link_frame(pool->frames[frame_no].next);
-	return frame_no;
+	for (uint64_t link = *lfb_table_bucket(table, tag); (link & bit) == bit;
+	     link = pool->frames[frame_no].next) {
+		frame_no = lfb_link_frame(table, link);
+		if (frame_no == LFB_NO_FRAME || lfb_frame_has(&pool->frames[frame_no], tag))
+			return frame_no;
+	}
+	return LFB_NO_FRAME;
 }
 
 /* The table has as many entries as there are pages, and each page is found: so no more. */
@@ -78,8 +83,9 @@ static const char *check_table(lfb_pool *pool, uint64_t resident)
 
 	for (uint64_t bucket = 0; bucket < pool->table.bucket_count; bucket++)
 		for (uint64_t link = pool->table.buckets[bucket]; link & (LINK_TARGET | LINK_MARK);
-		     link = pool->frames[lfb_link_frame(link)].next) {
-			if ((link & LINK_MARK) || lfb_link_frame(link) >= pool->frame_count)
+		     link = pool->frames[lfb_link_frame(&pool->table, link)].next) {
+			if ((link & LINK_MARK) ||
+			    lfb_link_frame(&pool->table, link) >= pool->frame_count)
 				return COMPLAIN("chain %" PRIu64 " has a bad link", bucket);
 			if (++entries > resident)
 				return "the table has more entries than the pool has pages";

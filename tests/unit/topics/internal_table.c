@@ -73,6 +73,55 @@ TEST(any_subset_of_a_chain_can_go)
 	}
 }
 
+TEST(a_miss_looks_at_no_header_that_the_filter_rules_out)
+{
+	struct lfb_table *table;
+	struct lfb_frame *frame;
+	size_t other = 1;
+
+	open_with_chain(1);
+	table = &rig.pool->table;
+	while (lfb_link_bit(table, tag_of(chain[other])) == lfb_link_bit(table, tag_of(chain[0])))
+		assert_true(++other < CHAIN);
+
+	/* A walk that looked would be fooled. */
+	frame = &rig.pool->frames[find(chain[0])];
+	frame->page_no = chain[other];
+	assert_int_equal(find(chain[other]), LFB_NO_FRAME);
+	frame->page_no = chain[0];
+
+	/* A head that leaves takes its bit along. */
+	read_page(chain[other]);
+	drop(chain[other]);
+	assert_int_equal(lfb_link_filter(table, *lfb_table_bucket(table, tag_of(chain[0]))),
+			 lfb_link_bit(table, tag_of(chain[0])));
+}
+
+TEST(a_filter_of_any_width_leaves_the_rest_of_the_link_alone)
+{
+	for (uint32_t bits = 1; bits <= LINK_TARGET_BITS; bits++) {
+		struct lfb_table table = { .frame_bits = bits, .frame_mask = (1U << bits) - 1 };
+		uint32_t used = 0;
+
+		for (uint64_t page_no = 0; page_no < 1000; page_no++)
+			used |= lfb_link_bit(&table, (struct lfb_tag){ 1, page_no });
+		assert_int_equal(used, LINK_TARGET - table.frame_mask);
+	}
+}
+
+TEST(a_pool_too_large_for_filters_finds_its_pages)
+{
+	open_with_chain(0);
+	rig.pool->table.frame_bits = LINK_TARGET_BITS;
+	rig.pool->table.frame_mask = LINK_TARGET;
+	for (size_t i = 0; i < CHAIN; i++)
+		read_page(chain[i]);
+	drop(chain[2]);
+	for (size_t i = 0; i < CHAIN; i++)
+		assert_int_equal(find(chain[i]) == LFB_NO_FRAME, i == 2);
+	require_invariants(rig.pool);
+}
+
 TEST(of_two_loaders_one_wins)
 {
 	for (int early = 0; early < 2; early++) {
@@ -220,4 +269,5 @@ TEST(the_invariant_checker_notices_damage)
 	assert_noticed(&frame->page_no, chain[0], "same page");
 	assert_noticed(&frame->page_no, rig.pages, "no open file");
 	assert_noticed(&frame->next, 0, "missing");
+	assert_noticed(&frame->next, frame->next & rig.pool->table.frame_mask, "missing");
 }
