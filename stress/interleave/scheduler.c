@@ -56,6 +56,7 @@ static _Thread_local struct task *self;
 
 static _Noreturn void give_up(const char *complaint)
 {
+	self = NULL; /* The report reads the pool, and those reads are no steps. */
 	FOR_EACH_TASK(task)
 	fprintf(stderr, "thread %td (%s): %s\n", task - schedule.tasks, task->name, task->place);
 	watchdog_bark(complaint);
