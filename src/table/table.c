@@ -16,9 +16,9 @@
  *     an insertion adds to the head's, and an unlinking copies a later one. So a walk
  *     ends at a link without its bit, and a miss seldom waits for a stranger's header.
  *
- * Links are read and written sequentially consistently, which range.c relies on;
- * for loads that costs no more than acquire on x86 and Arm. The counter has 32
- * bits: a walk is misled only if it sleeps through exactly a multiple of 2^32
+ * A chain's links are read and written sequentially consistently, which range.c
+ * relies on; for loads that costs no more than acquire on x86 and Arm. The counter
+ * has 32 bits: a walk is misled only if it sleeps through exactly a multiple of 2^32
  * changes of one link, and the link then names the same frame.
  */
 #include "table/table.h"
