@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../lib/experiment.sh"
 keep_files_in_memory
 
-measure "" 41 150ms run --reclaim partitioned,bgreclaimer --no-background-threads=off,on \
+measure "" 161 100ms run --reclaim partitioned,bgreclaimer --no-background-threads=off,on \
 	--policy clock --workload select-only --threads 2 --pool-size 64MB --data-size 56MB
 
 table "Select-only at two threads, with the data in the pool. Operations a second: median (spread)." <<'END'

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../lib/designs.sh"
 keep_files_in_memory
 
-measure "" 5 300ms run --reclaim "$five_designs" --policy clock --threads 2,8,32,128 \
+measure "" 31 300ms run --reclaim "$five_designs" --policy clock --threads 2,8,32,128 \
 	--write-share 0 --pool-size 64MB --data-size "$(full_or_quick 512MB 128MB)"
 compare_five_designs "Clean pages, from the kernel's cache"
 publish

@@ -3,7 +3,7 @@
 # shellcheck source=papers/lib/designs.sh
 source "$(dirname "$0")/../lib/designs.sh"
 
-measure "" 15 300ms run --reclaim "$five_designs" --policy clock --threads 2,8,32,128 \
+measure "" 31 300ms run --reclaim "$five_designs" --policy clock --threads 2,8,32,128 \
 	--write-share 50% --direct --no-sync --pool-size 8MB --data-size 32MB
 compare_five_designs "Half updates, with direct I/O"
 publish

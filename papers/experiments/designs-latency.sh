@@ -8,8 +8,8 @@ slow=(run --reclaim "$five_designs" --policy clock --write-share 50% --disk-late
 	--pool-size 8MB --data-size 32MB)
 
 # The warm-up has a fast disk. Two threads need longer to outrun the pages that it cleaned.
-measure "" 5 800ms "${slow[@]}" --threads 2
-measure "" 7 350ms "${slow[@]}" --threads 8,32
+measure "" 21 800ms "${slow[@]}" --threads 2
+measure "" 15 350ms "${slow[@]}" --threads 8,32
 # These keep two cores busy, so they drift with the machine.
 measure "" 31 350ms "${slow[@]}" --threads 128
 compare_five_designs "Half updates, with 200 µs for each read and write"
