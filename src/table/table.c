@@ -37,7 +37,6 @@ int lfb_table_open(struct lfb_table *table, uint32_t frame_count)
 	table->bucket_count = 2 * frame_count;
 	table->hint_mask = (uint32_t)((UINT64_C(1) << lfb_table_hint_bits(frame_count)) - 1);
 	table->frame_bits = log2_ceil((uint64_t)frame_count + 1);
-	table->frame_mask = (uint32_t)((UINT64_C(1) << table->frame_bits) - 1);
 	table->buckets = lfb_map_huge(table->bucket_count * sizeof(*table->buckets));
 	table->hints = lfb_map_huge(hint_bytes(table));
 	return table->buckets && table->hints ? 0 : -ENOMEM;

@@ -13,7 +13,7 @@ struct lfb_table {
 	_Atomic uint32_t *hints;
 	_Atomic uint64_t *buckets;
 	uint32_t hint_mask, bucket_count;
-	uint32_t frame_mask, frame_bits; /* The part of a link that names a frame. */
+	uint32_t frame_bits; /* How many of a link's low bits name a frame. */
 };
 
 /* Use the high bits. The mixing is SplitMix64's, by Steele, Lea, Flood and Vigna. */
@@ -72,15 +72,20 @@ static inline _Atomic uint64_t *lfb_table_bucket(const struct lfb_table *table, 
 #define LINK_TARGET (LINK_MARK - 1)
 #define LINK_CHANGE (UINT64_C(1) << 32)
 
+static inline uint32_t lfb_link_frame_mask(const struct lfb_table *table)
+{
+	return (UINT32_C(1) << table->frame_bits) - 1;
+}
+
 /* LFB_NO_FRAME at the end of a chain. */
 static inline uint32_t lfb_link_frame(const struct lfb_table *table, uint64_t link)
 {
-	return ((uint32_t)link & table->frame_mask) - 1;
+	return ((uint32_t)link & lfb_link_frame_mask(table)) - 1;
 }
 
 static inline uint32_t lfb_link_filter(const struct lfb_table *table, uint64_t link)
 {
-	return (uint32_t)(link & LINK_TARGET) & ~table->frame_mask;
+	return (uint32_t)(link & LINK_TARGET) & ~lfb_link_frame_mask(table);
 }
 
 /* The tag's bit in a filter. It is 0, which every filter has, if no bits are left over. */

@@ -57,10 +57,8 @@ static void crowd_pool(struct scenario *scenario, struct rng *rng)
 	table->bucket_count = 1U << rng_below(rng, 5);
 	table->hint_mask >>= rng_below(rng, 6);
 	/* Filters of two bits or fewer, as in the largest pools, let walks meet strangers. */
-	if (!rng_one_in(rng, 4)) {
+	if (!rng_one_in(rng, 4))
 		table->frame_bits = LINK_TARGET_BITS - (uint32_t)rng_below(rng, 3);
-		table->frame_mask = (1U << table->frame_bits) - 1;
-	}
 	for (unsigned i = 0; i < scenario->ballast_count; i++)
 		REQUIRE(lfb_pin(world->worker, world->files[FILE_APART], i, LFB_UNLATCHED,
 				&scenario->ballast[i]) == 0);

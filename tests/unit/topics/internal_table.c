@@ -100,12 +100,12 @@ TEST(a_miss_looks_at_no_header_that_the_filter_rules_out)
 TEST(a_filter_of_any_width_leaves_the_rest_of_the_link_alone)
 {
 	for (uint32_t bits = 1; bits <= LINK_TARGET_BITS; bits++) {
-		struct lfb_table table = { .frame_bits = bits, .frame_mask = (1U << bits) - 1 };
+		struct lfb_table table = { .frame_bits = bits };
 		uint32_t used = 0;
 
 		for (uint64_t page_no = 0; page_no < 1000; page_no++)
 			used |= lfb_link_bit(&table, (struct lfb_tag){ 1, page_no });
-		assert_int_equal(used, LINK_TARGET - table.frame_mask);
+		assert_int_equal(used, LINK_TARGET - ((1U << bits) - 1));
 	}
 }
 
@@ -113,7 +113,6 @@ TEST(a_pool_too_large_for_filters_finds_its_pages)
 {
 	open_with_chain(0);
 	rig.pool->table.frame_bits = LINK_TARGET_BITS;
-	rig.pool->table.frame_mask = LINK_TARGET;
 	for (size_t i = 0; i < CHAIN; i++)
 		read_page(chain[i]);
 	drop(chain[2]);
@@ -269,5 +268,6 @@ TEST(the_invariant_checker_notices_damage)
 	assert_noticed(&frame->page_no, chain[0], "same page");
 	assert_noticed(&frame->page_no, rig.pages, "no open file");
 	assert_noticed(&frame->next, 0, "missing");
-	assert_noticed(&frame->next, frame->next & rig.pool->table.frame_mask, "missing");
+	assert_noticed(&frame->next, frame->next & lfb_link_frame_mask(&rig.pool->table),
+		       "missing");
 }
