@@ -172,7 +172,8 @@ enum {
 	LFB_CREATE = 1 << 0,	 /* Create the file if it is missing. */
 	LFB_CREATE_NEW = 1 << 1, /* Likewise, but refuse one that exists and is not empty. */
 	LFB_READ_ONLY = 1 << 2,
-	LFB_DIRECT = 1 << 3, /* Bypass the kernel's cache. */
+	LFB_DIRECT = 1 << 3,  /* Bypass the kernel's cache. */
+	LFB_NO_LOCK = 1 << 4, /* Take no lock and heed none: you keep other writers out. */
 };
 
 /**

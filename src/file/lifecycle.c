@@ -6,7 +6,7 @@
 #include "pool/worker.h"
 
 #define CREATE_FLAGS ((unsigned)(LFB_CREATE | LFB_CREATE_NEW))
-#define KNOWN_FLAGS (CREATE_FLAGS | LFB_READ_ONLY | LFB_DIRECT)
+#define KNOWN_FLAGS (CREATE_FLAGS | LFB_READ_ONLY | LFB_DIRECT | LFB_NO_LOCK)
 
 const char *lfb_file_path(const lfb_file *file)
 {
