@@ -38,6 +38,7 @@ lfbuf_sources = files(
   'reclaim/ring.c',
   'reclaim/sweep.c',
   'reclaim/writers.c',
+  'sys/descriptor.c',
   'sys/memory.c',
   'sys/rcu.c',
   'sys/thread.c',
