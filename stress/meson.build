@@ -1,14 +1,25 @@
-# What the mixed, freeze and interleave programs share. Headers are "FOLDER/NAME.h".
+# Headers are "FOLDER/NAME.h".
 stress_base = [lfbuf_testing_dep, test_support_dep, jemalloc_dep]
 stress_includes = include_directories('.', '../bench')
-stress_dep = declare_dependency(
+
+# What every program in the suite needs: the common flags and the watchdog.
+stress_harness_dep = declare_dependency(
   include_directories: stress_includes,
   dependencies: stress_base,
+  link_with: static_library('stress-harness',
+    '../bench/cli/args.c', '../bench/cli/memory.c',
+    'harness/flags.c', 'harness/jitter.c', 'harness/repeat.c', 'harness/watchdog.c',
+    include_directories: stress_includes,
+    dependencies: stress_base,
+  ),
+)
+
+# That, and the checked workload.
+stress_dep = declare_dependency(
+  dependencies: stress_harness_dep,
   sources: files('harness/sleeps.c'),
   link_args: '-Wl,--wrap=lfb_thread_sleeps',
   link_with: static_library('stress-workload',
-    '../bench/cli/args.c', '../bench/cli/memory.c',
-    'harness/flags.c', 'harness/jitter.c', 'harness/watchdog.c',
     'workload/actor.c', 'workload/checked.c', 'workload/file_steps.c', 'workload/model.c',
     'workload/page_steps.c', 'workload/pool_steps.c', 'workload/world.c',
     include_directories: stress_includes,

@@ -13,12 +13,16 @@
 #include <unistd.h>
 
 #include "audit.h"
+#include "harness/flags.h"
+#include "harness/watchdog.h"
 #include "support/pagefile.h"
 #include "support/require.h"
 #include "support/scratch.h"
 #include "sys/pause.h"
 
-#define KILLS 64
+#define USUAL_KILLS 64
+/* One for each of the engine's plans. */
+#define LEAST_KILLS 16
 /* Every change passes several, so no engine finishes before its time. */
 #define MAX_PAUSES ENGINE_MAX_CHANGES
 
@@ -27,6 +31,7 @@ static atomic_long pauses_left;
 static void count_down(enum lfb_pause_point point)
 {
 	(void)point;
+	watchdog_feed();
 	if (atomic_fetch_sub_explicit(&pauses_left, 1, memory_order_relaxed) == 0)
 		kill(getpid(), SIGKILL);
 }
@@ -39,6 +44,8 @@ static void run_until_killed(const struct engine_plan *plan, struct ledger *ledg
 	REQUIRE(child >= 0);
 	if (child == 0) {
 		pauses_left = (long)rng_below(&(struct rng){ plan->seed }, MAX_PAUSES);
+		watchdog_start(
+			flags.patience_ns); /* Here, so that the parent forks with one thread. */
 		lfb_pause_set_hook(count_down);
 		engine_run(plan, ledger);
 		_exit(0);
@@ -70,20 +77,26 @@ static uint64_t run_trial(const struct engine_plan *plan)
 	return safe_below ? safe_below - WAL_START - 1 : 0;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	uint64_t promised = 0;
+	unsigned kills = 0;
 
-	printf("seed %" PRIu64 "\n", test_seed());
-	for (unsigned variant = 0; variant < KILLS; variant++) {
-		struct engine_plan plan = engine_plan(test_seed(), variant);
+	flags_parse(argc, argv, "Kills an engine at work, and audits its files.", NULL, NULL);
+	unsigned threads = flags_threads(0, 1, ENGINE_MAX_THREADS);
 
+	printf("seed %" PRIu64 "\n", flags.seed);
+	for (; flags_go_on(kills, LEAST_KILLS, USUAL_KILLS); kills++) {
+		struct engine_plan plan = engine_plan(flags.seed, kills);
+
+		plan.options.policy = flags_policy(kills);
+		plan.threads = threads ? threads : plan.threads;
 		plan.changes = ENGINE_MAX_CHANGES;
 		scratch_enter();
 		promised += run_trial(&plan);
 		scratch_leave();
 	}
-	printf("%d kills, %" PRIu64 " promised changes; nothing lost or ahead of its log\n", KILLS,
+	printf("%u kills, %" PRIu64 " promised changes; nothing lost or ahead of its log\n", kills,
 	       promised);
 	REQUIRE(promised > 0);
 	return 0;

@@ -6,7 +6,7 @@ foreach name, source : {'power-cut': 'power_cut.c', 'kill': 'kill.c'}
   test('crash-' + name,
     executable('crash-' + name, source,
       link_with: crash_engine,
-      dependencies: [lfbuf_testing_dep, test_support_dep, jemalloc_dep],
+      dependencies: stress_harness_dep,
     ),
     suite: 'stress',
     timeout: 180,

@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "policy/policy.h"
+#include "harness/flags.h"
+#include "harness/watchdog.h"
 #include "script.h"
 #include "support/pagefile.h"
 #include "support/require.h"
@@ -68,6 +69,7 @@ static bool run_once(const struct fault *fault, struct script_setup setup, bool 
 {
 	bool reached;
 
+	watchdog_feed();
 	setup.disk = make_files(real);
 	if (fault->trap)
 		*fault->trap = (struct trap){ .nth = nth, .times = times };
@@ -103,27 +105,36 @@ static void run_for_every_n(const struct fault *fault, struct script_setup setup
 
 static void inject(const struct fault *fault)
 {
-	struct script_setup busy = { .reclaimers = true, .stamped = true };
+	/* The script takes no policy to mean the default, of which it expects more. */
+	struct script_setup quiet = { .policy = flags.first_policy ? flags_policy(0) : NULL };
+	struct script_setup busy = { .policy = quiet.policy, .reclaimers = true, .stamped = true };
 	struct tally tally = { 0 };
 
 	printf("%-15s", fault->name);
-	run_for_every_n(fault, (struct script_setup){ 0 }, false, &tally);
+	fflush(stdout);
+	run_for_every_n(fault, quiet, false, &tally);
 	run_for_every_n(fault, busy, false, &tally);
 	if (fault->trap == &allocation_trap) {
 		run_for_every_n(fault, busy, true, &tally);
-		for (size_t i = 1; lfb_policies[i]; i++)
-			run_for_every_n(fault,
-					(struct script_setup){ .policy = lfb_policies[i]->name },
+		for (size_t i = 1; i < flags.policy_count; i++)
+			run_for_every_n(fault, (struct script_setup){ .policy = flags_policy(i) },
 					false, &tally);
 	}
 	printf("%8" PRIu64 "%15" PRIu64 "\n", tally.runs, tally.failed_calls);
 	REQUIRE(tally.runs > 0 && tally.failed_calls > 0);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	flags_parse(argc, argv, "Fails each call in turn. Nothing is random, so no seed matters.",
+		    NULL, NULL);
+	flags_threads(1, 1, 1);
+	watchdog_start(flags.patience_ns);
+	printf("every call fails in turn, whatever the seed\n");
 	printf("%-15s%8s%15s\n", "fault", "runs", "calls failed");
-	for (size_t i = 0; i < COUNT_OF(faults); i++)
-		inject(&faults[i]);
+	for (uint64_t turn = 0; flags_go_on(turn, 1, 1); turn++)
+		for (size_t i = 0; i < COUNT_OF(faults); i++)
+			inject(&faults[i]);
+	watchdog_stop();
 	return 0;
 }

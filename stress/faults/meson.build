@@ -8,7 +8,7 @@ endforeach
 
 test('faults',
   executable('faults', 'intercept.c', 'main.c', 'script.c',
-    dependencies: [lfbuf_testing_dep, test_support_dep, jemalloc_dep],
+    dependencies: stress_harness_dep,
     link_args: wrap_args,
   ),
   suite: 'stress',

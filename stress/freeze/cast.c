@@ -84,7 +84,7 @@ static void linger(void)
 }
 
 void cast_start(struct cast *cast, const char *policy, const struct lfb_source *source,
-		uint64_t seed)
+		unsigned workers, uint64_t seed)
 {
 	struct rng rng = { seed };
 	struct plan plan = {
@@ -100,9 +100,9 @@ void cast_start(struct cast *cast, const char *policy, const struct lfb_source *
 
 	plan.partitions = rng_one_in(&rng, 2) ? 1 : 4;
 	plan.hooked = rng_one_in(&rng, 2);
-	*cast = (struct cast){ 0 };
+	*cast = (struct cast){ .player_count = WITNESSES + workers };
 	world_open(&cast->world, &plan);
-	for (size_t i = 0; i < COUNT_OF(cast->players); i++) {
+	for (size_t i = 0; i < cast->player_count; i++) {
 		struct player *player = &cast->players[i];
 
 		player->cast = cast;
@@ -115,7 +115,7 @@ void cast_start(struct cast *cast, const char *policy, const struct lfb_source *
 void cast_stop(struct cast *cast)
 {
 	store_relaxed(&cast->stopping, true);
-	for (size_t i = 0; i < COUNT_OF(cast->players); i++) {
+	for (size_t i = 0; i < cast->player_count; i++) {
 		pthread_join(cast->players[i].thread, NULL);
 		actor_close(&cast->players[i].actor);
 	}

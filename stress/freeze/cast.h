@@ -10,7 +10,7 @@
 
 #include "workload/actor.h"
 
-#define WORKERS 3
+#define MOST_WORKERS 4
 #define WITNESSES 2
 
 struct player {
@@ -22,14 +22,15 @@ struct player {
 
 struct cast {
 	struct world world;
-	struct player players[WITNESSES + WORKERS];
+	struct player players[WITNESSES + MOST_WORKERS];
+	size_t player_count;
 	_Atomic uint64_t lap_wanted;
 	atomic_bool stopping;
 };
 
 /* @source is NULL for the library's own. */
 void cast_start(struct cast *cast, const char *policy, const struct lfb_source *source,
-		uint64_t seed);
+		unsigned workers, uint64_t seed);
 void cast_stop(struct cast *cast);
 
 /*

@@ -14,6 +14,12 @@
 /* A round moves on when no thread has come to any of its remaining points for this long. */
 #define ROUND_WAIT_NS (NS_PER_SEC / 10)
 #define LONGEST_SIGNAL_DELAY_NS 20000
+#define USUAL_SIGNALS 300
+/* With --duration, passes of this many follow each other until it is over. */
+#define SIGNALS_PER_PASS 30
+#define USUAL_WORKERS 3
+/* Some points are reached only by a worker that waits for another. */
+#define LEAST_WORKERS 3
 #define CONTROL_PATIENCE_NS (NS_PER_SEC / 2)
 
 enum { KEY_SIGNALS = 0x200 };
@@ -22,7 +28,10 @@ static const char *const role_names[] = {
 	[ROLE_RECLAIMER] = "reclaimer", [ROLE_WORKER] = "worker"
 };
 
-static uint64_t signals_per_policy = 300;
+static uint64_t signals_per_policy;
+static bool signals_given;
+static unsigned workers;
+static const char *round_policy;
 static const char *policies[16];
 static size_t policy_count;
 static struct cast cast;
@@ -32,6 +41,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	if (key != KEY_SIGNALS)
 		return ARGP_ERR_UNKNOWN;
 	signals_per_policy = arg_count(state, "--signals", text, 0, UINT32_MAX);
+	signals_given = true;
 	return 0;
 }
 
@@ -66,17 +76,15 @@ static uint64_t points_of(enum role role)
 static void begin_round(uint64_t round, const struct lfb_source *source)
 {
 	REQUIRE(policy_count > 0);
-	const char *policy = policies[round % policy_count];
-
-	watchdog_note("failed with the policy %s: %s --seed %" PRIu64, policy,
-		      program_invocation_name, flags.seed);
-	cast_start(&cast, policy, source, flags.seed + round);
+	round_policy = policies[round % policy_count];
+	cast_start(&cast, round_policy, source, workers, flags.seed + round);
 }
 
 static void require_progress(struct trap trap, enum lfb_pause_point point)
 {
 	if (!cast_witnesses_go_on(&cast, flags.patience_ns)) {
-		fprintf(stderr, "a %s is frozen %s %s\n", role_names[trap.role],
+		fprintf(stderr, "under %s, a %s is frozen %s %s\n", round_policy,
+			role_names[trap.role],
 			trap.signal_after_ns ? "by a signal soon after" : "at",
 			lfb_pause_name(point));
 		watchdog_bark("not lock-free: threads on other pages have stopped");
@@ -138,12 +146,12 @@ static struct trap signal_trap(enum role role, struct rng *rng)
 	return trap;
 }
 
-static void freeze_by_signal(enum role role)
+static void freeze_by_signal(enum role role, uint64_t pass)
 {
-	struct rng rng = { flags.seed };
+	struct rng rng = { flags.seed + pass };
 	enum lfb_pause_point point;
 
-	for (uint64_t round = 0; round < policy_count; round++) {
+	for (uint64_t round = pass * policy_count; round < (pass + 1) * policy_count; round++) {
 		begin_round(round, NULL);
 		for (uint64_t left = signals_per_policy; left > 0;) {
 			struct trap trap = signal_trap(role, &rng);
@@ -196,14 +204,19 @@ int main(int argc, char **argv)
 	flags_parse(argc, argv, "Freezes one thread at a time, and checks that the others go on.",
 		    options, parse_option);
 	choose_policies();
+	workers = flags_threads(USUAL_WORKERS, LEAST_WORKERS, MOST_WORKERS);
+	if (!signals_given)
+		signals_per_policy = flags.duration_ns ? SIGNALS_PER_PASS : USUAL_SIGNALS;
 	watchdog_start(flags.patience_ns);
 	printf("seed %" PRIu64 "\n", flags.seed);
 	freezer_set_role(ROLE_WITNESS);
 	freezer_start();
 	freeze_at_every_point(ROLE_WORKER);
 	freeze_at_every_point(ROLE_RECLAIMER);
-	freeze_by_signal(ROLE_WORKER);
-	freeze_by_signal(ROLE_RECLAIMER);
+	for (uint64_t pass = 0; flags_go_on(pass, 1, 1); pass++) {
+		freeze_by_signal(ROLE_WORKER, pass);
+		freeze_by_signal(ROLE_RECLAIMER, pass);
+	}
 	show_global_lock_stalls(false);
 	show_global_lock_stalls(true);
 	watchdog_stop();

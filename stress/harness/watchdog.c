@@ -1,11 +1,7 @@
 /* watchdog.c - A thread that counts its own naps, so that a suspended machine is no hang. */
 #include "harness/watchdog.h"
 
-#include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "support/invariants.h"
 #include "support/require.h"
@@ -19,7 +15,6 @@ static uint64_t most_naps;
 static _Atomic uint64_t naps_unfed;
 static atomic_bool stopping;
 static lfb_pool *_Atomic watched;
-static char note[512];
 
 static void *watch(void *unused)
 {
@@ -31,29 +26,9 @@ static void *watch(void *unused)
 	return unused;
 }
 
-static void print_note(void)
-{
-	if (write(STDERR_FILENO, note, strlen(note)) < 0)
-		_exit(1);
-}
-
-static void on_abort(int signal_no)
-{
-	(void)signal_no;
-	print_note();
-}
-
-/* A sanitizer ends the program without abort(). */
-__attribute__((weak)) void
-on_sanitizer_death(void (*callback)(void)) __asm__("__sanitizer_set_death_callback");
-
 void watchdog_start(uint64_t patience_ns)
 {
 	most_naps = patience_ns / NAP_NS;
-	setvbuf(stdout, NULL, _IOLBF, 0);
-	signal(SIGABRT, on_abort);
-	if (on_sanitizer_death)
-		on_sanitizer_death(print_note);
 	REQUIRE(pthread_create(&thread, NULL, watch, NULL) == 0);
 }
 
@@ -72,16 +47,6 @@ void watchdog_watch(lfb_pool *pool)
 {
 	atomic_store(&watched, pool);
 	watchdog_feed();
-}
-
-void watchdog_note(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(note, sizeof(note) - 1, format, args);
-	va_end(args);
-	memcpy(note + strlen(note), "\n", 2);
 }
 
 void watchdog_bark(const char *complaint)

@@ -1,5 +1,5 @@
 /*
- * watchdog.h - Ends a hung run with a dump of the pool, and any failed run with a way to repeat it.
+ * watchdog.h - Ends a hung run with a dump of the pool.
  *
  * A hang is a long time without progress. A run that is merely slow is left alone.
  */
@@ -15,8 +15,6 @@ void watchdog_stop(void);
 void watchdog_feed(void);
 /* Names the pool to dump, or none. */
 void watchdog_watch(lfb_pool *pool);
-/* Sets the line that is printed if the program aborts. */
-void watchdog_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Dumps the pool, and aborts. */
 _Noreturn void watchdog_bark(const char *complaint);

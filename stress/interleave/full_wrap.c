@@ -155,13 +155,15 @@ static void run_case(void (*run)(void), const char *policy)
 int main(int argc, char **argv)
 {
 	flags_parse(argc, argv, "Wraps a frame's generation under a paused thread.", NULL, NULL);
+	flags_threads(1, 1, 1);
 	watchdog_start(flags.patience_ns);
 	lfb_pause_set_hook(wrap_when_due);
-	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		watchdog_note("failed: %s", cases[i].name);
-		run_case(cases[i].run, flags_policy(0));
-		printf("%s survives a full wrap\n", cases[i].name);
-	}
+	for (uint64_t turn = 0; flags_go_on(turn, 1, 1); turn++)
+		for (size_t i = 0; i < COUNT_OF(cases); i++) {
+			printf("%s, under %s\n", cases[i].name, flags_policy(turn));
+			run_case(cases[i].run, flags_policy(turn));
+		}
+	printf("each survives a full wrap\n");
 	watchdog_stop();
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "harness/flags.h"
+#include "harness/repeat.h"
 #include "harness/watchdog.h"
 #include "interleave/ring_race.h"
 #include "interleave/scenario.h"
@@ -11,12 +12,16 @@
 #include "support/require.h"
 #include "sys/memory.h"
 
+#define USUAL_SCHEDULES 5000
 #define REPLAY_EVERY 32
 #define RING_RACE_ODDS 8
 
 enum { KEY_SCHEDULES = 0x200, KEY_REPLAY };
 
-static uint64_t schedules = 5000;
+/* Each is 0 unless its flag is given. */
+static uint64_t schedules;
+static unsigned actors;
+
 static bool replaying;
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -41,29 +46,43 @@ static void keep_to_one_cpu(void)
 	sched_setaffinity(0, sizeof(cpus), &cpus);
 }
 
-static struct history run_schedule(uint64_t seed, struct tally *tally)
+static unsigned choose_actors(struct rng *rng)
+{
+	return actors ? actors
+		      : LEAST_ACTORS + (unsigned)rng_below(rng, MOST_ACTORS - LEAST_ACTORS + 1);
+}
+
+static struct history run_schedule(uint64_t seed, struct tally *tally, bool trace)
 {
 	struct rng rng = { seed };
 
-	scheduler_begin(rng_next(&rng), replaying);
+	scheduler_begin(rng_next(&rng), trace);
 	if (rng_one_in(&rng, RING_RACE_ODDS))
 		ring_race(&rng);
 	else
-		scenario_run(flags_policy(seed), &rng, tally);
+		scenario_run(flags_policy(seed), choose_actors(&rng), &rng, tally);
 	return scheduler_end();
 }
 
 static struct history run(uint64_t seed, struct tally *tally)
 {
 	watchdog_feed();
-	watchdog_note("replay it: %s --replay --policy %s --seed %" PRIu64, program_invocation_name,
-		      flags_policy(seed), seed);
-	struct history history = run_schedule(seed, tally);
+	repeat_part("--replay --policy %s --seed %" PRIu64, flags_policy(seed), seed);
+	struct history history = run_schedule(seed, tally, replaying);
 
-	if (!replaying && (seed - flags.seed) % REPLAY_EVERY == 0 &&
-	    run_schedule(seed, tally).digest != history.digest)
+	/* A replay makes the second run too, or it could not repeat this failure. */
+	if ((seed - flags.seed) % REPLAY_EVERY == 0 &&
+	    run_schedule(seed, tally, false).digest != history.digest)
 		DIE("the same seed gave two schedules");
 	return history;
+}
+
+static bool go_on(uint64_t done)
+{
+	if (replaying)
+		return done == 0;
+	return schedules ? flags_go_on(done, schedules, schedules)
+			 : flags_go_on(done, 1, USUAL_SCHEDULES);
 }
 
 int main(int argc, char **argv)
@@ -75,24 +94,25 @@ int main(int argc, char **argv)
 		{ 0 },
 	};
 	struct tally tally = { 0 };
-	uint64_t steps = 0, switches = 0;
+	uint64_t done = 0, steps = 0, switches = 0;
 
 	flags_parse(argc, argv, "Drives the library through seeded schedules.", options,
 		    parse_option);
-	schedules = replaying ? 1 : schedules;
+	actors = flags_threads(0, LEAST_ACTORS, MOST_ACTORS);
 	watchdog_start(flags.patience_ns);
 	keep_to_one_cpu();
 	lfb_free(lfb_alloc(1)); /* The first makes an arena, in steps that no later one takes. */
-	for (uint64_t i = 0; i < schedules; i++) {
-		struct history history = run(flags.seed + i, &tally);
+	for (; go_on(done); done++) {
+		struct history history = run(flags.seed + done, &tally);
 
 		steps += history.steps;
 		switches += history.switches;
 	}
+	repeat_no_part();
 	tally_check(&tally);
 	watchdog_stop();
 	printf("%" PRIu64 " schedules from seed %" PRIu64 ": %" PRIu64 " steps, %" PRIu64
 	       " switches\n",
-	       schedules, flags.seed, steps, switches);
+	       done, flags.seed, steps, switches);
 	return 0;
 }

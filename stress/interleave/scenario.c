@@ -14,7 +14,6 @@
 #include "support/require.h"
 
 #define FRAMES 16
-#define MOST_ACTORS 4
 #define MOST_ACTOR_STEPS 24
 
 struct scenario {
@@ -128,11 +127,11 @@ static void finish(struct scenario *scenario)
 	world_close(world);
 }
 
-void scenario_run(const char *policy, struct rng *rng, struct tally *tally)
+void scenario_run(const char *policy, unsigned actors, struct rng *rng, struct tally *tally)
 {
 	struct scenario scenario;
 
-	scenario.actor_count = 2 + (unsigned)rng_below(rng, MOST_ACTORS - 1);
+	scenario.actor_count = actors;
 	scenario.ballast_count = FRAMES - 2 - (unsigned)rng_below(rng, 9);
 
 	struct plan plan = make_plan(&scenario, policy, rng);

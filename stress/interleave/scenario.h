@@ -4,7 +4,10 @@
 
 #include "workload/actor.h"
 
+#define LEAST_ACTORS 2
+#define MOST_ACTORS 4
+
 /* The caller is inside a schedule. Aborts if a check fails. Adds the actors' steps to @tally. */
-void scenario_run(const char *policy, struct rng *rng, struct tally *tally);
+void scenario_run(const char *policy, unsigned actors, struct rng *rng, struct tally *tally);
 
 #endif

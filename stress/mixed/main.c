@@ -1,15 +1,18 @@
 /* main.c - The mixed stress: every kind of step at once, in one configuration after another. */
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "harness/flags.h"
 #include "harness/jitter.h"
+#include "harness/repeat.h"
 #include "harness/watchdog.h"
 #include "mixed/crowd.h"
 #include "support/require.h"
 #include "sys/pause.h"
 #include "sys/thread.h"
 
+#define USUAL_THREADS 8
 #define TINY_FRAMES 32
 #define ORDINARY_FRAMES 1024
 /* Smaller pools are run for races rather than for speed: with jitter, and many chores. */
@@ -19,7 +22,7 @@
 #define LEAST_OPS 5000
 #define LEAST_NS (NS_PER_SEC / 8)
 
-enum { KEY_THREADS = 0x200, KEY_FRAMES, KEY_PARTITIONS, KEY_STORAGE, KEY_OPS, KEY_DURATION };
+enum { KEY_FRAMES = 0x200, KEY_PARTITIONS, KEY_STORAGE, KEY_OPS };
 
 struct choices {
 	size_t count;
@@ -30,7 +33,7 @@ static const char *const medium_names[] = {
 	[MEDIUM_MEMORY] = "memory", [MEDIUM_FILE] = "file", [MEDIUM_DIRECT] = "direct", NULL
 };
 
-static unsigned threads = 8;
+static unsigned threads;
 static struct length length;
 static struct choices frame_counts = { 2, { TINY_FRAMES, ORDINARY_FRAMES } };
 static struct choices partition_counts = { 2, { 1, 4 } };
@@ -48,9 +51,7 @@ static struct choices only(uint64_t value)
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
-	if (key == KEY_THREADS)
-		threads = (unsigned)arg_count(state, "--threads", text, 1, 4096);
-	else if (key == KEY_FRAMES)
+	if (key == KEY_FRAMES)
 		frame_counts = only(arg_count(state, "--frames", text, 16, 1 << 20));
 	else if (key == KEY_PARTITIONS)
 		partition_counts = only(arg_count(state, "--partitions", text, 1, 4));
@@ -58,8 +59,6 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		media = only(arg_choice(state, "--storage", text, medium_at));
 	else if (key == KEY_OPS)
 		length.operations = arg_count(state, "--ops", text, 1, UINT64_MAX);
-	else if (key == KEY_DURATION)
-		length.duration_ns = arg_duration(state, "--duration", text);
 	else
 		return ARGP_ERR_UNKNOWN;
 	return 0;
@@ -141,10 +140,8 @@ static void run(struct plan plan, uint64_t seed, struct tally *tally)
 {
 	struct world world;
 
-	watchdog_note("failed: %s --threads %u --policy %s --frames %u --partitions %u"
-		      " --storage %s --seed %" PRIu64,
-		      program_invocation_name, threads, plan.policy, plan.frames, plan.partitions,
-		      medium_names[plan.medium], seed);
+	repeat_part("--policy %s --frames %u --partitions %u --storage %s --seed %" PRIu64,
+		    plan.policy, plan.frames, plan.partitions, medium_names[plan.medium], seed);
 	lfb_pause_set_hook(plan.linger ? linger_at : NULL);
 	world_open(&world, &plan);
 	if (plan.frames >= ROOMY_FRAMES)
@@ -159,18 +156,18 @@ static void run(struct plan plan, uint64_t seed, struct tally *tally)
 int main(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
-		{ "threads", KEY_THREADS, "N", 0, "8 by default", 0 },
 		{ "frames", KEY_FRAMES, "N", 0, "Only this pool size, not 32 and 1024", 0 },
 		{ "partitions", KEY_PARTITIONS, "N", 0, "Only this many, not 1 and 4", 0 },
 		{ "storage", KEY_STORAGE, "KIND", 0, "Only memory, file or direct", 0 },
 		{ "ops", KEY_OPS, "N", 0, "Each run makes at least this many operations", 0 },
-		{ "duration", KEY_DURATION, "TIME", 0, "Each run lasts at least this long", 0 },
 		{ 0 },
 	};
 	struct tally tally = { 0 };
 
 	flags_parse(argc, argv, "Runs a mix of all operations, and checks each against a model.",
 		    options, parse_option);
+	threads = flags_threads(USUAL_THREADS, 1, UINT_MAX);
+	length.duration_ns = flags.duration_ns;
 	if (!length.operations && !length.duration_ns)
 		length = (struct length){ LEAST_OPS, LEAST_NS };
 	watchdog_start(flags.patience_ns);
@@ -183,6 +180,7 @@ int main(int argc, char **argv)
 				run(make_plan(flags_policy(policy), frame_counts.values[size],
 					      partition_counts.values[split], seed),
 				    seed, &tally);
+	repeat_no_part();
 	tally_check(&tally);
 	watchdog_stop();
 	return 0;
