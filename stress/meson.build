@@ -69,7 +69,8 @@ test('interleave',
     link_whole: stepped_lib,
     link_args: diverted,
   ),
-  args: sanitized ? ['--schedules', '1000'] : [],
+  # qemu-user 7.2 never frees what it keeps for a thread, and each schedule starts several.
+  args: sanitized or meson.is_cross_build() ? ['--schedules', '1000'] : [],
   suite: 'stress',
   timeout: stress_timeout,
 )
