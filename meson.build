@@ -6,6 +6,18 @@ project('lfbuf', 'c',
 )
 
 cc = meson.get_compiler('c')
+
+# Before any dependency is sought, or the complaint would be that one is missing.
+if host_machine.system() != 'linux'
+  error('lfbuf needs Linux, but this build is for ' + host_machine.system())
+elif cc.get_define('__SIZEOF_POINTER__') != '8'
+  error('lfbuf needs a 64-bit target, but this compiler makes 32-bit programs')
+elif not cc.has_header_symbol('features.h', '__GLIBC__')
+  error('lfbuf needs glibc, but this compiler uses another C library, such as musl')
+elif not cc.has_header_symbol('string.h', 'strerrordesc_np', args: '-D_GNU_SOURCE')
+  error('lfbuf needs glibc 2.32 or later')
+endif
+
 add_project_arguments('-D_GNU_SOURCE', language: 'c')
 add_project_arguments(
   cc.get_supported_arguments(

@@ -3,25 +3,10 @@
 # Usage: ways_in.sh pkg-config|wrap|dist
 set -euo pipefail
 
-here=$(dirname "$(realpath "$0")")
-checkout=$(realpath "$here/../..")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset CC CXX CFLAGS CXXFLAGS LDFLAGS
+# shellcheck source=tests/install/common.sh
+source "$(dirname "$(realpath "$0")")/common.sh"
 
 toolchains=("gcc g++" "clang clang++")
-
-fail() {
-	echo "$1" >&2
-	exit 1
-}
-
-need() {
-	for tool; do
-		command -v "$tool" >/dev/null || { echo "skipped: no $tool" && exit 77; }
-	done
-}
 
 # A repository of the checkout's files as they are now, committed or not.
 make_repository() {
@@ -47,13 +32,6 @@ hide_program_dependencies() {
 run_example() { # PROGRAM
 	rm -f counter.db
 	[[ $("$1" && "$1") == $'run 1\nrun 2' ]] || fail "$1 does not count its runs"
-}
-
-install_from() { # SOURCE MESON_OPTION...
-	meson setup build "$@" --prefix "$scratch/prefix" --libdir lib
-	meson install -C build
-	export PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig
-	read -ra flags <<<"$(pkg-config --cflags --libs lfbuf)"
 }
 
 build_with_pkg_config() {
