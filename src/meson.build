@@ -47,9 +47,9 @@ lfbuf_sources = files(
 )
 subdir('policy')
 
-# Shared, because liburcu and libnuma are LGPL. jemalloc is bound weakly: see sys/memory.c.
+# Shared, because liburcu is LGPL. jemalloc is bound weakly: see sys/memory.c.
 lfbuf_needs = [dependency('threads')]
-foreach name : ['ck', 'liburcu-bp', 'liburcu-cds', 'liburing', 'numa']
+foreach name : ['ck', 'liburcu-bp', 'liburcu-cds', 'liburing']
   lfbuf_needs += dependency(name, static: false)
 endforeach
 

@@ -3,14 +3,15 @@
 
 #include <errno.h>
 #include <linux/filter.h>
+#include <linux/mempolicy.h>
 #include <linux/seccomp.h>
-#include <numaif.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "support/require.h"
 
@@ -34,9 +35,30 @@ void enter_cpuset(const struct machine *machine)
 	write_set("/cpuset/pool/cgroup.procs", ID(0)); /* Process 0 is the writer. */
 }
 
+static void bind_to(id_set nodes, int flags)
+{
+	REQUIRE(syscall(SYS_set_mempolicy, MPOL_BIND | flags, &nodes, MAX_IDS + 1UL) == 0);
+}
+
 void bind_memory(const struct machine *machine)
 {
-	REQUIRE(set_mempolicy(MPOL_BIND, &machine->memory_nodes, MAX_IDS + 1) == 0);
+	bind_to(machine->memory_nodes, 0);
+}
+
+void bind_memory_static(const struct machine *machine)
+{
+	bind_to(machine->memory_nodes, MPOL_F_STATIC_NODES);
+}
+
+/* Counts the nodes that have memory, and goes round them once more, as the kernel allows. */
+void bind_memory_relative(const struct machine *machine)
+{
+	id_set all = read_machine().memory_nodes, places = 0;
+	int place = set_size(all);
+
+	for (EACH_ID(node, all))
+		places |= (machine->memory_nodes >> node & 1) << place++;
+	bind_to(places, MPOL_F_RELATIVE_NODES);
 }
 
 static void refuse(unsigned system_call)

@@ -8,6 +8,9 @@
 void enter_cpuset(const struct machine *machine);
 /* To its memory, as numactl --membind does. */
 void bind_memory(const struct machine *machine);
+/* Likewise, with a flag that get_mempolicy() then reports as part of the mode. */
+void bind_memory_static(const struct machine *machine);
+void bind_memory_relative(const struct machine *machine);
 
 void refuse_mbind(const struct machine *machine);
 /* As Docker's default filter does. */

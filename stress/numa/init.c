@@ -2,8 +2,8 @@
  * init.c - The guests' only program: runs each case, then turns the machine off.
  *
  * As process 1 its arguments are how many nodes there should be, and how many with
- * CPUs and with memory. It runs itself again for each case, once confined, because
- * libnuma looks at the machine before main().
+ * CPUs and with memory. It runs itself again for each case, once confined, as numactl
+ * and containers start a program.
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -34,6 +34,8 @@ static const struct numa_case {
 	{ .name = "two partitions a node", check_placed_two_a_node },
 	{ .name = "cpuset", check_placed, enter_cpuset, true, true },
 	{ .name = "membind", check_placed, bind_memory, true },
+	{ .name = "membind, static", check_placed, bind_memory_static, true },
+	{ .name = "membind, relative", check_placed, bind_memory_relative, true },
 	{ .name = "mbind refused", check_unplaced, refuse_mbind },
 	{ .name = "NUMA calls refused", check_unplaced, refuse_numa_calls },
 	{ .name = "no sysfs", check_unplaced, hide_sysfs },

@@ -2,11 +2,12 @@
 #include "machine.h"
 
 #include <limits.h>
-#include <numaif.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "support/require.h"
 
@@ -61,7 +62,7 @@ int node_of_memory(const void *address)
 	void *pages[] = { (void *)address };
 	int node;
 
-	REQUIRE(move_pages(0, 1, pages, NULL, &node, 0) == 0 && node >= 0);
+	REQUIRE(syscall(SYS_move_pages, 0, 1UL, pages, NULL, &node, 0) == 0 && node >= 0);
 	return node;
 }
 

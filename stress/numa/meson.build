@@ -4,13 +4,11 @@ if get_option('b_sanitize') != 'none' or host_machine.cpu_family() != 'x86_64'
 endif
 
 guest_needs = []
-foreach name : ['ck', 'liburcu-bp', 'liburcu-cds', 'liburing', 'numa']
+foreach name : ['ck', 'liburcu-bp', 'liburcu-cds', 'liburing']
   guest_needs += dependency(name, static: true)
 endforeach
-# libnuma can look up a host's nearest node. That is unused, and draws a warning when static.
-guest_link_args = ['-static', '-Wl,--defsym=getaddrinfo=0,--defsym=freeaddrinfo=0']
 if not cc.links('int main(void) { return 0; }', name: 'a static program for the numa suite',
-  args: guest_link_args, dependencies: guest_needs)
+  args: '-static', dependencies: guest_needs)
   subdir_done()
 endif
 
@@ -19,7 +17,7 @@ guest_init = executable('numa-init', 'checks.c', 'confine.c', 'init.c', 'machine
   objects: lfbuf_lib.extract_all_objects(recursive: false),
   include_directories: [public_include, private_include],
   dependencies: [guest_needs, test_support_dep],
-  link_args: guest_link_args,
+  link_args: '-static',
   build_by_default: false,
 )
 

@@ -23,7 +23,7 @@ make_repository() {
 # From here on pkg-config knows only what the library needs.
 hide_program_dependencies() {
 	mkdir library-only
-	for package in ck liburcu-bp liburcu-cds liburcu numa liburing; do
+	for package in ck liburcu-bp liburcu-cds liburcu liburing; do
 		cp "$(pkg-config --variable=pcfiledir "$package")/$package.pc" library-only
 	done
 	export PKG_CONFIG_LIBDIR=$scratch/library-only PKG_CONFIG_PATH=

@@ -1,6 +1,7 @@
 unit_topics = [
   'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
   'footprint', 'inspection', 'internal_dirty', 'internal_ring', 'internal_table', 'io', 'latches',
+  'internal_topology',
   'length', 'log', 'misuse', 'model', 'overtaking', 'pins', 'pool', 'readahead', 'reclaimers',
   'rings', 'streams', 'threads', 'views', 'writers',
 ]
