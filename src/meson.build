@@ -20,6 +20,7 @@ lfbuf_sources = files(
   'io/posix.c',
   'io/queue.c',
   'io/request.c',
+  'io/uring.c',
   'io/writeback.c',
   'pool/error.c',
   'pool/inspect.c',

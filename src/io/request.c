@@ -21,7 +21,7 @@ void lfb_request_advance(struct lfb_request *request, size_t bytes)
 	}
 }
 
-static uint64_t next_offset(const struct lfb_request *request)
+uint64_t lfb_request_offset(const struct lfb_request *request)
 {
 	return (request->first_page << request->inode->page_shift) + request->moved;
 }
@@ -29,7 +29,7 @@ static uint64_t next_offset(const struct lfb_request *request)
 /* Only a partial last page ends so: the rest of it is zeros. */
 static bool pad_last_page(struct lfb_request *request, uint64_t size_bytes)
 {
-	if (next_offset(request) < size_bytes || request->part_count > 1 ||
+	if (lfb_request_offset(request) < size_bytes || request->part_count > 1 ||
 	    request->parts->iov_len >> request->inode->page_shift)
 		return false;
 	memset(request->parts->iov_base, 0, request->parts->iov_len);
@@ -55,9 +55,9 @@ static int64_t transfer_once(const lfb_pool_options *options, const struct lfb_r
 
 	if (request->is_write)
 		return storage->write(options->storage_arg, handle, request->parts,
-				      request->part_count, next_offset(request));
+				      request->part_count, lfb_request_offset(request));
 	return storage->read(options->storage_arg, handle, request->parts, request->part_count,
-			     next_offset(request), request->advice);
+			     lfb_request_offset(request), request->advice);
 }
 
 void lfb_request_run(const lfb_pool *pool, struct lfb_request *request)
@@ -77,5 +77,5 @@ void lfb_request_run(const lfb_pool *pool, struct lfb_request *request)
 	}
 	if (request->is_write)
 		round_up_size(request->inode,
-			      next_offset(request) & ~(uint64_t)(pool->page_size - 1));
+			      lfb_request_offset(request) & ~(uint64_t)(pool->page_size - 1));
 }

@@ -22,6 +22,8 @@ struct lfb_request {
 	void (*finished)(lfb_worker *worker, struct lfb_request *request);
 };
 
+/* Where in the file the rest of it starts. */
+uint64_t lfb_request_offset(const struct lfb_request *request);
 /* Accounts for @bytes that were moved by other means. */
 void lfb_request_advance(struct lfb_request *request, size_t bytes);
 /* Does what is left of the request, through the storage's plain calls. */

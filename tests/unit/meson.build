@@ -3,7 +3,7 @@ unit_topics = [
   'footprint', 'inspection', 'internal_dirty', 'internal_ring', 'internal_table', 'io', 'latches',
   'internal_topology',
   'length', 'log', 'misuse', 'model', 'overtaking', 'pins', 'pool', 'readahead', 'reclaimers',
-  'rings', 'streams', 'threads', 'views', 'writers',
+  'rings', 'streams', 'threads', 'uring', 'views', 'writers',
 ]
 
 unit_sources = files('job.c', 'process.c', 'rig.c', 'trace.c', 'unit.c')

@@ -35,11 +35,18 @@ static int64_t counted_write(void *arg, void *handle, const struct iovec *parts,
 	return lfb_posix_storage.write(arg, handle, parts, count, offset);
 }
 
+/* A function of the host's own is what allows io_uring to go round the two above. */
+static int counted_descriptor(void *arg, void *handle, lfb_advice advice)
+{
+	return lfb_posix_storage.descriptor(arg, handle, advice);
+}
+
 static void open_counted(bool no_io_uring, unsigned open_flags)
 {
 	counted_storage = lfb_posix_storage;
 	counted_storage.read = counted_read;
 	counted_storage.write = counted_write;
+	counted_storage.descriptor = counted_descriptor;
 	plain_reads = plain_writes = 0;
 	rig_open(.frames = 256, .pages = 600, .real_files = true, .reclaimers = true,
 		 .open_flags = open_flags,
@@ -103,6 +110,10 @@ TEST(io_uring_takes_the_reads_of_streams)
 	open_counted(false, 0);
 	exercise();
 	assert_true(plain_reads < 50);
+	need_direct_io();
+	open_counted(false, LFB_DIRECT);
+	exercise();
+	assert_true(plain_reads < 50);
 }
 
 TEST(io_uring_takes_direct_write_back)
@@ -129,6 +140,8 @@ TEST(no_io_uring_opens_no_ring)
 	assert_true(plain_reads >= 50);
 }
 
+static unsigned forbidding_flags;
+
 /* As a container does. The filter binds this thread and those it starts, no others. */
 static void *exercise_without(void *system_call)
 {
@@ -143,17 +156,18 @@ static void *exercise_without(void *system_call)
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
 	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
 		return NULL;
-	open_counted(false, 0);
+	open_counted(false, forbidding_flags);
 	exercise();
 	rig_close();
 	return system_call;
 }
 
-static void exercise_forbidding(unsigned system_call)
+static void exercise_forbidding(unsigned system_call, unsigned open_flags)
 {
 	pthread_t thread;
 	void *filtered;
 
+	forbidding_flags = open_flags;
 	assert_ok(pthread_create(&thread, NULL, exercise_without, &system_call));
 	assert_ok(pthread_join(thread, &filtered));
 	if (!filtered)
@@ -162,19 +176,26 @@ static void exercise_forbidding(unsigned system_call)
 
 TEST(forbidden_io_uring_changes_no_result)
 {
-	exercise_forbidding(SYS_io_uring_setup);
+	exercise_forbidding(SYS_io_uring_setup, 0);
 	assert_true(plain_reads >= 50);
 }
 
 TEST(a_ring_that_cannot_be_entered_changes_no_result)
 {
-	exercise_forbidding(SYS_io_uring_enter);
+	exercise_forbidding(SYS_io_uring_enter, 0);
+	need_direct_io(); /* Cached pages never reach the ring. */
+	exercise_forbidding(SYS_io_uring_enter, LFB_DIRECT);
 	assert_true(plain_reads >= 50);
+}
+
+TEST(a_kernel_without_preadv2_changes_no_result)
+{
+	exercise_forbidding(SYS_preadv2, 0);
 }
 
 TEST(a_refused_mbind_changes_no_result)
 {
-	exercise_forbidding(SYS_mbind);
+	exercise_forbidding(SYS_mbind, 0);
 }
 
 static bool every_other_page(void *next, uint64_t *page_no)
