@@ -9,7 +9,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-keys=16128 sets_a_commit=25
+keys=15872 sets_a_commit=25
 
 fail() {
 	echo "$1" >&2
@@ -52,8 +52,9 @@ crash_after() { # COMMITS COMMAND...: feeds the command's output to the store
 	exec {replies}<&-
 }
 
+# The first page needs a new image after the checkpoint, and gets a plain record after that.
 commit_forever() {
-	echo "set 0 42"
+	printf '%s\n' "set 0 41" checkpoint "set 1 42" "set 2 43"
 	yes commit
 }
 
@@ -74,9 +75,16 @@ for _ in 1 2 3 4 5 6; do
 done
 
 crash_after 1 commit_forever
+tail -c +9 store.log >old-records
 tear_first_page
 printf 'half a record' >>store.log
-[[ $("$store" <<<'get 0') == 42 ]] || fail "the log did not repair a torn page"
+[[ $("$store" <<<$'get 0\nget 1\nget 2') == $'41\n42\n43' ]] ||
+	fail "the log did not repair a torn page"
+
+# As if a checkpoint had crashed between cutting the log and shortening its file.
+"$store" <<<'set 1 44'
+cat old-records >>store.log
+[[ $("$store" <<<'get 1') == 44 ]] || fail "a record that was cut off was redone"
 
 tear_first_page
 if "$store" <<<'get 0' 2>error || ! grep -q 'store.data.*page 0\|page 0.*store.data' error; then

@@ -5,36 +5,44 @@
  * standard input: "set KEY VALUE", "get KEY", "commit" and "checkpoint". After a
  * crash it holds every set up to some moment, no earlier than the last commit.
  *
- * Each set logs its whole page, so recovery also repairs a page that was torn.
+ * The numbers in its comments are the steps of docs/recovery.md. It has one writer, so
+ * appends need no lock and a checkpoint empties the log. Any error ends the process,
+ * which is steps 13 and 14.
  */
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <lfbuf.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { PAGES = 256, FRAMES = 32, VALUES_A_PAGE = 63, KEYS = PAGES * VALUES_A_PAGE };
+enum { PAGES = 256, FRAMES = 32, VALUES_A_PAGE = 62, KEYS = PAGES * VALUES_A_PAGE };
 
 struct page {
 	uint64_t checksum; /* Right only in the file. */
+	uint64_t lsn;
 	uint64_t values[VALUES_A_PAGE];
 };
 
-/* Its image's checksum shows whether the record is whole. */
+/* The log is the last LSN that was cut off, and then these. */
 struct record {
-	uint64_t page_no;
-	struct page image;
+	uint64_t checksum; /* Covers its LSN too, which is one more than the last record's. */
+	uint64_t key, value, has_image;
+	struct page image; /* From before the change. Left out unless has_image. */
 };
 
 struct store {
 	lfb_pool *pool;
 	lfb_worker *worker;
 	lfb_file *file;
-	FILE *log;
-	uint64_t last_lsn; /* Records are numbered from 1. */
+	int log;
+	off_t log_bytes;
+	uint64_t last_lsn, redo_point;
+	_Atomic uint64_t written_lsn[PAGES];
 };
 
 static void check(const struct store *store, int result)
@@ -43,45 +51,112 @@ static void check(const struct store *store, int result)
 		errx(1, "%s", lfb_last_error(store->worker));
 }
 
-/* ---- The hooks, which run on any thread -------------------------------- */
-
-/* FNV-1a. The page number goes in too, which exposes a page in the wrong place. */
-static uint64_t checksum(const struct page *page, uint64_t page_no)
+static void check_log(bool succeeded)
 {
-	const unsigned char *bytes = (const unsigned char *)page->values;
-	uint64_t hash = UINT64_C(0xcbf29ce484222325) ^ page_no;
+	if (!succeeded)
+		err(1, "store.log");
+}
 
-	for (size_t i = 0; i < sizeof(page->values); i++)
+/* FNV-1a of all but the first word. The place goes in too, which exposes what is misplaced. */
+static uint64_t checksum(const void *data, size_t size, uint64_t place)
+{
+	const unsigned char *bytes = data;
+	uint64_t hash = UINT64_C(0xcbf29ce484222325) ^ place * UINT64_C(0x9e3779b97f4a7c15);
+
+	for (size_t i = sizeof(uint64_t); i < size; i++)
 		hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
 	return hash;
 }
 
+/* ---- The hooks, which run on any thread -------------------------------- */
+
 static int stamp_page(void *arg, const lfb_file *file, uint64_t page_no, void *copy)
 {
+	struct store *store = arg;
 	struct page *page = copy;
 
-	page->checksum = checksum(page, page_no);
+	page->checksum = checksum(page, sizeof(*page), page_no);
+	store->written_lsn[page_no] = page->lsn; /* 15 */
 	return 0;
 }
 
 static int verify_page(void *arg, const lfb_file *file, uint64_t page_no, const void *data)
 {
 	static const struct page never_written;
+	struct store *store = arg;
 	const struct page *page = data;
 
-	if (page->checksum == checksum(page, page_no))
-		return 0;
-	return memcmp(page, &never_written, sizeof(*page)) == 0 ? 0 : -EBADMSG;
+	if (page->checksum != checksum(page, sizeof(*page), page_no) &&
+	    memcmp(page, &never_written, sizeof(*page)) != 0)
+		return -EBADMSG;
+	return page->lsn < store->written_lsn[page_no] ? -EIO : 0; /* 15 */
 }
 
-/* Flushes everything, which covers @lsn. A failed sync may have lost records, so it is fatal. */
+/* Flushes everything, which covers @lsn. Only one sync hears of a failure, hence the lock. */
 static int flush_log(void *arg, uint64_t lsn)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	struct store *store = arg;
 
-	if (fflush(store->log) || fdatasync(fileno(store->log)))
-		err(1, "store.log");
+	pthread_mutex_lock(&lock);
+	check_log(fdatasync(store->log) == 0);
+	pthread_mutex_unlock(&lock);
 	return 0;
+}
+
+/* ---- The log ----------------------------------------------------------- */
+
+static size_t size_of(const struct record *record)
+{
+	return record->has_image ? sizeof(*record) : offsetof(struct record, image);
+}
+
+static void append(struct store *store, struct record *record)
+{
+	size_t size = size_of(record);
+
+	record->checksum = checksum(record, size, ++store->last_lsn);
+	check_log(pwrite(store->log, record, size, store->log_bytes) == (ssize_t)size);
+	store->log_bytes += (off_t)size;
+}
+
+/* False at the end, and at a record that is partial or was cut off. */
+static bool read_next(struct store *store, struct record *record)
+{
+	memset(record, 0, sizeof(*record));
+	ssize_t got = pread(store->log, record, sizeof(*record), store->log_bytes);
+	size_t size = size_of(record);
+
+	check_log(got >= 0);
+	if ((size_t)got < size || record->checksum != checksum(record, size, store->last_lsn + 1))
+		return false;
+	store->last_lsn++;
+	store->log_bytes += (off_t)size;
+	return true;
+}
+
+static void rewind_log(struct store *store)
+{
+	store->last_lsn = 0;
+	store->log_bytes = sizeof(store->last_lsn);
+	check_log(pread(store->log, &store->last_lsn, sizeof(store->last_lsn), 0) >= 0);
+}
+
+static void end_log_here(struct store *store)
+{
+	check_log(ftruncate(store->log, store->log_bytes) == 0);
+	flush_log(store, store->last_lsn);
+}
+
+/* The write of one word is the atomic step: no record's checksum is right after it. */
+static void empty_log(struct store *store)
+{
+	size_t size = sizeof(store->last_lsn);
+
+	check_log(pwrite(store->log, &store->last_lsn, size, 0) == (ssize_t)size);
+	flush_log(store, store->last_lsn);
+	rewind_log(store);
+	end_log_here(store);
 }
 
 /* ---- The store --------------------------------------------------------- */
@@ -100,56 +175,73 @@ static uint64_t get(struct store *store, uint64_t key)
 	return value;
 }
 
-/* Change, log and mark under one latch. The pool then flushes the log before it writes. */
+static void apply(struct store *store, const struct record *record, lfb_page *pin)
+{
+	struct page *page = pin->data;
+
+	page->values[record->key % VALUES_A_PAGE] = record->value;
+	page->lsn = store->last_lsn; /* 4 */
+	lfb_mark_dirty(store->worker, pin, store->last_lsn);
+	lfb_unpin(store->worker, pin);
+}
+
 static void set(struct store *store, uint64_t key, uint64_t value)
 {
-	struct record record = { .page_no = key / VALUES_A_PAGE };
+	struct record record = { .key = key, .value = value };
 	lfb_page pin;
 
-	check(store, lfb_pin(store->worker, store->file, record.page_no, LFB_EXCLUSIVE, &pin));
-	struct page *page = pin.data;
+	check(store, lfb_pin(store->worker, store->file, key / VALUES_A_PAGE, LFB_EXCLUSIVE, &pin));
+	const struct page *page = pin.data;
 
-	page->values[key % VALUES_A_PAGE] = value;
+	lfb_mark_dirty(store->worker, &pin, 0);		  /* 2 */
+	record.has_image = page->lsn < store->redo_point; /* 3 */
 	record.image = *page;
-	record.image.checksum = checksum(page, record.page_no);
-	if (fwrite(&record, sizeof(record), 1, store->log) != 1)
-		err(1, "store.log");
-	lfb_mark_dirty(store->worker, &pin, ++store->last_lsn);
-	lfb_unpin(store->worker, &pin);
+	append(store, &record);
+	apply(store, &record, &pin);
 }
 
 static void commit(struct store *store)
 {
-	flush_log(store, store->last_lsn);
+	flush_log(store, store->last_lsn); /* 5 */
 	lfb_log_durable(store->pool, store->last_lsn);
 }
 
-/* With one writer, the whole log is then spent. With more, keep it from lfb_recovery_lsn() on. */
 static void checkpoint(struct store *store)
 {
-	check(store, lfb_checkpoint(store->worker));
-	if (fseek(store->log, 0, SEEK_END) || ftruncate(fileno(store->log), 0))
-		err(1, "store.log");
-	commit(store);
+	store->redo_point = store->last_lsn + 1;     /* 6 */
+	check(store, lfb_checkpoint(store->worker)); /* 7 */
+	commit(store);				     /* 8 */
+	empty_log(store);
 }
 
 /* LFB_PIN_OVERWRITE reads nothing, so a torn page does not stop its own repair. */
+static void redo(struct store *store, const struct record *record)
+{
+	lfb_page pin;
+
+	check(store, lfb_pin_with(store->worker, store->file, record->key / VALUES_A_PAGE,
+				  LFB_EXCLUSIVE, record->has_image ? LFB_PIN_OVERWRITE : 0, &pin));
+	if (record->has_image)
+		memcpy(pin.data, &record->image, sizeof(record->image));
+	apply(store, record, &pin);
+}
+
 static void recover(struct store *store)
 {
 	struct record record;
-	lfb_page pin;
 
-	while (fread(&record, sizeof(record), 1, store->log) == 1 &&
-	       record.image.checksum == checksum(&record.image, record.page_no)) {
-		check(store, lfb_pin_with(store->worker, store->file, record.page_no, LFB_EXCLUSIVE,
-					  LFB_PIN_OVERWRITE, &pin));
-		memcpy(pin.data, &record.image, sizeof(record.image));
-		lfb_mark_dirty(store->worker, &pin, ++store->last_lsn);
-		lfb_unpin(store->worker, &pin);
-	}
-	if (ferror(store->log))
-		err(1, "store.log");
-	checkpoint(store);
+	for (rewind_log(store); read_next(store, &record);) /* 9 */
+		;
+	end_log_here(store);
+
+	check(store, lfb_file_open(store->worker, "store.data", LFB_CREATE, &store->file)); /* 10 */
+	uint64_t pages = lfb_file_pages(store->file);
+
+	if (pages < PAGES) /* 11 */
+		check(store, lfb_file_extend(store->worker, store->file, PAGES - pages, &pages));
+	for (rewind_log(store); read_next(store, &record);)
+		redo(store, &record);
+	checkpoint(store); /* 12 */
 }
 
 static void open_store(struct store *store)
@@ -165,20 +257,12 @@ static void open_store(struct store *store)
 		.error = error,
 		.error_size = sizeof(error),
 	};
-	uint64_t first_page;
 
 	/* The log comes first: creating the data file syncs the directory for both. */
-	store->log = fopen("store.log", "a+");
-	if (!store->log)
-		err(1, "store.log");
+	store->log = open("store.log", O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+	check_log(store->log >= 0);
 	if (lfb_pool_open(&options, &store->pool) || lfb_worker_open(store->pool, &store->worker))
 		errx(1, "%s", error);
-	check(store, lfb_file_open(store->worker, "store.data", LFB_CREATE, &store->file));
-	uint64_t pages = lfb_file_pages(store->file);
-
-	if (pages < PAGES)
-		check(store,
-		      lfb_file_extend(store->worker, store->file, PAGES - pages, &first_page));
 	recover(store);
 }
 
@@ -215,5 +299,5 @@ int main(void)
 		obey(&store, line);
 	checkpoint(&store);
 	check(&store, lfb_pool_close(store.pool));
-	return fclose(store.log) ? 1 : 0;
+	return close(store.log) ? 1 : 0;
 }
