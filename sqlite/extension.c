@@ -1,6 +1,7 @@
 /* extension.c - The entry point: registers VFS "lfbuf" and the function lfbuf_stats(). */
 #include <sqlite3ext.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "file.h"
 #include "pool.h"
@@ -92,20 +93,30 @@ static int vfs_open(sqlite3_vfs *self, const char *path, sqlite3_file *out, int 
 	return SQLITE_CANTOPEN;
 }
 
-static int register_vfs(void)
+/* A shim may take the name, but not the function that SQLite's unix VFSes share. */
+static bool is_plain_unix(const sqlite3_vfs *candidate)
+{
+	const sqlite3_vfs *sibling = sqlite3_vfs_find("unix-none");
+
+	return strcmp(candidate->zName, "unix") == 0 &&
+	       (!sibling || sibling->xOpen == candidate->xOpen);
+}
+
+static int register_vfs(sqlite3_vfs *hosts)
 {
 	sqlite3_mutex *mutex = sqlite3_mutex_alloc(SQLITE_MUTEX_STATIC_VFS2);
 
 	sqlite3_mutex_enter(mutex);
 	if (!unix_vfs) {
-		unix_vfs = sqlite3_vfs_find("unix");
+		unix_vfs = hosts;
 		vfs = *unix_vfs;
 		vfs.zName = "lfbuf";
 		vfs.szOsFile += pooled_file_bytes;
 		vfs.xOpen = vfs_open;
 	}
 	sqlite3_mutex_leave(mutex);
-	return sqlite3_vfs_register(&vfs, 1);
+	/* A default that the host has chosen since the first load stays. */
+	return hosts == unix_vfs ? sqlite3_vfs_register(&vfs, 1) : SQLITE_OK;
 }
 
 /* SQLite derives this name from the file's. */
@@ -122,11 +133,21 @@ int sqlite3_lfbufsqlite_init(sqlite3 *db, char **error, const sqlite3_api_routin
 	}
 	if (!unix_vfs)
 		SQLITE_EXTENSION_INIT2(api)
+	sqlite3_vfs *hosts = sqlite3_vfs_find(NULL);
+
+	/* Wrapping another is no safer than going round it: it may count on SQLite's page size. */
+	if (!unix_vfs && !is_plain_unix(hosts)) {
+		*error = sqlite3_mprintf("lfbuf can only replace SQLite's own unix VFS, and would "
+					 "bypass the default VFS, \"%s\"; if that is a shim, "
+					 "register it after loading lfbuf",
+					 hosts->zName);
+		return SQLITE_ERROR;
+	}
 	if (!process_pool(reason, sizeof(reason))) {
 		*error = sqlite3_mprintf("%s", reason);
 		return SQLITE_ERROR;
 	}
-	int rc = register_vfs();
+	int rc = register_vfs(hosts);
 
 	if (!rc)
 		rc = sqlite3_auto_extension((void (*)(void))add_stats_function);

@@ -37,6 +37,58 @@ static void bad_pool_size_is_named_and_changes_nothing(void **state)
 	}
 }
 
+static sqlite3_vfs *shimmed;
+static int shim_opens;
+
+static int shim_open(sqlite3_vfs *self, const char *path, sqlite3_file *out, int flags,
+		     int *out_flags)
+{
+	shim_opens++;
+	return shimmed->xOpen(shimmed, path, out, flags, out_flags);
+}
+
+/* Over the default, as a VFS that encrypts would be. */
+static sqlite3_vfs *make_shim(const char *name)
+{
+	static sqlite3_vfs shim;
+
+	shimmed = sqlite3_vfs_find(NULL);
+	shim = *shimmed;
+	shim.zName = name;
+	shim.xOpen = shim_open;
+	return &shim;
+}
+
+static void require_refusal_under(sqlite3_vfs *hosts)
+{
+	sqlite3_vfs *plain = sqlite3_vfs_find(NULL);
+
+	assert_int_equal(sqlite3_vfs_register(hosts, 1), SQLITE_OK);
+	const char *error = try_load_extension("1MB");
+
+	assert_non_null(error);
+	assert_non_null(strstr(error, "default VFS"));
+	assert_non_null(strstr(error, hosts->zName));
+	assert_ptr_equal(sqlite3_vfs_find(NULL), hosts);
+	assert_null(sqlite3_vfs_find("lfbuf"));
+	assert_int_equal(sqlite3_vfs_register(plain, 1), SQLITE_OK);
+}
+
+static void it_does_not_displace_the_hosts_vfs(void **state)
+{
+	const char *built_in[] = { "unix-dotfile", "unix-excl", "unix-none" };
+	const char *shims[] = { "cipher", "unix" };
+
+	for (size_t i = 0; i < COUNT_OF(built_in); i++)
+		require_refusal_under(sqlite3_vfs_find(built_in[i]));
+	for (size_t i = 0; i < COUNT_OF(shims); i++) {
+		sqlite3_vfs *shim = make_shim(shims[i]);
+
+		require_refusal_under(shim);
+		sqlite3_vfs_unregister(shim);
+	}
+}
+
 static void pool_size_takes_the_usual_spellings(void **state)
 {
 	const struct {
@@ -88,6 +140,22 @@ static void loading_again_keeps_the_pool(void **state)
 	assert_int_equal(counter("evictions"), evictions);
 }
 
+static void shim_over_the_pool_outlasts_another_load(void **state)
+{
+	sqlite3_vfs *shim = make_shim("cipher");
+	int64_t frames_given = counter("buffers_alloc");
+	sqlite3 *db;
+
+	assert_int_equal(sqlite3_vfs_register(shim, 1), SQLITE_OK);
+	load_extension("1MB");
+	assert_int_equal(sqlite3_open(DB, &db), SQLITE_OK);
+	make_table(db, 100);
+	close_db(db);
+	assert_true(shim_opens > 0);
+	assert_true(counter("buffers_alloc") > frames_given);
+	sqlite3_vfs_unregister(shim);
+}
+
 static void only_main_databases_are_pooled(void **state)
 {
 	sqlite3 *db = open_pooled(""); /* A temporary database, which spills to a file. */
@@ -137,8 +205,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(bad_pool_size_is_named_and_changes_nothing),
 		cmocka_unit_test(pool_size_takes_the_usual_spellings),
+		cmocka_unit_test(it_does_not_displace_the_hosts_vfs),
 		SCRATCH_TEST(it_outlives_the_connection_that_loaded_it),
 		cmocka_unit_test(loading_again_keeps_the_pool),
+		SCRATCH_TEST(shim_over_the_pool_outlasts_another_load),
 		SCRATCH_TEST(only_main_databases_are_pooled),
 		SCRATCH_TEST(child_of_fork_gets_a_pool_of_its_own),
 	};
