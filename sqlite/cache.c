@@ -156,17 +156,17 @@ static void free_cache(struct cache *cache)
 	free(cache);
 }
 
-struct cache *cache_open(const struct cache_user *user, const char *path)
+struct cache *cache_open(const struct cache_user *user, const char *path, int64_t size)
 {
-	int64_t size;
-	struct cache *cache = file_size(user, &size) ? NULL : malloc(sizeof(*cache));
+	struct cache *cache = malloc(sizeof(*cache));
 
 	if (!cache)
 		return NULL;
 	*cache = (struct cache){ .references = 1, .size = size };
 	pthread_mutex_init(&cache->writer_lock, NULL);
 	being_opened = cache;
-	if (lfb_file_open(user->worker, path, 0, &cache->frames) == 0)
+	/* SQLite's own locks keep other writers out. */
+	if (lfb_file_open(user->worker, path, LFB_NO_LOCK, &cache->frames) == 0)
 		return cache;
 	free_cache(cache);
 	return NULL;

@@ -23,8 +23,8 @@ struct cache_user {
 
 extern const lfb_storage cache_storage;
 
-/* An empty cache of the file as it is now, with one reference; NULL on failure. */
-struct cache *cache_open(const struct cache_user *user, const char *path);
+/* An empty cache of a file of @size bytes, with one reference; NULL on failure. */
+struct cache *cache_open(const struct cache_user *user, const char *path, int64_t size);
 struct cache *cache_retain(struct cache *cache);
 void cache_release(struct cache *cache, const struct cache_user *user);
 

@@ -23,19 +23,22 @@ struct connection {
 void database_join(struct connection *connection, lfb_pool *pool);
 void database_leave(struct connection *connection);
 
-/* The cache to read and write through, or NULL to use the file. */
-struct cache *database_cache(struct connection *connection);
+/* Gives the cache to read and write through, or NULL to use the file. */
+int database_cache(struct connection *connection, struct cache **out);
 
 /* The unix VFS's xLock and xCheckReservedLock, less a race between the two. */
 int database_take_lock(struct connection *connection, int lock);
 int database_check_reserved(struct connection *connection, int *out);
 
-/* Call each after taking the lock or mapping, and before giving it up. */
-void database_locked(struct connection *connection, int lock);
+/*
+ * Call each after taking the lock or mapping, and before giving it up. Only a
+ * connection's first lock can fail here, and must then be given up.
+ */
+int database_locked(struct connection *connection, int lock);
 int database_unlocking(struct connection *connection, int lock);
 void database_wal_mapped(struct connection *connection, const volatile void *wal_index);
 void database_wal_unmapping(struct connection *connection);
-void database_wal_locked(struct connection *connection, int slot, int flags);
+void database_wal_locked(struct connection *connection, int slot, int count, int flags);
 void database_wal_unlocking(struct connection *connection, int slot, int flags);
 
 #endif

@@ -47,8 +47,11 @@ static const sqlite3_io_methods *unix_methods(sqlite3_file *file)
 
 static int file_read(sqlite3_file *file, void *to, int size, sqlite3_int64 offset)
 {
-	struct cache *cache = database_cache(connection_of(file));
+	struct cache *cache;
+	int rc = database_cache(connection_of(file), &cache);
 
+	if (rc)
+		return rc;
 	if (!cache)
 		return unix_methods(file)->xRead(unwrap(file), to, size, offset);
 	return cache_read(cache, &connection_of(file)->user, to, size, offset);
@@ -56,8 +59,11 @@ static int file_read(sqlite3_file *file, void *to, int size, sqlite3_int64 offse
 
 static int file_write(sqlite3_file *file, const void *from, int size, sqlite3_int64 offset)
 {
-	struct cache *cache = database_cache(connection_of(file));
+	struct cache *cache;
+	int rc = database_cache(connection_of(file), &cache);
 
+	if (rc)
+		return rc;
 	if (!cache)
 		return unix_methods(file)->xWrite(unwrap(file), from, size, offset);
 	return cache_write(cache, &connection_of(file)->user, from, size, offset);
@@ -65,18 +71,22 @@ static int file_write(sqlite3_file *file, const void *from, int size, sqlite3_in
 
 static int write_back(sqlite3_file *file)
 {
-	struct cache *cache = database_cache(connection_of(file));
+	struct cache *cache;
+	int rc = database_cache(connection_of(file), &cache);
 
-	return cache ? cache_write_back(cache, &connection_of(file)->user) : SQLITE_OK;
+	return cache ? cache_write_back(cache, &connection_of(file)->user) : rc;
 }
 
 static int file_truncate(sqlite3_file *file, sqlite3_int64 size)
 {
-	struct cache *cache = database_cache(connection_of(file));
+	struct cache *cache;
+	int rc = database_cache(connection_of(file), &cache);
 
+	if (rc)
+		return rc;
 	if (!cache)
 		return unix_methods(file)->xTruncate(unwrap(file), size);
-	int rc = cache_truncate(cache, &connection_of(file)->user, size);
+	rc = cache_truncate(cache, &connection_of(file)->user, size);
 
 	/*
 	 * With no other reader a WAL checkpoint runs to the end, and then truncates.
@@ -94,8 +104,11 @@ static int file_sync(sqlite3_file *file, int flags)
 
 static int file_size(sqlite3_file *file, sqlite3_int64 *out)
 {
-	struct cache *cache = database_cache(connection_of(file));
+	struct cache *cache;
+	int rc = database_cache(connection_of(file), &cache);
 
+	if (rc)
+		return rc;
 	if (!cache)
 		return unix_methods(file)->xFileSize(unwrap(file), out);
 	*out = cache_size(cache);
@@ -108,11 +121,12 @@ static int file_fetch(sqlite3_file *file, sqlite3_int64 offset, int size, void *
 {
 	struct pooled_file *pooled = (struct pooled_file *)file;
 	struct connection *connection = &pooled->connection;
-	struct cache *cache = database_cache(connection);
+	struct cache *cache;
+	int rc = database_cache(connection, &cache);
 
 	*out = NULL;
 	if (!cache || connection->fetched == MAX_FETCHED || offset + size > pooled->fetch_limit)
-		return SQLITE_OK;
+		return rc;
 	struct fetch *fetch = &pooled->fetches[connection->fetched];
 
 	*out = fetch->bytes = cache_fetch(cache, &connection->user, size, offset, &fetch->pin);
@@ -178,8 +192,11 @@ static int file_lock(sqlite3_file *file, int lock)
 {
 	int rc = database_take_lock(connection_of(file), lock);
 
-	if (rc == SQLITE_OK)
-		database_locked(connection_of(file), lock);
+	if (rc)
+		return rc;
+	rc = database_locked(connection_of(file), lock);
+	if (rc)
+		unix_methods(file)->xUnlock(unwrap(file), SQLITE_LOCK_NONE);
 	return rc;
 }
 
@@ -212,7 +229,7 @@ static int wal_lock(sqlite3_file *file, int slot, int count, int flags)
 	int rc = unix_methods(file)->xShmLock(unwrap(file), slot, count, flags);
 
 	if (rc == SQLITE_OK && (flags & SQLITE_SHM_LOCK))
-		database_wal_locked(connection_of(file), slot, flags);
+		database_wal_locked(connection_of(file), slot, count, flags);
 	return rc;
 }
 
@@ -232,8 +249,12 @@ static int wal_unmap(sqlite3_file *file, int delete_index)
 /* With a chunk size, a hint makes the file longer. */
 static int hint_size(sqlite3_file *file, void *size)
 {
-	struct cache *cache = database_cache(connection_of(file));
-	int rc = unix_methods(file)->xFileControl(unwrap(file), SQLITE_FCNTL_SIZE_HINT, size);
+	struct cache *cache;
+	int rc = database_cache(connection_of(file), &cache);
+
+	if (rc)
+		return rc;
+	rc = unix_methods(file)->xFileControl(unwrap(file), SQLITE_FCNTL_SIZE_HINT, size);
 	int noted = cache ? cache_note_growth(cache, &connection_of(file)->user) : SQLITE_OK;
 
 	return rc ? rc : noted;

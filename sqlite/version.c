@@ -1,5 +1,5 @@
 /*
- * version.c - Reads the database header and the wal-index header.
+ * version.c - Reads the file's status, the database header and the wal-index header.
  *
  * Both layouts are part of SQLite's published file formats, which every release
  * that shares a database must follow.
@@ -13,29 +13,46 @@
 enum { READ_FORMAT = 19, WAL_FORMAT = 2 };
 
 /* The wal-index, in 32-bit words: two copies of its header, then the checkpoint's state. */
-enum { HEADER_WORDS = 12, FORMAT = 0, COMMITTED = 4, SALT = 8, BACKFILLED = 2 * HEADER_WORDS };
+enum { FORMAT = 0, COMMITS = 2, COMMITTED = 4, SALT = 8 };
+enum { HEADER_WORDS = 12, BACKFILLED = 2 * HEADER_WORDS };
 enum { KNOWN_FORMAT = 3007000, READ_ATTEMPTS = 4 };
 
-bool read_journal_version(sqlite3_file *file, const char *path, struct journal_version *out)
+int read_file_stamp(int descriptor, struct file_stamp *out)
 {
-	int rc = file->pMethods->xRead(file, out->header, sizeof(out->header), 0);
-	sqlite3_int64 size;
 	struct stat status;
 
-	if ((rc && rc != SQLITE_IOERR_SHORT_READ) || file->pMethods->xFileSize(file, &size))
-		return false;
-	out->size = size;
-	out->modified_ns = 0;
-	if (stat(path, &status) == 0)
-		out->modified_ns = (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 +
-					     (uint64_t)status.st_mtim.tv_nsec);
-	return out->header[READ_FORMAT] != WAL_FORMAT;
+	if (fstat(descriptor, &status))
+		return SQLITE_IOERR_FSTAT;
+	*out = (struct file_stamp){ status.st_size, status.st_mtim, status.st_ctim };
+	return SQLITE_OK;
+}
+
+static bool same_time(struct timespec a, struct timespec b)
+{
+	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+bool same_file_stamp(const struct file_stamp *a, const struct file_stamp *b)
+{
+	return a->size == b->size && same_time(a->modified, b->modified) &&
+	       same_time(a->changed, b->changed);
+}
+
+int read_journal_version(sqlite3_file *file, struct journal_version *out)
+{
+	int rc = file->pMethods->xRead(file, out->header, sizeof(out->header), 0);
+
+	return rc == SQLITE_IOERR_SHORT_READ ? SQLITE_OK : rc;
 }
 
 bool same_journal_version(const struct journal_version *a, const struct journal_version *b)
 {
-	return a->size == b->size && a->modified_ns == b->modified_ns &&
-	       memcmp(a->header, b->header, sizeof(a->header)) == 0;
+	return memcmp(a->header, b->header, sizeof(a->header)) == 0;
+}
+
+bool is_in_wal_mode(const struct journal_version *version)
+{
+	return version->header[READ_FORMAT] == WAL_FORMAT;
 }
 
 /* Acquire keeps the loads in order. It pairs with the xShmBarrier between SQLite's two copies. */
@@ -54,6 +71,7 @@ static bool try_read_wal_version(const volatile uint32_t *index, struct wal_vers
 	load_words(index + BACKFILLED, &out->backfilled, 1);
 	load_words(index + HEADER_WORDS, second, HEADER_WORDS);
 	out->committed = first[COMMITTED];
+	out->commits = first[COMMITS];
 	memcpy(&out->salt, &first[SALT], sizeof(out->salt));
 
 	/* A restart of the log writes the header before it clears the backfill count. */
@@ -67,4 +85,10 @@ bool read_wal_version(const volatile void *wal_index, struct wal_version *out)
 		if (try_read_wal_version(wal_index, out))
 			return true;
 	return false;
+}
+
+bool wal_version_holds(const struct wal_version *then, const struct wal_version *now)
+{
+	return then->salt == now->salt && then->backfilled == now->backfilled &&
+	       then->committed <= now->committed && then->commits <= now->commits;
 }

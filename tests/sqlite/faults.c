@@ -120,6 +120,27 @@ static void commit_with_failing_reads(void **state)
 	check_commits(&reads_left, EBADF, SQLITE_IOERR);
 }
 
+static void mend_reads(void)
+{
+	reads_left = NEVER;
+}
+
+/* The pool has every page that the query needs, so the only read is that of the version. */
+static void failed_read_of_the_version_is_reported(void **state)
+{
+	sqlite3 *db = open_pooled(DB);
+
+	make_table(db, 1);
+	assert_int_equal(ask(db, TOTAL), 1);
+	failure = EBADF;
+	reads_left = 0;
+	after_next_read = mend_reads;
+	assert_int_equal(attempt(db, TOTAL), SQLITE_IOERR);
+	assert_int_equal(outsider(BUMP), SQLITE_OK); /* No lock stays. */
+	require_total(db, 2);
+	close_db(db);
+}
+
 /* With a reader in the way the checkpoint is partial, and only xWrite can report a failure. */
 static void check_checkpoints(bool partial)
 {
@@ -254,6 +275,7 @@ int main(void)
 		SCRATCH_TEST(commit_on_a_full_disk),
 		SCRATCH_TEST(commit_with_failing_writes),
 		SCRATCH_TEST(commit_with_failing_reads),
+		SCRATCH_TEST(failed_read_of_the_version_is_reported),
 		SCRATCH_TEST(full_checkpoint_fails),
 		SCRATCH_TEST(partial_checkpoint_fails),
 		SCRATCH_TEST(checkpoint_on_close_fails),

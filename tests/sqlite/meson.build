@@ -13,12 +13,13 @@ sqlite_harness = static_library('harness', 'harness.c',
   dependencies: sqlite_test_deps,
 )
 
-foreach name : ['bytes', 'faults', 'loading', 'sharing', 'snapshots']
+foreach name : ['bytes', 'faults', 'loading', 'restoring', 'sharing', 'snapshots']
   test('sqlite-' + name,
     executable(name, name + '.c',
       c_args: sqlite_test_args,
       dependencies: [sqlite_test_deps, dependency('cmocka', required: tests, disabler: true)],
       link_with: sqlite_harness,
+      export_dynamic: name == 'restoring', # It replaces the extension's fstat().
     ),
     depends: [lfbuf_sqlite, outsider],
     env: get_option('b_sanitize') == 'thread' ? ['LFB_TEST_UNDER_TSAN=1'] : [],

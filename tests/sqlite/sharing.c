@@ -290,6 +290,38 @@ static void closing_one_connection_keeps_the_locks_of_another(void **state)
 	close_db(second);
 }
 
+/* The extension has a descriptor of its own, which goes with the last pooled connection. */
+static void closing_the_last_connection_keeps_the_locks_of_a_stock_one(void **state)
+{
+	sqlite3 *db = warm_database("DELETE"), *stock = open_stock(DB);
+
+	run(stock, "BEGIN;" BUMP);
+	close_db(db);
+	assert_int_equal(outsider(BUMP), SQLITE_BUSY);
+	close_db(stock);
+}
+
+static void closed_standard_descriptor_is_not_taken(void **state)
+{
+	sqlite3 *stock = open_stock(DB), *db;
+	int saved = dup(STDIN_FILENO);
+
+	/* SQLite keeps a descriptor that it cannot close yet, and so need not open one. */
+	make_table(stock, ROWS);
+	db = open_stock(DB);
+	run(stock, "BEGIN;" TOTAL);
+	close_db(db);
+	close(STDIN_FILENO);
+	db = open_pooled(DB);
+	int flags = fcntl(STDIN_FILENO, F_GETFL);
+
+	assert_int_equal(dup2(saved, STDIN_FILENO), STDIN_FILENO);
+	close(saved);
+	assert_int_equal(flags, -1);
+	close_db(db);
+	close_db(stock);
+}
+
 static void read_only_connection_may_come_first(void **state)
 {
 	close_db(warm_database("DELETE"));
@@ -323,6 +355,7 @@ static void another_name_shares_the_pages(void **state)
 	sqlite3 *db = warm_database("DELETE");
 
 	assert_int_equal(link(DB, "alias.db"), 0);
+	run(db, "PRAGMA shrink_memory;" TOTAL); /* To the file's stamp, a link is a change. */
 	int64_t misses = counter("misses");
 	sqlite3 *alias = open_pooled("alias.db");
 
@@ -406,6 +439,8 @@ int main(void)
 		SCRATCH_TEST(failed_rollback_does_not_pass_for_a_writer),
 		SCRATCH_TEST(opening_during_a_foreign_write_caches_nothing),
 		SCRATCH_TEST(closing_one_connection_keeps_the_locks_of_another),
+		SCRATCH_TEST(closing_the_last_connection_keeps_the_locks_of_a_stock_one),
+		SCRATCH_TEST(closed_standard_descriptor_is_not_taken),
 		SCRATCH_TEST(read_only_connection_may_come_first),
 		SCRATCH_TEST(connection_without_locks_goes_past_the_pool),
 		SCRATCH_TEST(another_name_shares_the_pages),
