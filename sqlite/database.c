@@ -15,6 +15,8 @@
  *     through, for SQLite announces their pages without a call that can fail.
  * D5  A restore or a copy follows none of SQLite's rules, so either version includes
  *     the file's stamp, and no cache outlives a recovery of the wal-index.
+ * D6  A child of fork() inherits neither locks nor dirty pages. Until a connection
+ *     has given up the lock that it believes it holds, it may touch nothing.
  */
 #include "database.h"
 
@@ -216,6 +218,13 @@ static void leave(struct database *database)
 	pthread_mutex_unlock(&database->lock);
 }
 
+int database_check_lock(const struct connection *connection)
+{
+	return connection->lock == SQLITE_LOCK_NONE
+		       ? SQLITE_OK
+		       : check_not_inherited(connection->fork_depth); /* D6 */
+}
+
 /* The system call comes first, so that readers do not queue behind each other's. */
 static int refresh_for_access(struct connection *connection)
 {
@@ -233,11 +242,11 @@ static int refresh_for_access(struct connection *connection)
 
 int database_cache(struct connection *connection, struct cache **out)
 {
-	int rc = SQLITE_OK;
+	int rc = database_check_lock(connection);
 
 	*out = NULL;
 	if (connection->lock == SQLITE_LOCK_NONE || !pool_is_ours(connection->pool)) /* D1 */
-		return SQLITE_OK;
+		return rc;
 	if (!connection->cache_is_current && connection->lock != SQLITE_LOCK_EXCLUSIVE)
 		rc = refresh_for_access(connection);
 	if (connection->cache_is_current)
@@ -312,19 +321,22 @@ static int begin_reading(struct connection *connection)
 
 int database_locked(struct connection *connection, int lock)
 {
-	if (lock <= connection->lock || !pool_is_ours(connection->pool))
+	if (lock <= connection->lock)
 		return SQLITE_OK;
-	int rc = connection->lock == SQLITE_LOCK_NONE ? begin_reading(connection) : SQLITE_OK;
+	if (connection->lock == SQLITE_LOCK_NONE && pool_is_ours(connection->pool)) {
+		int rc = begin_reading(connection);
 
-	if (rc)
-		return rc;
-	if (lock == SQLITE_LOCK_EXCLUSIVE) {
-		struct database *database = enter(connection);
+		if (rc)
+			return rc;
+	}
+	struct database *database = lock == SQLITE_LOCK_EXCLUSIVE ? enter(connection) : NULL;
 
+	if (database) {
 		begin_exclusive(connection);
 		leave(database);
 	}
 	connection->lock = lock;
+	connection->fork_depth = fork_depth();
 	return SQLITE_OK;
 }
 
@@ -342,14 +354,17 @@ static int end_exclusive(struct connection *connection)
 
 int database_unlocking(struct connection *connection, int lock)
 {
-	struct database *database = lock < connection->lock ? enter(connection) : NULL;
-
-	if (!database)
+	if (lock >= connection->lock)
 		return SQLITE_OK;
-	int rc = connection->lock == SQLITE_LOCK_EXCLUSIVE ? end_exclusive(connection) : SQLITE_OK;
+	struct database *database =
+		connection->lock == SQLITE_LOCK_EXCLUSIVE ? enter(connection) : NULL;
+	int rc = SQLITE_OK;
 
+	if (database) {
+		rc = end_exclusive(connection);
+		leave(database);
+	}
 	connection->lock = lock;
-	leave(database);
 	return rc;
 }
 

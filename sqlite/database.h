@@ -12,6 +12,7 @@ struct connection {
 	struct database *database;
 
 	int lock;			/* SQLITE_LOCK_* */
+	unsigned fork_depth;		/* Of the process that took the lock. */
 	const volatile void *wal_index; /* Its first region, while mapped. */
 
 	struct cache *cache; /* The last one that it used. */
@@ -22,6 +23,9 @@ struct connection {
 /* Joins the other connections to the same file. On failure the connection stays unpooled. */
 void database_join(struct connection *connection, lfb_pool *pool);
 void database_leave(struct connection *connection);
+
+/* Fails from a fork() that finds the connection holding a lock, until it gives that up. */
+int database_check_lock(const struct connection *connection);
 
 /* Gives the cache to read and write through, or NULL to use the file. */
 int database_cache(struct connection *connection, struct cache **out);

@@ -2,8 +2,10 @@
 #include <sqlite3ext.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "file.h"
+#include "journal.h"
 #include "pool.h"
 
 SQLITE_EXTENSION_INIT1
@@ -76,12 +78,14 @@ static int add_stats_function(sqlite3 *db, char **error, const sqlite3_api_routi
 				       NULL, NULL);
 }
 
-/* Journals, logs and temporary files are the unix VFS's own, with nothing in between. */
+/* Only main databases are pooled. Temporary files are the unix VFS's own. */
 static int vfs_open(sqlite3_vfs *self, const char *path, sqlite3_file *out, int flags,
 		    int *out_flags)
 {
 	char error[ERROR_BYTES];
 
+	if (flags & (SQLITE_OPEN_MAIN_JOURNAL | SQLITE_OPEN_WAL))
+		return journal_open(unix_vfs, path, out, flags, out_flags);
 	if (!path || !(flags & SQLITE_OPEN_MAIN_DB))
 		return unix_vfs->xOpen(unix_vfs, path, out, flags, out_flags);
 	lfb_pool *pool = process_pool(error, sizeof(error));
@@ -111,7 +115,7 @@ static int register_vfs(sqlite3_vfs *hosts)
 		unix_vfs = hosts;
 		vfs = *unix_vfs;
 		vfs.zName = "lfbuf";
-		vfs.szOsFile += pooled_file_bytes;
+		vfs.szOsFile += MAX(pooled_file_bytes, journal_bytes);
 		vfs.xOpen = vfs_open;
 	}
 	sqlite3_mutex_leave(mutex);

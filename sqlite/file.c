@@ -5,12 +5,10 @@
 #include <stddef.h>
 
 #include "database.h"
+#include "fetches.h"
 #include "pool.h"
 
 SQLITE_EXTENSION_INIT3
-
-/* A cursor holds a page for each level of its tree. Past this, SQLite copies. */
-enum { MAX_FETCHED = 64 };
 
 struct pooled_file {
 	sqlite3_file base;
@@ -18,10 +16,7 @@ struct pooled_file {
 
 	sqlite3_int64 fetch_limit; /* PRAGMA mmap_size */
 	uint64_t uncounted_fetches;
-	struct fetch {
-		void *bytes;
-		lfb_page pin;
-	} fetches[MAX_FETCHED];
+	struct fetches *fetches; /* Made at the first fetch. */
 
 	sqlite3_int64 wrapped[]; /* SQLite aligns a file to 8 bytes, and no more. */
 };
@@ -123,44 +118,44 @@ static int file_fetch(sqlite3_file *file, sqlite3_int64 offset, int size, void *
 	struct connection *connection = &pooled->connection;
 	struct cache *cache;
 	int rc = database_cache(connection, &cache);
+	lfb_page pin;
 
 	*out = NULL;
-	if (!cache || connection->fetched == MAX_FETCHED || offset + size > pooled->fetch_limit)
+	if (!cache || connection->fetched == MAX_FETCHES || offset + size > pooled->fetch_limit)
 		return rc;
-	struct fetch *fetch = &pooled->fetches[connection->fetched];
-
-	*out = fetch->bytes = cache_fetch(cache, &connection->user, size, offset, &fetch->pin);
-	if (fetch->bytes) {
+	if (!pooled->fetches)
+		pooled->fetches = fetches_open();
+	if (pooled->fetches)
+		*out = cache_fetch(cache, &connection->user, size, offset, &pin);
+	if (*out) {
+		fetches_add(pooled->fetches, *out, (size_t)size, &pin);
 		connection->fetched++;
 		pooled->uncounted_fetches++;
 	}
 	return SQLITE_OK;
 }
 
-static void release_fetch(struct pooled_file *pooled, struct fetch *fetch)
+/* NULL releases any one. */
+static void release_fetch(struct pooled_file *pooled, const void *bytes)
 {
 	struct connection *connection = &pooled->connection;
+	lfb_page pin;
 
+	if (!connection->fetched || !fetches_remove(pooled->fetches, bytes, &pin))
+		return;
 	if (pool_is_ours(connection->pool))
-		lfb_unpin(connection->user.worker, &fetch->pin);
-	*fetch = pooled->fetches[--connection->fetched];
-	if (!connection->fetched) {
+		lfb_unpin(connection->user.worker, &pin);
+	if (--connection->fetched == 0) {
 		vfs_counters.fetches += pooled->uncounted_fetches;
 		pooled->uncounted_fetches = 0;
 	}
 }
 
-/* NULL asks to drop a mapping that may be stale, and matches no fetch. */
+/* NULL asks to drop a mapping that may be stale, and there is none. */
 static int file_unfetch(sqlite3_file *file, sqlite3_int64 offset, void *bytes)
 {
-	struct pooled_file *pooled = (struct pooled_file *)file;
-
-	for (unsigned i = pooled->connection.fetched; i-- > 0;) {
-		if (pooled->fetches[i].bytes == bytes) {
-			release_fetch(pooled, &pooled->fetches[i]);
-			break;
-		}
-	}
+	if (bytes)
+		release_fetch((struct pooled_file *)file, bytes);
 	return SQLITE_OK;
 }
 
@@ -190,8 +185,10 @@ static int exchange_fetch_limit(sqlite3_file *file, sqlite3_int64 *limit)
 
 static int file_lock(sqlite3_file *file, int lock)
 {
-	int rc = database_take_lock(connection_of(file), lock);
+	int rc = database_check_lock(connection_of(file));
 
+	if (!rc)
+		rc = database_take_lock(connection_of(file), lock);
 	if (rc)
 		return rc;
 	rc = database_locked(connection_of(file), lock);
@@ -215,8 +212,10 @@ static int file_check_reserved_lock(sqlite3_file *file, int *out)
 
 static int wal_map(sqlite3_file *file, int region, int size, int extend, void volatile **out)
 {
-	int rc = unix_methods(file)->xShmMap(unwrap(file), region, size, extend, out);
+	int rc = database_check_lock(connection_of(file));
 
+	if (!rc)
+		rc = unix_methods(file)->xShmMap(unwrap(file), region, size, extend, out);
 	if (region == 0 && (rc == SQLITE_OK || rc == SQLITE_READONLY) && *out)
 		database_wal_mapped(connection_of(file), *out);
 	return rc;
@@ -224,10 +223,14 @@ static int wal_map(sqlite3_file *file, int region, int size, int extend, void vo
 
 static int wal_lock(sqlite3_file *file, int slot, int count, int flags)
 {
+	int rc = SQLITE_OK;
+
 	if (flags & SQLITE_SHM_UNLOCK)
 		database_wal_unlocking(connection_of(file), slot, flags);
-	int rc = unix_methods(file)->xShmLock(unwrap(file), slot, count, flags);
-
+	else
+		rc = database_check_lock(connection_of(file));
+	if (!rc)
+		rc = unix_methods(file)->xShmLock(unwrap(file), slot, count, flags);
 	if (rc == SQLITE_OK && (flags & SQLITE_SHM_LOCK))
 		database_wal_locked(connection_of(file), slot, count, flags);
 	return rc;
@@ -294,7 +297,8 @@ static int file_close(sqlite3_file *file)
 	struct pooled_file *pooled = (struct pooled_file *)file;
 
 	while (pooled->connection.fetched)
-		release_fetch(pooled, &pooled->fetches[0]);
+		release_fetch(pooled, NULL);
+	fetches_close(pooled->fetches);
 	database_wal_unmapping(&pooled->connection);
 	int written = database_unlocking(&pooled->connection, SQLITE_LOCK_NONE);
 

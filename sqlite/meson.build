@@ -1,6 +1,7 @@
 # The extension reaches SQLite through the table that its host hands over, so it links none.
 lfbuf_sqlite = shared_module('lfbuf_sqlite',
-  'cache.c', 'database.c', 'extension.c', 'file.c', 'pool.c', 'version.c',
+  'cache.c', 'database.c', 'extension.c', 'fetches.c', 'file.c', 'journal.c', 'pool.c',
+  'version.c',
   name_prefix: '',
   # SQLite and the storage seam dictate the signatures.
   c_args: '-Wno-unused-parameter',

@@ -3,6 +3,7 @@
 
 #include <locale.h>
 #include <pthread.h>
+#include <sqlite3ext.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,11 +11,14 @@
 
 #include "cache.h"
 
+SQLITE_EXTENSION_INIT3
+
 #define SIZE_VARIABLE "LFBUF_POOL_SIZE"
 #define DEFAULT_SIZE "64MB"
 
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(lfb_pool *) the_pool;
+static unsigned forks; /* Changes only in a new child, which has one thread. */
 struct vfs_counters vfs_counters;
 
 /* Reads "65536", "64k", "64 MB" or "1.5GiB", whatever the host's locale. */
@@ -71,6 +75,7 @@ static void forget_pool_in_child(void)
 {
 	pthread_mutex_init(&opening, NULL);
 	the_pool = NULL;
+	forks++;
 	vfs_counters = (struct vfs_counters){ 0 };
 }
 
@@ -95,4 +100,17 @@ bool pool_is_ours(const lfb_pool *pool)
 {
 	/* Relaxed: the pointer is only compared. */
 	return pool && pool == atomic_load_explicit(&the_pool, memory_order_relaxed);
+}
+
+unsigned fork_depth(void)
+{
+	return forks;
+}
+
+int check_not_inherited(unsigned depth)
+{
+	if (depth == forks)
+		return SQLITE_OK;
+	sqlite3_log(SQLITE_IOERR_LOCK, "lfbuf: a lock was lost in fork(); reopen the database");
+	return SQLITE_IOERR_LOCK;
 }

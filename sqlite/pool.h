@@ -13,6 +13,11 @@ lfb_pool *process_pool(char *error, size_t error_size);
 /* False in a child of fork() for the pool that it inherited, which it must leave alone. */
 bool pool_is_ours(const lfb_pool *pool);
 
+/* How many forks lie between this process and the one that loaded the extension. */
+unsigned fork_depth(void);
+/* SQLITE_IOERR_LOCK, with a line in SQLite's log, for a lock taken at another depth. */
+int check_not_inherited(unsigned depth);
+
 /* What the VFS counts beside the pool's own counters. */
 extern struct vfs_counters {
 	_Atomic uint64_t fetches;	/* Pages served without a copy. */

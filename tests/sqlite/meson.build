@@ -13,7 +13,7 @@ sqlite_harness = static_library('harness', 'harness.c',
   dependencies: sqlite_test_deps,
 )
 
-foreach name : ['bytes', 'faults', 'loading', 'restoring', 'sharing', 'snapshots']
+foreach name : ['bytes', 'faults', 'forking', 'loading', 'restoring', 'sharing', 'snapshots']
   test('sqlite-' + name,
     executable(name, name + '.c',
       c_args: sqlite_test_args,
