@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "database.h"
-#include "fetches.h"
+#include "loans.h"
 #include "pool.h"
 
 SQLITE_EXTENSION_INIT3
@@ -16,7 +16,7 @@ struct pooled_file {
 
 	sqlite3_int64 fetch_limit; /* PRAGMA mmap_size */
 	uint64_t uncounted_fetches;
-	struct fetches *fetches; /* Made at the first fetch. */
+	struct loans *loans; /* Opened at the first. */
 
 	sqlite3_int64 wrapped[]; /* SQLite aligns a file to 8 bytes, and no more. */
 };
@@ -36,6 +36,13 @@ static sqlite3_file *unwrap(sqlite3_file *file)
 static const sqlite3_io_methods *unix_methods(sqlite3_file *file)
 {
 	return unwrap(file)->pMethods;
+}
+
+static struct loans *open_loans(struct pooled_file *pooled)
+{
+	if (!pooled->loans)
+		pooled->loans = loans_open();
+	return pooled->loans;
 }
 
 /* ---- Data -------------------------------------------------------------- */
@@ -121,14 +128,12 @@ static int file_fetch(sqlite3_file *file, sqlite3_int64 offset, int size, void *
 	lfb_page pin;
 
 	*out = NULL;
-	if (!cache || connection->fetched == MAX_FETCHES || offset + size > pooled->fetch_limit)
+	if (!cache || connection->fetched == MAX_LENT_PAGES || offset + size > pooled->fetch_limit)
 		return rc;
-	if (!pooled->fetches)
-		pooled->fetches = fetches_open();
-	if (pooled->fetches)
+	if (open_loans(pooled))
 		*out = cache_fetch(cache, &connection->user, size, offset, &pin);
 	if (*out) {
-		fetches_add(pooled->fetches, *out, (size_t)size, &pin);
+		loans_lend_page(pooled->loans, *out, (size_t)size, &pin);
 		connection->fetched++;
 		pooled->uncounted_fetches++;
 	}
@@ -141,7 +146,7 @@ static void release_fetch(struct pooled_file *pooled, const void *bytes)
 	struct connection *connection = &pooled->connection;
 	lfb_page pin;
 
-	if (!connection->fetched || !fetches_remove(pooled->fetches, bytes, &pin))
+	if (!connection->fetched || !loans_take_page(pooled->loans, bytes, &pin))
 		return;
 	if (pool_is_ours(connection->pool))
 		lfb_unpin(connection->user.worker, &pin);
@@ -212,13 +217,18 @@ static int file_check_reserved_lock(sqlite3_file *file, int *out)
 
 static int wal_map(sqlite3_file *file, int region, int size, int extend, void volatile **out)
 {
-	int rc = database_check_lock(connection_of(file));
+	struct loans *loans = open_loans((struct pooled_file *)file);
+	int rc = loans ? database_check_lock(connection_of(file)) : SQLITE_IOERR_NOMEM;
 
+	*out = NULL;
 	if (!rc)
 		rc = unix_methods(file)->xShmMap(unwrap(file), region, size, extend, out);
-	if (region == 0 && (rc == SQLITE_OK || rc == SQLITE_READONLY) && *out)
+	if ((rc != SQLITE_OK && rc != SQLITE_READONLY) || !*out)
+		return rc;
+	if (region == 0)
 		database_wal_mapped(connection_of(file), *out);
-	return rc;
+	*out = loans_lend_region(loans, *out, (size_t)size);
+	return *out ? rc : SQLITE_IOERR_NOMEM;
 }
 
 static int wal_lock(sqlite3_file *file, int slot, int count, int flags)
@@ -243,6 +253,10 @@ static void wal_barrier(sqlite3_file *file)
 
 static int wal_unmap(sqlite3_file *file, int delete_index)
 {
+	struct loans *loans = ((struct pooled_file *)file)->loans;
+
+	if (loans)
+		loans_take_regions(loans);
 	database_wal_unmapping(connection_of(file));
 	return unix_methods(file)->xShmUnmap(unwrap(file), delete_index);
 }
@@ -298,7 +312,8 @@ static int file_close(sqlite3_file *file)
 
 	while (pooled->connection.fetched)
 		release_fetch(pooled, NULL);
-	fetches_close(pooled->fetches);
+	if (pooled->loans)
+		loans_close(pooled->loans);
 	database_wal_unmapping(&pooled->connection);
 	int written = database_unlocking(&pooled->connection, SQLITE_LOCK_NONE);
 

@@ -1,6 +1,6 @@
 # The extension reaches SQLite through the table that its host hands over, so it links none.
 lfbuf_sqlite = shared_module('lfbuf_sqlite',
-  'cache.c', 'database.c', 'extension.c', 'fetches.c', 'file.c', 'journal.c', 'pool.c',
+  'cache.c', 'database.c', 'extension.c', 'file.c', 'journal.c', 'loans.c', 'pool.c',
   'version.c',
   name_prefix: '',
   # SQLite and the storage seam dictate the signatures.

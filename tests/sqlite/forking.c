@@ -120,6 +120,19 @@ static void closing_in_a_child_leaves_the_parents_transaction(void **state)
 	require_total(2 * ROWS + 1);
 }
 
+/* A rollback strikes the frames that were spilled from the wal-index, which is shared memory. */
+static void closing_in_a_child_leaves_the_parents_wal_index(void **state)
+{
+	make_database("WAL");
+	sqlite3 *db = open_pooled(DB);
+
+	run(db, BUMP " WHERE id = 1; BEGIN;" BUMP); /* An empty log is spared. */
+	close_in_child(db);
+	run(db, "COMMIT");
+	close_db(db);
+	require_total(2 * ROWS + 1);
+}
+
 /* With the file to itself, a connection that closes would checkpoint and delete the log. */
 static void closing_in_a_child_leaves_the_parents_log(void **state)
 {
@@ -185,6 +198,7 @@ int main(void)
 		SCRATCH_TEST(daemon_cannot_commit_to_a_log_that_it_has_not_locked),
 		SCRATCH_TEST(daemon_cannot_use_an_idle_wal_connection),
 		SCRATCH_TEST(closing_in_a_child_leaves_the_parents_transaction),
+		SCRATCH_TEST(closing_in_a_child_leaves_the_parents_wal_index),
 		SCRATCH_TEST(closing_in_a_child_leaves_the_parents_log),
 		SCRATCH_TEST(cursor_on_fetched_pages_gives_true_rows_or_fails),
 	};
