@@ -1,5 +1,6 @@
-/* main.c - lfb-bench: choose a subcommand, and answer for standard output. */
+/* main.c - lfb-bench: choose a subcommand, and answer for the standard streams. */
 #include <err.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,17 @@ static const struct command {
 };
 
 const char *argp_program_version = "lfb-bench " LFB_VERSION;
+
+/*
+ * A file that took the number of a closed stream would receive its messages or results.
+ * O_PATH holds the number, while reads and writes still fail as on a closed descriptor.
+ */
+static void hold_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_PATH) != fd)
+			err(EXIT_FAILURE, "cannot open /dev/null in place of a closed stream");
+}
 
 /* Results that never reached their file are a failure, however the program ends. */
 static void check_stdout(void)
@@ -82,6 +94,7 @@ int main(int argc, char **argv)
 		       "Exit status: 0, 1 for a failure, 2 for bad usage.",
 	};
 
+	hold_closed_streams();
 	argp_err_exit_status = EXIT_USAGE;
 	atexit(check_stdout);
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, NULL);

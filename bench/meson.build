@@ -8,10 +8,13 @@ bench_sources = files(
   'output/progress.c',
   'output/report.c',
   'output/table.c',
+  'output/text.c',
 )
 bench_deps = [
   lfbuf_internal_dep,
   jemalloc_dep,
+  dependency('glib-2.0', version: '>=2.52', include_type: 'system', required: programs,
+    disabler: true),
   dependency('jansson', required: programs, disabler: true),
   cc.find_library('csv', has_headers: 'csv.h', required: programs, disabler: true),
   cc.find_library('m'),

@@ -12,23 +12,31 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/memory.h"
+#include "output/text.h"
 
 enum { PANEL_WIDTH = 600, PANEL_HEIGHT = 420, KEY_LINE_HEIGHT = 18 };
 
-static void put_string(FILE *script, const char *text)
+static void put_string(FILE *script, const char *bytes)
 {
+	char *text = text_printable(bytes);
+
 	fputc('"', script);
 	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
 		if (isalpha(*c))
 			fputc(*c, script);
+		else if (strchr("&>\\", *c))
+			/* gnuplot leaves "&#x" and "]]>" unescaped, and decodes "\U+". */
+			fprintf(script, "&#x%x;", *c);
 		else
-			fprintf(script, "\\0%03o", iscntrl(*c) ? ' ' : *c);
+			fprintf(script, "\\0%03o", *c);
 	}
 	fputc('"', script);
+	free(text);
 }
 
 /* A number or a flag means nothing without its field's name. */
@@ -155,8 +163,46 @@ static bool run_gnuplot(FILE *script, FILE *svg)
 	return false;
 }
 
+static bool starts_as_plot(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char head[512] = "";
+
+	if (!file)
+		return false;
+
+	bool plot = fread(head, 1, sizeof(head) - 1, file) && strncmp(head, "<?xml", 5) == 0 &&
+		    strstr(head, "<desc>Produced by GNUPLOT");
+
+	fclose(file);
+	return plot;
+}
+
+/* True if writing @path would destroy something other than a plot. */
+static bool holds_other_data(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0 || S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode))
+		return false;
+	return !S_ISREG(status.st_mode) || (status.st_size > 0 && !starts_as_plot(path));
+}
+
+const char *plot_path_arg(const struct argp_state *state, const char *path)
+{
+	if (holds_other_data(path))
+		usage_error(state, "--plot would overwrite %s, which is not a plot", path);
+	return path;
+}
+
 static bool save(FILE *svg, const char *path)
 {
+	/* Asked again, since the run took time, and its results may have gone there. */
+	if (holds_other_data(path)) {
+		warnx("--plot would overwrite %s, which is not a plot", path);
+		return false;
+	}
+
 	FILE *out = fopen(path, "we");
 
 	if (out) {

@@ -2,6 +2,7 @@
 #ifndef BENCH_OUTPUT_PLOT_H
 #define BENCH_OUTPUT_PLOT_H
 
+#include "cli/args.h"
 #include "output/report.h"
 
 struct plot_axis {
@@ -18,6 +19,9 @@ struct plot {
 	/* Rows that agree in these fields make one line, named by those that vary. */
 	const char *line_fields[32];
 };
+
+/* The value of --plot. A usage error if it names a file that holds anything but a plot. */
+const char *plot_path_arg(const struct argp_state *state, const char *path);
 
 /*
  * Writes the file @path, or says why not and returns false. Print the report

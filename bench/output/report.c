@@ -9,6 +9,7 @@
 
 #include "cli/memory.h"
 #include "output/table.h"
+#include "output/text.h"
 
 enum { REAL_DIGITS = 12 };
 
@@ -41,26 +42,12 @@ static void add_field(report *rows, const char *field, json_t *value)
 		must(NULL);
 }
 
-/* A file's name may be any bytes, but JSON must be UTF-8. */
-static json_t *ascii_string(const char *text)
-{
-	char *copy = must(strdup(text));
-
-	for (char *c = copy; *c; c++)
-		if (*c & 0x80)
-			*c = '?';
-
-	json_t *value = json_string(copy);
-
-	free(copy);
-	return value;
-}
-
 void report_text(report *rows, const char *field, const char *text)
 {
-	json_t *value = text ? json_string(text) : json_null();
+	char *valid = text ? text_valid(text) : NULL;
 
-	add_field(rows, field, value || !text ? value : ascii_string(text));
+	add_field(rows, field, valid ? json_string(valid) : json_null());
+	free(valid);
 }
 
 void report_count(report *rows, const char *field, uint64_t count)
@@ -76,6 +63,16 @@ void report_real(report *rows, const char *field, double real)
 void report_flag(report *rows, const char *field, bool flag)
 {
 	add_field(rows, field, json_boolean(flag));
+}
+
+void report_count_if(report *rows, bool known, const char *field, uint64_t count)
+{
+	add_field(rows, field, known ? json_integer((json_int_t)count) : json_null());
+}
+
+void report_flag_if(report *rows, bool known, const char *field, bool flag)
+{
+	add_field(rows, field, known ? json_boolean(flag) : json_null());
 }
 
 json_t *report_common_value(const report *rows, const char *field)
@@ -103,13 +100,13 @@ char *report_value_text(const json_t *value)
 	return must(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(REAL_DIGITS)));
 }
 
-/* libcsv quotes whatever it writes, so cells that need no quotes go around it. */
-static void print_csv_cell(const char *text)
+/* A spreadsheet runs what starts like a formula, quoted or not. An apostrophe keeps it text. */
+static void print_csv_text(const char *text)
 {
-	if (strpbrk(text, ",\"\r\n "))
-		csv_fwrite(stdout, text, strlen(text));
-	else
-		fputs(text, stdout);
+	char *cell = must_format("%s%s", strspn(text, "=+-@ \t\r\n") ? "'" : "", text);
+
+	csv_fwrite(stdout, cell, strlen(cell));
+	free(cell);
 }
 
 static void print_csv_line(json_t *row, bool header)
@@ -117,10 +114,14 @@ static void print_csv_line(json_t *row, bool header)
 	const char *separator = "";
 
 	for (void *at = json_object_iter(row); at; at = json_object_iter_next(row, at)) {
-		char *text = report_value_text(json_object_iter_value(at));
+		json_t *value = json_object_iter_value(at);
+		char *text = report_value_text(value);
 
 		fputs(separator, stdout);
-		print_csv_cell(header ? json_object_iter_key(at) : text);
+		if (!header && json_is_string(value))
+			print_csv_text(text);
+		else
+			fputs(header ? json_object_iter_key(at) : text, stdout);
 		free(text);
 		separator = ",";
 	}

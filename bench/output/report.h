@@ -28,7 +28,7 @@ struct report_column {
 	const char *heading; /* The field's name by default. */
 	int decimals;	     /* For real numbers. */
 	bool percent;	     /* Shows 0.25 as 25%. */
-	bool setting;	     /* Stands once, above the table, if all rows agree. */
+	bool setting;	     /* Stands once, above the table, if all rows have it and agree. */
 	enum report_scale scale;
 };
 
@@ -37,13 +37,16 @@ void report_free(report *rows);
 
 /* Starts a row; the calls below add fields to the newest one. */
 void report_row(report *rows);
-/* NULL gives no value: null in JSON, empty in CSV. Text that is not UTF-8 gets '?' marks. */
+/* NULL gives no value: null in JSON, empty in CSV. @text may be any bytes. */
 void report_text(report *rows, const char *field, const char *text);
 /* @count is at most INT64_MAX. */
 void report_count(report *rows, const char *field, uint64_t count);
 /* NAN gives no value. */
 void report_real(report *rows, const char *field, double real);
 void report_flag(report *rows, const char *field, bool flag);
+/* These give no value unless @known. */
+void report_count_if(report *rows, bool known, const char *field, uint64_t count);
+void report_flag_if(report *rows, bool known, const char *field, bool flag);
 
 /* Prints to standard output. @columns ends with one that has no field. */
 void report_print(const report *rows, enum report_format format,

@@ -1,12 +1,12 @@
 /* table.c - A report as aligned text, for people. */
 #include "output/table.h"
 
-#include <ctype.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/memory.h"
+#include "output/text.h"
 
 enum { CAPTION_WIDTH = 80 };
 
@@ -73,13 +73,16 @@ static char *cell_text(const json_t *value, const struct report_column *column)
 	/* A setting is left as it would be typed. */
 	if (json_is_number(value) && !column->setting)
 		return grouped_number(json_number_value(value), column->decimals, "");
+	return json_is_string(value) ? text_printable(json_string_value(value))
+				     : report_value_text(value);
+}
 
-	char *text = report_value_text(value);
-
-	for (char *c = text; *c; c++)
-		if (iscntrl((unsigned char)*c))
-			*c = '?';
-	return text;
+static bool all_rows_have(const report *rows, const struct report_column *column)
+{
+	for (size_t row = 0; row < json_array_size(rows); row++)
+		if (json_is_null(value_at(rows, row, column)))
+			return false;
+	return true;
 }
 
 /* Adds "heading value" to the lines above the table, and returns the last line's width. */
@@ -148,7 +151,7 @@ void table_print(const report *rows, const struct report_column *columns)
 
 		if (json_is_null(common))
 			continue;
-		if (common && column->setting)
+		if (common && column->setting && all_rows_have(rows, column))
 			caption_width = print_setting(common, column, caption_width);
 		else
 			shown[count++] = measure_column(rows, column);

@@ -23,7 +23,7 @@ replay() {
 	shift 3
 	sizes=$(awk -F, -v trace="$trace" '$1 == trace && !seen[$4]++ { print $4 }' "$reference")
 	"$bench" replay "$file" --pool-pages "${sizes//$'\n'/,}" --output csv "$@" |
-		tr -d '\r' | awk -F, -v OFS=, -v trace="$trace" -v prefix="$prefix" '
+		tr -d '\r"' | awk -F, -v OFS=, -v trace="$trace" -v prefix="$prefix" '
 		# From the right, since the name of the file may hold commas.
 		function field(name) { return $(NF - from_end[name]) }
 		NR == 1 { for (i = 1; i <= NF; i++) from_end[$i] = NF - i; next }

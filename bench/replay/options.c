@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/memory.h"
+#include "output/plot.h"
 #include "policy/policy.h"
 
 enum key {
@@ -162,7 +163,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 			(enum report_format)arg_choice(state, "--output", arg, report_format_name);
 		return 0;
 	case KEY_PLOT:
-		options->plot = arg;
+		options->plot = plot_path_arg(state, arg);
 		return 0;
 	case ARGP_KEY_ARG:
 		if (options->path)

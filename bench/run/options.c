@@ -7,7 +7,7 @@
 #include "cli/memory.h"
 #include "designs/design.h"
 #include "engines/engine.h"
-#include "output/report.h"
+#include "output/plot.h"
 #include "policy/policy.h"
 #include "workloads/workload.h"
 
@@ -276,7 +276,7 @@ static void set_single(struct options *options, enum option_id id, struct value 
 		options->output_format = arg_choice(PARSE(v), report_format_name);
 		break;
 	default:
-		options->plot_path = v.text;
+		options->plot_path = plot_path_arg(v.state, v.text);
 	}
 }
 

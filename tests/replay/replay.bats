@@ -23,7 +23,7 @@ fields() {
 	shift
 	csv=$("$LFB_BENCH" replay "$@" --output csv) || return
 	awk -F, -v names="$names" '
-		{ sub(/\r$/, "") }
+		{ gsub(/[\r"]/, "") }
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(names, name); next }
 		{ for (i = 1; i <= count; i++) printf "%s%s", (i > 1 ? ":" : NR > 2 ? " " : ""), $at[name[i]] }
 	' <<<"$csv"
