@@ -6,11 +6,11 @@
 #include "pool/pool.h"
 
 static const struct design designs[] = {
-	{ "partitioned", NULL },
-	{ "locked-sweep", &locked_sweep_source },
-	{ "bgwriter", &bgwriter_source },
-	{ "bgreclaimer", &bgreclaimer_source },
-	{ "atomic-sweep", &atomic_sweep_source },
+	{ "partitioned", NULL, .has_marks = true },
+	{ "locked-sweep", &locked_sweep_source, .has_marks = false },
+	{ "bgwriter", &bgwriter_source, .has_marks = false },
+	{ "bgreclaimer", &bgreclaimer_source, .has_marks = true },
+	{ "atomic-sweep", &atomic_sweep_source, .has_marks = false },
 };
 
 const char *design_name(size_t index)

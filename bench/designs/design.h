@@ -7,6 +7,7 @@
 struct design {
 	const char *name;
 	const struct lfb_source *source; /* NULL for the library's. */
+	bool has_marks;
 };
 
 /* For arg_choice(), and what its result stands for. The first is lfbuf's own. */

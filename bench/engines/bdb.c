@@ -5,14 +5,50 @@
  */
 #include <db.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "cli/memory.h"
 #include "engines/loop.h"
+
+enum {
+	MIB = 1 << 20,
+	/* It adds a quarter to a cache below this size. */
+	PADDED_BELOW = 500 * MIB,
+	/* Generous bounds on a page's metadata, and on its share of the hash table. */
+	HEADER_BYTES = 128,
+	HASH_BYTES = 64,
+	/* It sizes its hash table for pages this large, unless told otherwise. */
+	ASSUMED_PAGE_SIZE = 4096,
+};
 
 struct mpool {
 	DB_ENV *env;
 	DB_MPOOLFILE *file;
 };
+
+/* Berkeley DB's hooks take no argument. One engine is open at a time. */
+static const struct data_file *served;
+
+/* It knows only whole pages, so these two hooks complete a partial last one with zeros. */
+static int size_in_whole_pages(const char *path, int fd, uint32_t *megabytes, uint32_t *bytes,
+			       uint32_t *io_size)
+{
+	uint64_t size = data_pages(served) * served->page_size;
+
+	(void)path, (void)fd;
+	if (megabytes)
+		*megabytes = (uint32_t)(size / MIB);
+	if (bytes)
+		*bytes = (uint32_t)(size % MIB);
+	if (io_size)
+		*io_size = (uint32_t)served->page_size;
+	return 0;
+}
+
+static ssize_t read_whole_page(int fd, void *page, size_t size, off_t offset)
+{
+	return data_read_page(served, fd, (uint64_t)offset / size, page) ? (ssize_t)size : -1;
+}
 
 static bool succeeded(int error)
 {
@@ -44,15 +80,28 @@ static void bdb_close(void *cache)
 	free(pool);
 }
 
-static bool open_environment(struct mpool *pool, uint64_t bytes)
+/* It charges for its metadata, which must not leave it fewer pages than the other engines. */
+static uint64_t cache_bytes(const struct config *config, uint32_t hashed_size)
 {
+	uint64_t bytes = config->pool_pages * config->page_size;
+	uint64_t metadata = config->pool_pages * HEADER_BYTES + bytes / hashed_size * HASH_BYTES;
+
+	return bytes < PADDED_BELOW && metadata <= bytes / 4 ? bytes : bytes + metadata;
+}
+
+static bool open_environment(struct mpool *pool, const struct config *config)
+{
+	uint32_t hashed_size = (uint32_t)MIN(config->page_size, ASSUMED_PAGE_SIZE);
+	uint64_t bytes = cache_bytes(config, hashed_size);
+
 	if (!succeeded(db_env_create(&pool->env, 0)))
 		return false;
 
 	DB_ENV *env = pool->env;
 
 	env->set_errcall(env, explain);
-	return succeeded(env->set_cachesize(env, (uint32_t)(bytes >> 30),
+	return succeeded(env->set_mp_pagesize(env, hashed_size)) &&
+	       succeeded(env->set_cachesize(env, (uint32_t)(bytes >> 30),
 					    (uint32_t)(bytes % (1 << 30)), 1)) &&
 	       succeeded(
 		       env->open(env, NULL, DB_CREATE | DB_INIT_MPOOL | DB_PRIVATE | DB_THREAD, 0));
@@ -62,7 +111,10 @@ static void *bdb_open(const struct config *config, const struct data_file *data)
 {
 	struct mpool *pool = must_calloc(1, sizeof(*pool));
 
-	if (open_environment(pool, config->pool_pages * config->page_size) &&
+	served = data;
+	db_env_set_func_ioinfo(size_in_whole_pages);
+	db_env_set_func_pread(read_whole_page);
+	if (open_environment(pool, config) &&
 	    succeeded(pool->env->memp_fcreate(pool->env, &pool->file, 0)) &&
 	    succeeded(pool->file->open(pool->file, data->path, DB_RDONLY | DB_NOMMAP, 0,
 				       config->page_size)))
@@ -88,29 +140,29 @@ static void bdb_perform(struct client *client, struct batch batch)
 	loop_perform(client, batch, bdb_read, NULL);
 }
 
-/* The misses since the last call. Berkeley DB counts without locking, so a few may be lost. */
-static uint64_t take_misses(const struct mpool *pool)
+/* The counts since the last call. Berkeley DB counts without locking, so a few may be lost. */
+static DB_MPOOL_STAT take_stats(const struct mpool *pool)
 {
-	DB_MPOOL_STAT *stats;
+	DB_MPOOL_STAT *allocated, stats = { 0 };
 
-	if (!succeeded(pool->env->memp_stat(pool->env, &stats, NULL, DB_STAT_CLEAR)))
-		return 0;
-
-	uint64_t misses = stats->st_cache_miss;
-
-	free(stats);
-	return misses;
+	if (succeeded(pool->env->memp_stat(pool->env, &allocated, NULL, DB_STAT_CLEAR))) {
+		stats = *allocated;
+		free(allocated);
+	}
+	return stats;
 }
 
 static void bdb_begin(void *cache)
 {
-	take_misses(cache);
+	take_stats(cache);
 }
 
 static void bdb_end(void *cache, struct tally *total, struct pool_counters *counters)
 {
-	(void)counters;
-	total->misses = take_misses(cache);
+	DB_MPOOL_STAT stats = take_stats(cache);
+
+	total->misses = stats.st_cache_miss;
+	counters->pages_held = stats.st_pages;
 }
 
 const struct engine bdb_engine = {

@@ -19,10 +19,12 @@ struct tally {
 	uint64_t hot_requests, hot_misses;
 };
 
-/* Counted by lfbuf over the measured phase. */
+/* What a pool says of itself after the measured phase. */
 struct pool_counters {
 	lfb_stats stats;
 	uint64_t checkpoints, checkpoint_ns;
+	unsigned partitions, max_writers; /* As they came out, defaults included. */
+	uint64_t pages_held; /* Set by an engine that may exceed the size it is given. */
 };
 
 /* One thread's use of an engine. */
@@ -52,6 +54,7 @@ struct engine {
 
 	bool writes;
 	bool own_reads;	   /* It goes around disk.h, so it has no direct I/O and no slow disk. */
+	bool no_pool;	   /* The pool's size does not limit it. */
 	bool hides_misses; /* It cannot tell a hit from a miss. */
 
 	/* The rest may be NULL. These two run on the client's thread. */

@@ -63,6 +63,7 @@ const struct engine pread_engine = {
 	.open = pread_open,
 	.close = pread_close,
 	.perform = pread_perform,
+	.no_pool = true,
 	.attach = pread_attach,
 	.detach = pread_detach,
 };
@@ -117,5 +118,6 @@ const struct engine mmap_engine = {
 	.close = mmap_close,
 	.perform = mmap_perform,
 	.own_reads = true,
+	.no_pool = true,
 	.hides_misses = true,
 };

@@ -6,6 +6,7 @@
 #include "designs/design.h"
 #include "engines/checkpointer.h"
 #include "engines/lfbuf_client.h"
+#include "pool/pool.h"
 #include "run/stop.h"
 
 static char *lfbuf_version(void)
@@ -101,6 +102,8 @@ static void lfbuf_end(void *arg, struct tally *total, struct pool_counters *coun
 	lfb_pool_stats(cache->pool, &counters->stats);
 	subtract_counts(&counters->stats, &cache->stats_at_begin);
 	total->misses = counters->stats.misses;
+	counters->partitions = lfb_partition_count(cache->pool);
+	counters->max_writers = cache->pool->options.max_writers;
 	if (cache->checkpointer)
 		checkpointer_stop(cache->checkpointer, counters);
 }

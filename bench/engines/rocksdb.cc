@@ -5,6 +5,7 @@
  * Metadata is not charged, so a cache holds as many pages as an lfbuf pool.
  * Builds against RocksDB 7.8 and 11.
  */
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
@@ -29,7 +30,17 @@ using rocksdb::Slice;
 struct block_cache {
 	std::shared_ptr<Cache> cache;
 	struct disk disk;
+	size_t charge;
 };
+
+/*
+ * RocksDB counts its shards from the capacity in bytes, so a shard may be smaller than one
+ * large page. Charged as 8 KiB, such pages get shards that hold 64 or more.
+ */
+size_t charge_of(const config *config)
+{
+	return std::min<size_t>(config->page_size, 8192);
+}
 
 #if ROCKSDB_MAJOR >= 8
 void free_page(void *page, rocksdb::MemoryAllocator *)
@@ -62,8 +73,8 @@ char *rocksdb_version()
 
 std::shared_ptr<Cache> new_hyper_clock(const config *config)
 {
-	rocksdb::HyperClockCacheOptions options(config->pool_pages * config->page_size,
-						config->page_size);
+	rocksdb::HyperClockCacheOptions options(config->pool_pages * charge_of(config),
+						charge_of(config));
 
 	options.metadata_charge_policy = rocksdb::kDontChargeCacheMetadata;
 	return options.MakeSharedCache();
@@ -73,7 +84,7 @@ std::shared_ptr<Cache> new_lru(const config *config)
 {
 	rocksdb::LRUCacheOptions options;
 
-	options.capacity = config->pool_pages * config->page_size;
+	options.capacity = config->pool_pages * charge_of(config);
 	options.metadata_charge_policy = rocksdb::kDontChargeCacheMetadata;
 	return rocksdb::NewLRUCache(options);
 }
@@ -85,6 +96,7 @@ void *rocksdb_open(const config *config, const data_file *data)
 		auto blocks = std::make_unique<block_cache>();
 
 		blocks->cache = new_cache(config);
+		blocks->charge = charge_of(config);
 		return disk_open(&blocks->disk, config, data) ? blocks.release() : nullptr;
 	} catch (const std::exception &error) {
 		fail("RocksDB cannot make a cache of that size: %s", error.what());
@@ -105,8 +117,7 @@ Cache::Handle *load(block_cache &blocks, Slice key, uint64_t page_no)
 	Cache::Handle *handle = nullptr;
 
 	if (disk_read(&blocks.disk, page_no, page)) {
-		auto status =
-			insert(*blocks.cache, key, page, blocks.disk.data->page_size, &handle);
+		auto status = insert(*blocks.cache, key, page, blocks.charge, &handle);
 
 		if (status.ok())
 			return handle;

@@ -56,10 +56,10 @@ static double seconds_now(void)
 static void add_run(report *rows, const char *name, const struct tape *tape,
 		    const struct play_setup *setup)
 {
+	bool pooled = strcmp(setup->policy, BELADY) != 0;
 	double start = seconds_now();
-	struct play_result result = strcmp(setup->policy, BELADY) == 0
-					    ? play_belady(tape, setup->pool_pages)
-					    : play_pool(tape, setup);
+	struct play_result result =
+		pooled ? play_pool(tape, setup) : play_belady(tape, setup->pool_pages);
 	double seconds = seconds_now() - start;
 
 	report_row(rows);
@@ -74,9 +74,9 @@ static void add_run(report *rows, const char *name, const struct tape *tape,
 	report_count(rows, "log_flushes", result.log_flushes);
 	report_count(rows, "distinct_pages", tape->pages);
 	report_count(rows, "threads", setup->threads);
-	report_count(rows, "partitions", setup->partitions);
-	report_flag(rows, "reclaimers", setup->reclaimers);
-	report_flag(rows, "prefer_clean", setup->prefer_clean);
+	report_count_if(rows, pooled, "partitions", setup->partitions);
+	report_flag_if(rows, pooled, "reclaimers", setup->reclaimers);
+	report_flag_if(rows, pooled, "prefer_clean", setup->prefer_clean);
 	report_real(rows, "ops_per_sec", (double)tape->requests / seconds);
 }
 
@@ -85,11 +85,13 @@ static void add_runs(report *rows, const struct tape *tape, const struct replay_
 	struct play_setup setup = options->setup;
 
 	for (size_t p = 0; p < options->policies.count; p++) {
+		bool alone = strcmp(options->policies.items[p], BELADY) == 0;
+
 		for (size_t s = 0; s < options->size_count; s++) {
-			for (size_t t = 0; t < options->thread_count; t++) {
+			for (size_t t = 0; t < (alone ? 1 : options->thread_count); t++) {
 				setup.policy = options->policies.items[p];
 				setup.pool_pages = pages_of(options->sizes[s], tape);
-				setup.threads = options->threads[t];
+				setup.threads = alone ? 1 : options->threads[t];
 				add_run(rows, options->trace.name, tape, &setup);
 			}
 		}

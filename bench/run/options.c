@@ -229,6 +229,32 @@ size_t option_values(const struct options *options, enum option_id axis)
 	return options->axes[axis].count ? options->axes[axis].count : 1;
 }
 
+bool option_applies(const struct config *config, enum option_id axis)
+{
+	if (axis > OPT_ENGINE && config->engine != &lfbuf_engine)
+		return false;
+	switch (axis) {
+	case OPT_WRITE_SHARE:
+		return config->workload->takes_write_share;
+	case OPT_DEPENDENT:
+		return !config->workload->appends;
+	case OPT_RING:
+		return config->workload->bulk;
+	case OPT_KERNEL_READAHEAD:
+		return !config->direct;
+	case OPT_PARTITIONS:
+		return !config->design->source;
+	case OPT_MAX_WRITERS:
+		return !config->design->source && !config->no_background_threads;
+	case OPT_MARKS:
+		return config->design->has_marks && !config->no_background_threads;
+	case OPT_NO_IO_URING:
+		return !config->disk_latency_ns;
+	default:
+		return true;
+	}
+}
+
 void option_apply(const struct argp_state *state, const struct options *options,
 		  enum option_id axis, size_t index, struct config *config)
 {

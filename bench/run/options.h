@@ -64,7 +64,10 @@ extern const struct argp options_argp;
 /* How many values an axis has: those given, or its defaults. */
 size_t option_values(const struct options *options, enum option_id axis);
 
-/* Sets one of those values in @config. */
+/* Whether an axis has any say in a run. If not, it is neither multiplied nor reported. */
+bool option_applies(const struct config *config, enum option_id axis);
+
+/* Sets one of its values in @config. */
 void option_apply(const struct argp_state *state, const struct options *options,
 		  enum option_id axis, size_t index, struct config *config);
 

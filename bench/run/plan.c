@@ -60,23 +60,31 @@ static bool advance(const struct options *options, uint8_t *position)
 	return false;
 }
 
+/* True if it differs from an earlier run only in an axis that has no say in it. */
+static bool is_repeat(const struct run *run)
+{
+	for (enum option_id axis = 0; axis < AXES; axis++)
+		if (run->position[axis] && !option_applies(&run->config, axis))
+			return true;
+	return false;
+}
+
 static void add_runs(const struct argp_state *state, struct plan *plan)
 {
 	const struct options *options = &plan->options;
 	struct run run = { 0 };
+	size_t points = 0;
 
 	do {
-		if (plan->run_count == MAX_RUNS)
+		if (points++ == MAX_RUNS)
 			usage_error(state, "the lists multiply to more than %d runs", MAX_RUNS);
 		run.config = options->common;
 		for (enum option_id axis = 0; axis < AXES; axis++)
 			option_apply(state, options, axis, run.position[axis], &run.config);
+		if (is_repeat(&run))
+			continue;
 		plan->runs = must(reallocarray(plan->runs, plan->run_count + 1, sizeof(run)));
 		plan->runs[plan->run_count++] = run;
-		/* Another engine runs once, whatever lfbuf's own axes hold. */
-		for (enum option_id axis = OPT_ENGINE + 1;
-		     axis < AXES && run.config.engine != &lfbuf_engine; axis++)
-			run.position[axis] = (uint8_t)(option_values(options, axis) - 1);
 	} while (advance(options, run.position));
 }
 
@@ -237,14 +245,12 @@ void plan_free(struct plan *plan)
 
 bool run_has_rival(const struct run *run, const struct run *other)
 {
-	bool both_lfbuf =
-		run->config.engine == &lfbuf_engine && other->config.engine == &lfbuf_engine;
-
 	if (other->config.engine == &floor_engine ||
 	    (other->config.engine == &lfbuf_engine && other->config.design == design_at(0)))
 		return false;
-	for (enum option_id axis = 0; axis < (both_lfbuf ? OPT_RECLAIM : OPT_ENGINE); axis++)
-		if (run->position[axis] != other->position[axis])
+	for (enum option_id axis = 0; axis < OPT_RECLAIM; axis++)
+		if (axis != OPT_ENGINE && run->position[axis] != other->position[axis] &&
+		    option_applies(&run->config, axis) && option_applies(&other->config, axis))
 			return false;
 	return true;
 }

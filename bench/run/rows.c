@@ -1,9 +1,11 @@
 /* rows.c - A run as a row of fields. */
 #include "run/rows.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "cli/memory.h"
 #include "designs/design.h"
@@ -64,35 +66,23 @@ static const struct run *best_rival(const struct plan *plan, const struct run *r
 	return best;
 }
 
-static void count_if(report *rows, bool known, const char *field, uint64_t count)
-{
-	if (known)
-		report_count(rows, field, count);
-	else
-		report_text(rows, field, NULL);
-}
-
-static void flag_if(report *rows, bool known, const char *field, bool flag)
-{
-	if (known)
-		report_flag(rows, field, flag);
-	else
-		report_text(rows, field, NULL);
-}
-
 static double ratio(uint64_t part, uint64_t whole)
 {
 	return whole ? (double)part / (double)whole : NAN;
 }
 
-static void add_identity(report *rows, const struct config *config, bool lfbuf)
+static void add_identity(report *rows, const struct config *config,
+			 const struct pool_counters *pool, bool lfbuf)
 {
+	/* The pool's size also gives a hot set its own. */
+	bool sized = !config->engine->no_pool || config->workload->hot_set;
+
 	report_text(rows, "workload", config->workload->name);
 	report_count(rows, "threads", config->threads);
 	report_text(rows, "engine", config->engine->name);
 	report_text(rows, "reclaim", lfbuf ? config->design->name : NULL);
 	report_text(rows, "policy", lfbuf ? config->policy : NULL);
-	report_count(rows, "pool_pages", config->pool_pages);
+	report_count_if(rows, sized, "pool_pages", MAX(config->pool_pages, pool->pages_held));
 }
 
 static void add_speed(report *rows, const struct run *run, const struct run *rival)
@@ -122,7 +112,7 @@ static void add_tally(report *rows, const struct config *config, const struct ta
 
 	report_count(rows, "requests", tally->requests);
 	report_count(rows, "updates", tally->updates);
-	count_if(rows, counted, "misses", tally->misses);
+	report_count_if(rows, counted, "misses", tally->misses);
 	report_real(rows, "miss_ratio", counted ? ratio(tally->misses, tally->requests) : NAN);
 	report_real(rows, "hot_hit_ratio", 1 - ratio(tally->hot_misses, tally->hot_requests));
 }
@@ -132,23 +122,26 @@ static void add_pool_counters(report *rows, const struct config *config,
 {
 	const lfb_stats *stats = &pool->stats;
 
-	count_if(rows, lfbuf, "cas_retries", stats->cas_retries);
-	count_if(rows, lfbuf, "buffers_alloc", stats->buffers_alloc);
-	count_if(rows, lfbuf, "buffers_backend_clocksweep", stats->buffers_backend_clocksweep);
-	count_if(rows, lfbuf, "buffers_touched_freelist", stats->buffers_touched_freelist);
-	count_if(rows, lfbuf, "freelist_allocs", stats->freelist_allocs);
-	count_if(rows, lfbuf, "evictions", stats->evictions);
-	count_if(rows, lfbuf, "frames_swept", stats->frames_swept);
-	count_if(rows, lfbuf, "writes",
-		 stats->writes_by_worker + stats->writes_by_reclaimer + stats->writes_by_ring +
-			 stats->writes_by_checkpoint);
-	count_if(rows, lfbuf, "writes_by_worker", stats->writes_by_worker);
-	count_if(rows, lfbuf, "waits", stats->latch_waits + stats->io_waits + stats->frame_waits);
-	count_if(rows, lfbuf, "low_mark", stats->low_mark);
-	count_if(rows, lfbuf, "high_mark", stats->high_mark);
-	count_if(rows, lfbuf && config->checkpoint_interval_ns, "checkpoints", pool->checkpoints);
-	count_if(rows, pool->checkpoints, "checkpoint_mean_ns",
-		 pool->checkpoints ? pool->checkpoint_ns / pool->checkpoints : 0);
+	report_count_if(rows, lfbuf, "cas_retries", stats->cas_retries);
+	report_count_if(rows, lfbuf, "buffers_alloc", stats->buffers_alloc);
+	report_count_if(rows, lfbuf, "buffers_backend_clocksweep",
+			stats->buffers_backend_clocksweep);
+	report_count_if(rows, lfbuf, "buffers_touched_freelist", stats->buffers_touched_freelist);
+	report_count_if(rows, lfbuf, "freelist_allocs", stats->freelist_allocs);
+	report_count_if(rows, lfbuf, "evictions", stats->evictions);
+	report_count_if(rows, lfbuf, "frames_swept", stats->frames_swept);
+	report_count_if(rows, lfbuf, "writes",
+			stats->writes_by_worker + stats->writes_by_reclaimer +
+				stats->writes_by_ring + stats->writes_by_checkpoint);
+	report_count_if(rows, lfbuf, "writes_by_worker", stats->writes_by_worker);
+	report_count_if(rows, lfbuf, "waits",
+			stats->latch_waits + stats->io_waits + stats->frame_waits);
+	report_count_if(rows, option_applies(config, OPT_MARKS), "low_mark", stats->low_mark);
+	report_count_if(rows, option_applies(config, OPT_MARKS), "high_mark", stats->high_mark);
+	report_count_if(rows, lfbuf && config->checkpoint_interval_ns, "checkpoints",
+			pool->checkpoints);
+	report_count_if(rows, pool->checkpoints, "checkpoint_mean_ns",
+			pool->checkpoints ? pool->checkpoint_ns / pool->checkpoints : 0);
 }
 
 static void add_work_settings(report *rows, const struct config *config)
@@ -158,49 +151,65 @@ static void add_work_settings(report *rows, const struct config *config)
 	report_count(rows, "page_size", config->page_size);
 	report_real(rows, "write_share",
 		    config->workload->takes_write_share ? config->write_share : NAN);
-	report_flag(rows, "dependent", config->dependent);
+	report_flag_if(rows, option_applies(config, OPT_DEPENDENT), "dependent", config->dependent);
 	report_flag(rows, "direct", config->direct);
 	report_flag(rows, "cold", config->cold);
 	report_count(rows, "disk_latency_ns", config->disk_latency_ns);
 	report_count(rows, "seed", config->seed);
 }
 
-static void add_lfbuf_settings(report *rows, const struct config *config, bool lfbuf)
+/* For the caller to free. A historical design's marks are fixed, given or not. */
+static char *marks_text(const struct config *config, const lfb_stats *stats)
 {
-	char *marks = must_format("%u:%u", config->low_mark, config->high_mark);
+	if (!option_applies(config, OPT_MARKS))
+		return NULL;
+	if (config->design->source)
+		return must_format("%" PRIu64 ":%" PRIu64, stats->low_mark, stats->high_mark);
+	return config->high_mark ? must_format("%u:%u", config->low_mark, config->high_mark)
+				 : must_format("adaptive");
+}
+
+static void add_lfbuf_settings(report *rows, const struct config *config,
+			       const struct pool_counters *pool, bool lfbuf)
+{
+	char *marks = marks_text(config, &pool->stats);
 
 	report_text(rows, "access", !lfbuf ? NULL : config->view ? "view" : "pin");
-	count_if(rows, lfbuf, "depth", config->depth);
-	flag_if(rows, lfbuf && config->workload->bulk, "ring", config->ring);
-	flag_if(rows, lfbuf, "kernel_readahead", config->kernel_readahead);
-	count_if(rows, lfbuf, "checkpoint_interval_ns", config->checkpoint_interval_ns);
-	count_if(rows, lfbuf, "partitions", config->partitions);
-	report_text(rows, "marks", !lfbuf ? NULL : config->high_mark ? marks : "adaptive");
-	flag_if(rows, lfbuf, "no_background_threads", config->no_background_threads);
-	flag_if(rows, lfbuf, "prefer_clean", config->prefer_clean);
-	flag_if(rows, lfbuf, "no_sync", config->no_sync);
-	flag_if(rows, lfbuf, "no_io_uring", config->no_io_uring);
+	report_count_if(rows, lfbuf, "depth", config->depth);
+	report_flag_if(rows, option_applies(config, OPT_RING), "ring", config->ring);
+	report_flag_if(rows, option_applies(config, OPT_KERNEL_READAHEAD), "kernel_readahead",
+		       config->kernel_readahead);
+	report_count_if(rows, lfbuf, "checkpoint_interval_ns", config->checkpoint_interval_ns);
+	report_count_if(rows, lfbuf, "partitions", pool->partitions);
+	report_text(rows, "marks", marks);
+	report_flag_if(rows, lfbuf, "no_background_threads", config->no_background_threads);
+	report_flag_if(rows, lfbuf, "prefer_clean", config->prefer_clean);
+	report_flag_if(rows, lfbuf, "no_sync", config->no_sync);
+	/* The simulated disk has none. */
+	report_flag_if(rows, lfbuf, "no_io_uring", config->no_io_uring || config->disk_latency_ns);
 	free(marks);
 }
 
 static void add_row(report *rows, const struct plan *plan, const struct run *run)
 {
 	const struct config *config = &run->config;
+	const struct pool_counters *pool = &median_round(run)->pool;
 	bool lfbuf = config->engine == &lfbuf_engine;
 	char *version = config->engine->version();
 
 	report_row(rows);
-	add_identity(rows, config, lfbuf);
+	add_identity(rows, config, pool, lfbuf);
 	add_speed(rows, run, best_rival(plan, run));
 	add_tally(rows, config, &median_round(run)->tally);
-	add_pool_counters(rows, config, &median_round(run)->pool, lfbuf);
+	add_pool_counters(rows, config, pool, lfbuf);
 	add_work_settings(rows, config);
-	add_lfbuf_settings(rows, config, lfbuf);
+	add_lfbuf_settings(rows, config, pool, lfbuf);
 	report_count(rows, "repeats", run->round_count);
 	report_count(rows, "cores", usable_cores());
 	report_flag(rows, "oversubscribed", config->threads > usable_cores());
 	report_text(rows, "engine_version", version);
-	count_if(rows, lfbuf, "max_writers", config->max_writers);
+	report_count_if(rows, option_applies(config, OPT_MAX_WRITERS), "max_writers",
+			pool->max_writers);
 	free(version);
 }
 

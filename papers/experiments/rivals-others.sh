@@ -10,7 +10,10 @@ race=(run --engine 'lfbuf,bdb,pread,mmap,floor' --threads 2 --write-share 0
 measure "" 3 200ms "${race[@]}" --pool-size "$(megabytes 512),$(megabytes 64)"
 
 table "Operations a second at two threads: median (spread). pread and mmap have no pool." <<'END'
-groups([.workload, .pool_pages]) | {
+# A rival's own pool_pages may be larger, or null, so each takes that of lfbuf's row before it.
+[foreach .[] as $row (null; if $row.engine == "lfbuf" then $row.pool_pages else . end;
+	$row + {pool_pages: .})]
+| groups([.workload, .pool_pages]) | {
 	workload: (first | .workload + if .pool_pages < .data_pages then " eviction" else " hits" end)
 } + columns(.engine; speed)
 END
