@@ -97,7 +97,7 @@ static void exercise(void)
 
 static void need_io_uring(void)
 {
-	int ring = (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){ 0 });
+	int ring = (int)syscall(SYS_io_uring_setup, EPERM, 1, &(struct io_uring_params){ 0 });
 
 	if (ring < 0)
 		skip_because("io_uring is not available");
@@ -140,15 +140,18 @@ TEST(no_io_uring_opens_no_ring)
 	assert_true(plain_reads >= 50);
 }
 
-static unsigned forbidding_flags;
+struct refusal {
+	unsigned system_call, error, open_flags;
+};
 
 /* As a container does. The filter binds this thread and those it starts, no others. */
-static void *exercise_without(void *system_call)
+static void *exercise_without(void *arg)
 {
+	const struct refusal *refusal = arg;
 	struct sock_filter rules[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, *(unsigned *)system_call, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, refusal->system_call, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | refusal->error),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
 	struct sock_fprog filter = { COUNT_OF(rules), rules };
@@ -156,19 +159,19 @@ static void *exercise_without(void *system_call)
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
 	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
 		return NULL;
-	open_counted(false, forbidding_flags);
+	open_counted(false, refusal->open_flags);
 	exercise();
 	rig_close();
-	return system_call;
+	return arg;
 }
 
-static void exercise_forbidding(unsigned system_call, unsigned open_flags)
+static void exercise_forbidding(unsigned system_call, unsigned error, unsigned open_flags)
 {
+	struct refusal refusal = { system_call, error, open_flags };
 	pthread_t thread;
 	void *filtered;
 
-	forbidding_flags = open_flags;
-	assert_ok(pthread_create(&thread, NULL, exercise_without, &system_call));
+	assert_ok(pthread_create(&thread, NULL, exercise_without, &refusal));
 	assert_ok(pthread_join(thread, &filtered));
 	if (!filtered)
 		skip_because("seccomp is not available");
@@ -176,26 +179,33 @@ static void exercise_forbidding(unsigned system_call, unsigned open_flags)
 
 TEST(forbidden_io_uring_changes_no_result)
 {
-	exercise_forbidding(SYS_io_uring_setup, 0);
+	exercise_forbidding(SYS_io_uring_setup, EPERM, 0);
 	assert_true(plain_reads >= 50);
 }
 
 TEST(a_ring_that_cannot_be_entered_changes_no_result)
 {
-	exercise_forbidding(SYS_io_uring_enter, 0);
+	exercise_forbidding(SYS_io_uring_enter, EPERM, 0);
 	need_direct_io(); /* Cached pages never reach the ring. */
-	exercise_forbidding(SYS_io_uring_enter, LFB_DIRECT);
+	exercise_forbidding(SYS_io_uring_enter, EPERM, LFB_DIRECT);
+	assert_true(plain_reads >= 50);
+}
+
+TEST(a_ring_that_is_short_of_memory_changes_no_result)
+{
+	need_direct_io();
+	exercise_forbidding(SYS_io_uring_enter, EAGAIN, LFB_DIRECT);
 	assert_true(plain_reads >= 50);
 }
 
 TEST(a_kernel_without_preadv2_changes_no_result)
 {
-	exercise_forbidding(SYS_preadv2, 0);
+	exercise_forbidding(SYS_preadv2, ENOSYS, 0);
 }
 
 TEST(a_refused_mbind_changes_no_result)
 {
-	exercise_forbidding(SYS_mbind, 0);
+	exercise_forbidding(SYS_mbind, EPERM, 0);
 }
 
 static bool every_other_page(void *next, uint64_t *page_no)
