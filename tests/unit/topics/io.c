@@ -97,7 +97,7 @@ static void exercise(void)
 
 static void need_io_uring(void)
 {
-	int ring = (int)syscall(SYS_io_uring_setup, EPERM, 1, &(struct io_uring_params){ 0 });
+	int ring = (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){ 0 });
 
 	if (ring < 0)
 		skip_because("io_uring is not available");
