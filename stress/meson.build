@@ -31,7 +31,8 @@ stress_dep = declare_dependency(
 stress_timeout = 900
 sanitized = get_option('b_sanitize') != 'none'
 
-stress_mixed = executable('stress-mixed', 'mixed/crowd.c', 'mixed/main.c', dependencies: stress_dep)
+mixed_sources = files('mixed/crowd.c', 'mixed/main.c')
+stress_mixed = executable('stress-mixed', mixed_sources, dependencies: stress_dep)
 foreach threads : ['8', '16', '32', '64', '128']
   test('mixed-' + threads, stress_mixed,
     args: ['--threads', threads], suite: 'stress', timeout: stress_timeout)
@@ -81,7 +82,29 @@ test('full-wrap',
   timeout: stress_timeout,
 )
 
-test('planted', files('planted/run'), suite: 'planted', timeout: stress_timeout)
+test('planted', files('planted/run'), suite: 'planted', timeout: 2 * stress_timeout)
+
+# That the tools above tell the truth.
+stress_bats = find_program('bats', required: tests, disabler: true)
+late_mixed = executable('late-mixed', mixed_sources, 'harness/late_bug.c',
+  dependencies: stress_dep,
+  link_args: '-Wl,--wrap=actor_step',
+)
+foreach name, script : {'repeat': 'harness/repeat.bats', 'judge': 'planted/judge.bats'}
+  test(name, stress_bats,
+    args: ['--tap', files(script)],
+    env: {'LATE_MIXED': late_mixed.full_path()},
+    depends: late_mixed,
+    protocol: 'tap',
+    suite: 'harness',
+    timeout: 120,
+  )
+endforeach
+test('skipped-atomics', files('interleave/skipped-atomics'),
+  args: [lfbuf_sources, '--', cc.cmd_array()],
+  suite: 'harness',
+  timeout: 120,
+)
 
 subdir('faults')
 subdir('crash')

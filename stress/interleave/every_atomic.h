@@ -3,45 +3,71 @@
  *
  * Named points mark the races that someone thought of. For the rest, the scheduler's
  * copy of the library is compiled with this header in front of each file, so a thread
- * can also lose its turn before any of these. Relaxed loads and stores are left out:
- * most are counters.
+ * can also lose its turn before every atomic operation, whatever its ordering.
+ *
+ * It takes over the compiler's builtins, to which every spelling in <stdatomic.h> comes
+ * down. An operator on an atomic object is beyond it; `skipped-atomics` finds those.
  */
 #ifndef STRESS_INTERLEAVE_EVERY_ATOMIC_H
 #define STRESS_INTERLEAVE_EVERY_ATOMIC_H
 
+/* Nested operations shadow each other's temporaries, as in <stdatomic.h> itself. */
+#pragma GCC system_header
+
+#include <ck_ec.h>
+
 #include "interleave/scheduler.h"
-#include "sys/base.h"
 
-#define STEP(operation, ...)                                                                       \
-	(scheduler_step(__func__, __LINE__, sizeof(__func__)),                                     \
-	 atomic_##operation##_explicit(__VA_ARGS__))
+#define STEP() scheduler_step(__func__, __LINE__, sizeof(__func__))
 
-#undef atomic_load
-#undef atomic_store
-#undef atomic_exchange
-#undef atomic_fetch_add
-#undef atomic_fetch_sub
-#undef atomic_fetch_or
-#undef atomic_fetch_and
-#undef load_acquire
-#undef store_release
-#undef add_relaxed
-#undef cas
-#undef cas_relaxed
+/* Operands come first, since they may hold atomic operations of their own. */
+#define STEP_1(operation, object, ...)                                                             \
+	__extension__({                                                                            \
+		__auto_type step_object = (object);                                                \
+		STEP();                                                                            \
+		operation(step_object, __VA_ARGS__);                                               \
+	})
+#define STEP_2(operation, object, operand, ...)                                                    \
+	__extension__({                                                                            \
+		__auto_type step_operand = (operand);                                              \
+		STEP_1(operation, object, step_operand, __VA_ARGS__);                              \
+	})
+#define STEP_3(operation, object, expected, desired, ...)                                          \
+	__extension__({                                                                            \
+		__auto_type step_desired = (desired);                                              \
+		STEP_2(operation, object, expected, step_desired, __VA_ARGS__);                    \
+	})
 
-#define atomic_load(object) STEP(load, object, memory_order_seq_cst)
-#define atomic_store(object, value) STEP(store, object, value, memory_order_seq_cst)
-#define atomic_exchange(object, value) STEP(exchange, object, value, memory_order_seq_cst)
-#define atomic_fetch_add(object, value) STEP(fetch_add, object, value, memory_order_seq_cst)
-#define atomic_fetch_sub(object, value) STEP(fetch_sub, object, value, memory_order_seq_cst)
-#define atomic_fetch_or(object, value) STEP(fetch_or, object, value, memory_order_seq_cst)
-#define atomic_fetch_and(object, value) STEP(fetch_and, object, value, memory_order_seq_cst)
-#define load_acquire(object) STEP(load, object, memory_order_acquire)
-#define store_release(object, value) STEP(store, object, value, memory_order_release)
-#define add_relaxed(object, value) STEP(fetch_add, object, value, memory_order_relaxed)
-#define cas(...)                                                                                   \
-	STEP(compare_exchange_strong, __VA_ARGS__, memory_order_seq_cst, memory_order_seq_cst)
-#define cas_relaxed(...)                                                                           \
-	STEP(compare_exchange_strong, __VA_ARGS__, memory_order_relaxed, memory_order_relaxed)
+#ifdef __clang__
+#define __c11_atomic_thread_fence(order) (STEP(), __c11_atomic_thread_fence(order))
+#define __c11_atomic_load(...) STEP_1(__c11_atomic_load, __VA_ARGS__)
+#define __c11_atomic_store(...) STEP_2(__c11_atomic_store, __VA_ARGS__)
+#define __c11_atomic_exchange(...) STEP_2(__c11_atomic_exchange, __VA_ARGS__)
+#define __c11_atomic_fetch_add(...) STEP_2(__c11_atomic_fetch_add, __VA_ARGS__)
+#define __c11_atomic_fetch_sub(...) STEP_2(__c11_atomic_fetch_sub, __VA_ARGS__)
+#define __c11_atomic_fetch_and(...) STEP_2(__c11_atomic_fetch_and, __VA_ARGS__)
+#define __c11_atomic_fetch_or(...) STEP_2(__c11_atomic_fetch_or, __VA_ARGS__)
+#define __c11_atomic_fetch_xor(...) STEP_2(__c11_atomic_fetch_xor, __VA_ARGS__)
+#define __c11_atomic_compare_exchange_strong(...)                                                  \
+	STEP_3(__c11_atomic_compare_exchange_strong, __VA_ARGS__)
+#define __c11_atomic_compare_exchange_weak(...)                                                    \
+	STEP_3(__c11_atomic_compare_exchange_weak, __VA_ARGS__)
+#else
+#define __atomic_thread_fence(order) (STEP(), __atomic_thread_fence(order))
+#define __atomic_load(...) STEP_1(__atomic_load, __VA_ARGS__)
+#define __atomic_store(...) STEP_2(__atomic_store, __VA_ARGS__)
+#define __atomic_exchange(...) STEP_2(__atomic_exchange, __VA_ARGS__)
+#define __atomic_fetch_add(...) STEP_2(__atomic_fetch_add, __VA_ARGS__)
+#define __atomic_fetch_sub(...) STEP_2(__atomic_fetch_sub, __VA_ARGS__)
+#define __atomic_fetch_and(...) STEP_2(__atomic_fetch_and, __VA_ARGS__)
+#define __atomic_fetch_or(...) STEP_2(__atomic_fetch_or, __VA_ARGS__)
+#define __atomic_fetch_xor(...) STEP_2(__atomic_fetch_xor, __VA_ARGS__)
+#define __atomic_compare_exchange(...) STEP_3(__atomic_compare_exchange, __VA_ARGS__)
+#endif
+
+/* A reclaimer's event count. */
+#define ck_ec32_value(event) (STEP(), ck_ec32_value(event))
+#define ck_ec32_inc(...) STEP_1(ck_ec32_inc, __VA_ARGS__)
+#define ck_ec32_wait(...) STEP_1(ck_ec32_wait, __VA_ARGS__)
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * scheduler.h - Runs threads one at a time, in an order that a seed decides.
  *
- * A thread can lose its turn at each pause point, before atomic operations
+ * A thread can lose its turn at each pause point, before each atomic operation
  * (every_atomic.h), and wherever it would block. The library's blocking calls are
  * diverted here (blocking.c), so a wake-up that is never sent leaves no thread able
  * to run, and is reported as a deadlock.

@@ -1,56 +1,71 @@
 # shellcheck shell=bash
-# The bugs that `run` plants: what each is, the check that must catch it, its file in src/,
-# and pairs of old and new text. Each old text must occur exactly once.
+# The bugs that `run` plants: what each is, the program that must catch it, the complaint that it
+# must make (an extended regular expression), and pairs of old and new text. Each old text must
+# occur exactly once in all of src/, so a bug follows its code from file to file.
 
 # ---- Pins and views ----
 
-bug 'a hit does not check the tag again after its CAS' full-wrap access/hit.c \
+bug 'a hit does not check the tag again after its CAS' full-wrap \
+	'under a latch: torn, or another page' \
 	'return leave_stranger(worker, file, page_no, latch, out, frame);' ';'
 
-bug 'a slow pin does not check the tag again' full-wrap access/pin.c \
+bug 'a slow pin does not check the tag again' full-wrap \
+	'under a latch: torn, or another page' \
 	'(!lfb_frame_has(frame, want->tag)) { /* F3 */' '(false) {'
 
-bug 'a view skips the tag check' interleave access/view.c \
-	'#include "pool/error.h"' $'#include "pool/error.h"\n#define lfb_frame_has(...) true'
+bug 'a view skips the tag check' interleave \
+	'torn, or another page' \
+	'wanted) || !lfb_frame_has(frame, tag)' 'wanted)'
 
-bug 'a view is validated by its version alone' interleave access/view.c \
+bug 'a view is validated by its version alone' interleave \
+	'a view of a page that has changed is still valid' \
 	'!state_readable(load_acquire(&frame->state))' 'false'
 
-bug 'a writer does not raise the version' interleave frame/latch.h \
+bug 'a writer does not raise the version' interleave \
+	'in a view that became a pin: version' \
 	'lfb_frame_bump_version(frame);' ''
 
-bug 'an eviction does not raise the version' interleave frame/frame.c \
+bug 'an eviction does not raise the version' interleave \
+	'in a valid copy: torn, or another page' \
 	'lfb_frame_bump_version(&pool->frames[frame_no]);' ''
 
-bug 'an eviction claims its frame without a CAS' interleave frame/frame.c \
+bug 'an eviction claims its frame without a CAS' interleave \
+	'^deadlock' \
 	'!cas(&frame->state, &seen, state_claimed(seen))' \
 	'atomic_store(&frame->state, state_claimed(seen)), false'
 
 # ---- Latches and sleep ----
 
-bug 'a cleanup latch does not wait for bare pins' interleave frame/latch.c \
+bug 'a cleanup latch does not wait for bare pins' interleave \
+	'cleanups. == before is false' \
 	'.watched = STATE_PINS | STATE_WRITING' '.watched = STATE_BARS_EXCLUSIVE' \
 	'.wanted = STATE_PIN,' ''
 
-bug 'a waker leaves the futex word as it was' interleave frame/wait.c \
+bug 'a waker leaves the futex word as it was' interleave \
+	'^deadlock' \
 	'atomic_fetch_add(&frame->wakeups, 1);' ''
 
-bug 'the last sharer does not wake an upgrader' interleave frame/latch.c \
+bug 'the last sharer does not wake an upgrader' interleave \
+	'^deadlock' \
 	'STATE_UPGRADING ? 1 : 0' '0'
 
-bug 'a loader wakes no one' interleave access/load.c \
-	'lfb_frame_wake(frame, state);' ';'
+bug 'a loader wakes no one' interleave \
+	'^deadlock' \
+	$'lfb_frame_wake(frame, state);\n\tif (pool->policy->admitted)' '; if (pool->policy->admitted)'
 
-bug 'an overtaken load is used all the same' interleave access/load.c \
+bug 'an overtaken load is used all the same' interleave \
+	'^deadlock' \
 	'return state_phase(state) == PHASE_LOADING;' 'return true;'
 
-bug 'a load is kept without a CAS' interleave access/load.c \
+bug 'a load is kept without a CAS' interleave \
+	'^deadlock' \
 	'!cas(&frame->state, &state, state & ~STATE_YIELDING)' \
 	'(atomic_store(&frame->state, state & ~STATE_YIELDING), false)'
 
 # ---- The page table ----
 
-bug 'no one helps a frozen evictor' freeze table/table.c \
+bug 'no one helps a frozen evictor' freeze \
+	'^not lock-free' \
 	'struct walk {' 'static _Thread_local uint32_t own = LFB_NO_FRAME; struct walk {' \
 	'if (leaving) {' 'if (state_phase(frame->state) == PHASE_CLAIMED && walk->found != own)
 		return false;
@@ -58,62 +73,101 @@ bug 'no one helps a frozen evictor' freeze table/table.c \
 	'walk_chain(worker, lfb_frame_tag(&worker->pool->frames[frame_no]));' \
 	'walk_chain(worker, lfb_frame_tag(&worker->pool->frames[own = frame_no])); own = LFB_NO_FRAME;'
 
-bug 'links have no counter' interleave table/table.c \
-	'#include "sys/pause.h"' $'#include "sys/pause.h"\n#undef LINK_CHANGE\n#define LINK_CHANGE 0'
+bug 'links have no counter' interleave \
+	'Assertion .*next & LINK_MARK' \
+	'#define LINK_CHANGE (UINT64_C(1) << 32)' '#define LINK_CHANGE 0'
 
-bug 'a frame is unlinked without being marked' interleave table/table.c \
+bug 'a frame is unlinked without being marked' interleave \
+	'is missing from the table' \
 	'!cas(&frame->next, &next, marked(next))' 'false'
 
-bug 'a walk does not check its link again' interleave table/table.c \
+bug 'a walk does not check its link again' interleave \
+	'Assertion .*next & LINK_MARK' \
 	'atomic_load(from) != link' 'false'
 
-bug 'two loaders of one page both win' interleave table/table.c \
+bug 'two loaders of one page both win' interleave \
+	'the table has more entries than the pool has pages' \
 	'if (walk.found != LFB_NO_FRAME)' 'if (false)'
 
-bug "an insertion drops the rest of the chain's filter" interleave table/table.c \
+bug "an insertion drops the rest of the chain's filter" interleave \
+	'under a latch: version' \
 	'lfb_link_filter(&worker->pool->table, walk.head) | walk.bit' 'walk.bit'
 
 # ---- Freelists ----
 
-bug 'a pop moves the head without a CAS' interleave reclaim/ring.c \
+bug 'a pop moves the head without a CAS' interleave \
+	'the count of empty frames disagrees' \
 	'cas(&ring->head, &head, head + found)' '(ring->head = head + found, true)'
 
-bug 'ring positions cannot wrap' interleave reclaim/ring.c \
+bug 'ring positions cannot wrap' interleave \
+	'room == .* is false' \
 	'(int64_t)(a - b) > 0' 'a > b'
 
-bug 'a call to the writers leaves their futex word as it was' interleave reclaim/writers.c \
+bug 'a call to the writers leaves their futex word as it was' interleave \
+	'^deadlock|writers sleep through a backlog' \
 	$'return;\n\tatomic_fetch_add(&writers->calls, 1);' 'return;'
 
 # ---- Write-back and checkpoints ----
 
-bug 'the dirty bit is cleared after the I/O claim ends' interleave io/writeback.c \
+bug 'the dirty bit is cleared after the I/O claim ends' interleave \
+	'a checkpoint left out version' \
 	'lfb_frame_end_io(frame, page->error ? 0 : STATE_DIRTY);' \
 	'lfb_frame_end_io(frame, 0); LFB_PAUSE(WRITE_RETURNED); frame->state &= ~STATE_DIRTY;'
 
-bug 'a page looks clean before its file looks unsynced' interleave io/writeback.c \
+bug 'a page looks clean before its file looks unsynced' interleave \
+	'the recovery LSN is .* yet a crash would lose' \
 	'lfb_sync_note_change(page->inode, load_relaxed(&frame->first_lsn));' \
 	'uint64_t lsn = frame->first_lsn; lfb_dirty_forget(worker->pool, page->frame_no);' \
 	$'\t\tlfb_dirty_forget(worker->pool, page->frame_no);' 'lfb_sync_note_change(page->inode, lsn);'
 
-bug 'a page is written ahead of its log' interleave io/writeback.c \
+bug 'a page is written ahead of its log' interleave \
+	'is written, but the log ends at' \
 	'flush_log(worker, batch);' ''
 
-bug 'a checkpoint writes a page that is being changed' interleave file/checkpoint.c \
+bug 'a checkpoint writes a page that is being changed' interleave \
+	'about to be written: version' \
 	'wait_for_writer(self->worker, frame);' ''
 
-bug 'pruning the dirty set hides a newly dirty page' interleave frame/dirty.c \
+bug 'pruning the dirty set hides a newly dirty page' interleave \
+	'is hidden by the dirty set' \
 	'if (!group_is_clean(set, group))' 'if (false)'
 
-bug 'the recovery LSN forgets a sync under way' interleave file/sync.c \
+bug 'the recovery LSN forgets a sync under way' interleave \
+	'the recovery LSN is .* yet a crash would lose' \
 	'atomic_store(&inode->syncing_lsn, lsn);' ';'
 
 # ---- Fences and streams ----
 
-bug 'a loader ignores the fence of a truncation' interleave access/load.c \
+bug 'a loader ignores the fence of a truncation' interleave \
+	'promised_pages. is false' \
 	'!lfb_fence_in_the_way(inode, want->tag.page_no) &&' ''
 
-bug 'a fence does not check the tag again after its CAS' full-wrap file/range.c \
+bug 'a fence does not check the tag again after its CAS' full-wrap \
+	'under a latch: version' \
 	'if (lfb_frame_has(frame, page->tag))' 'if (true)'
 
-bug 'a cancelled read-ahead is published' interleave access/load.c \
-	'state_phase(state) == PHASE_CANCELLED' 'false'
+bug 'a cancelled read-ahead is published' interleave \
+	'hold the same page' \
+	'if (state_phase(state) == PHASE_CANCELLED)' 'if (false)'
+
+# ---- Under load, faults and crashes ----
+
+bug "the log is flushed only as far as a batch's first page" mixed \
+	'is written, but the log ends at' \
+	'!page->error && lsn > newest_lsn' '!page->error && !newest'
+
+bug 'a failed sync is swallowed' faults \
+	'lfb_recovery_lsn.* == 0 is false' \
+	'inode->sync_error = sync_locked(' 'sync_locked('
+
+bug 'a page whose write failed looks clean' faults \
+	'page_version.* == file->latest' \
+	'if (page->error) { /* W3 */' 'if ((((struct lfb_write *)page)->error = 0)) {'
+
+bug 'a checkpoint skips the last page on its list' crash-kill \
+	'[1-9][0-9]* sectors lost' \
+	'i < self->list.count' 'i + 1 < self->list.count'
+
+bug 'a file is never synced' crash-power-cut \
+	'[1-9][0-9]* sectors lost' \
+	'if (!options->skip_sync) {' 'if (false) {'
