@@ -84,27 +84,29 @@ test('full-wrap',
 
 test('planted', files('planted/run'), suite: 'planted', timeout: 2 * stress_timeout)
 
-# That the tools above tell the truth.
-stress_bats = find_program('bats', required: tests, disabler: true)
-late_mixed = executable('late-mixed', mixed_sources, 'harness/late_bug.c',
-  dependencies: stress_dep,
-  link_args: '-Wl,--wrap=actor_step',
-)
-foreach name, script : {'repeat': 'harness/repeat.bats', 'judge': 'planted/judge.bats'}
-  test(name, stress_bats,
-    args: ['--tap', files(script)],
-    env: {'LATE_MIXED': late_mixed.full_path()},
-    depends: late_mixed,
-    protocol: 'tap',
+# That the tools above tell the truth. These scripts know only the build machine.
+if not meson.is_cross_build()
+  stress_bats = find_program('bats', required: tests, disabler: true)
+  late_mixed = executable('late-mixed', mixed_sources, 'harness/late_bug.c',
+    dependencies: stress_dep,
+    link_args: '-Wl,--wrap=actor_step',
+  )
+  foreach name, script : {'repeat': 'harness/repeat.bats', 'judge': 'planted/judge.bats'}
+    test(name, stress_bats,
+      args: ['--tap', files(script)],
+      env: {'LATE_MIXED': late_mixed.full_path()},
+      depends: late_mixed,
+      protocol: 'tap',
+      suite: 'harness',
+      timeout: 120,
+    )
+  endforeach
+  test('skipped-atomics', files('interleave/skipped-atomics'),
+    args: [lfbuf_sources, '--', cc.cmd_array()],
     suite: 'harness',
     timeout: 120,
   )
-endforeach
-test('skipped-atomics', files('interleave/skipped-atomics'),
-  args: [lfbuf_sources, '--', cc.cmd_array()],
-  suite: 'harness',
-  timeout: 120,
-)
+endif
 
 subdir('faults')
 subdir('crash')

@@ -15,6 +15,7 @@
 
 #define FRAMES 16
 #define MOST_ACTOR_STEPS 24
+#define TEASES 8
 
 struct scenario {
 	struct world world;
@@ -63,9 +64,42 @@ static void crowd_pool(struct scenario *scenario, struct rng *rng)
 				&scenario->ballast[i]) == 0);
 }
 
-/* Few schedules are long enough for a reclaimer to start its own, and then to call them. */
-static void start_writers(lfb_pool *pool, struct rng *rng)
+/* No one waits for the background, so a wake-up that it missed would cause no deadlock. */
+static void require_demands_met(const lfb_pool *pool)
 {
+	const struct lfb_freelist *lists = pool->source_state;
+
+	for (unsigned i = 0; i < pool->partition_count; i++) {
+		if (atomic_load(&lists[i].reclaimer.demand))
+			DIE("reclaimer %u sleeps through a request", i);
+		if (lfb_ring_depth(&lists[i].writers.backlog))
+			DIE("partition %u's writers sleep through a backlog", i);
+	}
+}
+
+/*
+ * Only a last call shows that it was missed, and other schedules seldom have one race with a
+ * writer's falling asleep. These name a pinned frame, so they do nothing else.
+ */
+static void tease_writers(struct scenario *scenario, struct lfb_writers *writers)
+{
+	lfb_pool *pool = scenario->world.pool;
+	const struct lfb_frame *pinned = scenario->ballast[0].private_frame;
+	uint32_t frame_no = (uint32_t)(pinned - pool->frames);
+
+	for (unsigned i = 0; i < TEASES; i++) {
+		lfb_writers_call(writers, &frame_no, 1);
+		scheduler_nap();
+		lfb_writers_call(writers, &frame_no, 1);
+		scheduler_settle();
+		require_demands_met(pool);
+	}
+}
+
+/* Few schedules are long enough for a reclaimer to start its own, and then to call them. */
+static void start_writers(struct scenario *scenario, struct rng *rng)
+{
+	lfb_pool *pool = scenario->world.pool;
 	struct lfb_freelist *list = pool->source_state;
 
 	if (!list->writers.most)
@@ -73,6 +107,8 @@ static void start_writers(lfb_pool *pool, struct rng *rng)
 	list->writers.most = 1 + (uint32_t)rng_below(rng, list->writers.most);
 	lfb_writers_hire(pool, list);
 	list->writers.needed = true;
+	if (rng_one_in(rng, 2))
+		tease_writers(scenario, &list->writers);
 }
 
 static void *act(void *arg)
@@ -97,19 +133,6 @@ static void play(struct scenario *scenario, struct rng *rng, struct tally *tally
 		pthread_join(threads[i], NULL);
 		tally_add(tally, &scenario->actors[i].tally);
 		actor_close(&scenario->actors[i]);
-	}
-}
-
-/* No one waits for the background, so a wake-up that it missed would cause no deadlock. */
-static void require_demands_met(const lfb_pool *pool)
-{
-	const struct lfb_freelist *lists = pool->source_state;
-
-	for (unsigned i = 0; i < pool->partition_count; i++) {
-		if (atomic_load(&lists[i].reclaimer.demand))
-			DIE("reclaimer %u sleeps through a request", i);
-		if (lfb_ring_depth(&lists[i].writers.backlog))
-			DIE("partition %u's writers sleep through a backlog", i);
 	}
 }
 
@@ -140,7 +163,7 @@ void scenario_run(const char *policy, unsigned actors, struct rng *rng, struct t
 		age_world(&scenario.world, rng);
 	crowd_pool(&scenario, rng);
 	if (rng_one_in(rng, 2))
-		start_writers(scenario.world.pool, rng);
+		start_writers(&scenario, rng);
 	play(&scenario, rng, tally);
 	finish(&scenario);
 }

@@ -104,7 +104,7 @@ bug 'ring positions cannot wrap' interleave \
 	'(int64_t)(a - b) > 0' 'a > b'
 
 bug 'a call to the writers leaves their futex word as it was' interleave \
-	'^deadlock|writers sleep through a backlog' \
+	'writers sleep through a backlog' \
 	$'return;\n\tatomic_fetch_add(&writers->calls, 1);' 'return;'
 
 # ---- Write-back and checkpoints ----
