@@ -57,14 +57,16 @@ static void check_log(bool succeeded)
 		err(1, "store.log");
 }
 
-/* FNV-1a of all but the first word. The place goes in too, which exposes what is misplaced. */
+/* Of all but the first word. The place goes in too, which exposes what is misplaced. */
 static uint64_t checksum(const void *data, size_t size, uint64_t place)
 {
-	const unsigned char *bytes = data;
-	uint64_t hash = UINT64_C(0xcbf29ce484222325) ^ place * UINT64_C(0x9e3779b97f4a7c15);
+	uint64_t hash = ~place, word;
 
-	for (size_t i = sizeof(uint64_t); i < size; i++)
-		hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+	for (size_t at = sizeof(word); at < size; at += sizeof(word)) {
+		memcpy(&word, (const char *)data + at, sizeof(word));
+		hash *= UINT64_C(0x9e3779b97f4a7c15);
+		hash ^= hash >> 32 ^ word;
+	}
 	return hash;
 }
 
