@@ -87,11 +87,12 @@ static int verify_page(void *arg, const lfb_file *file, uint64_t page_no, const 
 	static const struct page never_written;
 	struct store *store = arg;
 	const struct page *page = data;
+	uint64_t note = store->written_lsn[page_no];
 
 	if (page->checksum != checksum(page, sizeof(*page), page_no) &&
 	    memcmp(page, &never_written, sizeof(*page)) != 0)
 		return -EBADMSG;
-	return page->lsn < store->written_lsn[page_no] ? -EIO : 0; /* 15 */
+	return note && page->lsn != note ? -EIO : 0; /* 15 */
 }
 
 /* Flushes everything, which covers @lsn. Only one sync hears of a failure, hence the lock. */
