@@ -146,7 +146,7 @@ int lfb_pool_close(lfb_pool *pool);
 int lfb_worker_open(lfb_pool *pool, lfb_worker **out);
 
 /* Closes its streams too. It must hold no pin; debug builds assert so. Blocking. */
-void lfb_worker_close(lfb_worker *worker);
+int lfb_worker_close(lfb_worker *worker);
 
 /* Why this worker's last failed call failed; good until its next call. Wait-free. */
 const char *lfb_last_error(const lfb_worker *worker);
@@ -277,7 +277,7 @@ typedef enum { LFB_UNLATCHED, LFB_SHARED, LFB_EXCLUSIVE } lfb_latch;
 typedef struct {
 	void *data; /* Aligned to the page size, or to 4096 if that is less. */
 	struct lfb_frame *private_frame;
-	uint64_t private_hold;
+	uintptr_t private_holder;
 	const lfb_file *private_file;
 } lfb_page;
 
@@ -327,10 +327,10 @@ int lfb_pin_with(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch
  *
  * Progress: Wait-free.
  */
-void lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn);
+int lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn);
 
 /* Releases the pin and its latch. Debug builds catch a second call. Lock-free. */
-void lfb_unpin(lfb_worker *worker, lfb_page *page);
+int lfb_unpin(lfb_worker *worker, lfb_page *page);
 
 /**
  * lfb_relatch() - Take, upgrade, downgrade or release a pinned page's latch.
@@ -365,6 +365,7 @@ typedef struct {
 	struct lfb_frame *private_frame;
 	uint64_t private_version;
 	const lfb_file *private_file;
+	size_t private_size;
 } lfb_view;
 
 /**

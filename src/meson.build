@@ -4,6 +4,7 @@ lfbuf_sources = files(
   'access/pin.c',
   'access/prefetch.c',
   'access/relatch.c',
+  'access/slips.c',
   'access/stream.c',
   'access/view.c',
   'file/checkpoint.c',
@@ -17,10 +18,10 @@ lfbuf_sources = files(
   'frame/frame.c',
   'frame/latch.c',
   'frame/wait.c',
-  'io/posix.c',
   'io/queue.c',
   'io/request.c',
   'io/uring.c',
+  'io/staging.c',
   'io/writeback.c',
   'pool/error.c',
   'pool/inspect.c',
@@ -39,6 +40,11 @@ lfbuf_sources = files(
   'reclaim/ring.c',
   'reclaim/sweep.c',
   'reclaim/writers.c',
+  'storage/file_lock.c',
+  'storage/overlay.c',
+  'storage/posix.c',
+  'storage/shared_file.c',
+  'storage/watch.c',
   'sys/descriptor.c',
   'sys/memory.c',
   'sys/rcu.c',
@@ -50,7 +56,7 @@ subdir('policy')
 
 # Shared, because liburcu is LGPL. jemalloc is bound weakly: see sys/memory.c.
 lfbuf_needs = [dependency('threads')]
-foreach name : ['ck', 'liburcu-bp', 'liburcu-cds', 'liburing']
+foreach name : ['ck', 'liburcu-bp', 'liburing']
   lfbuf_needs += dependency(name, static: false)
 endforeach
 

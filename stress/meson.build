@@ -57,7 +57,6 @@ stepped_lib = static_library('lfbuf-stepped', lfbuf_sources,
 diverted = []
 foreach function : [
   'lfb_futex_wait', 'lfb_futex_wake', 'lfb_futex_wake_all', 'lfb_sleep', 'lfb_thread_start',
-  'lfb_rcu_enter', 'lfb_rcu_leave', 'lfb_rcu_synchronize',
   'pthread_join', 'pthread_mutex_lock', 'pthread_mutex_unlock',
 ]
   diverted += '-Wl,--wrap=' + function

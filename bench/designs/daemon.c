@@ -29,7 +29,7 @@ int daemon_start(struct daemon *daemon, lfb_pool *pool)
 	if (pool->options.no_background_threads)
 		return 0;
 
-	int error = lfb_worker_open_background(pool, 1, &daemon->worker);
+	int error = lfb_worker_open_background(pool, &daemon->worker);
 
 	if (error)
 		return error;

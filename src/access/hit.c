@@ -44,7 +44,7 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 	struct lfb_tag tag = { file->id, page_no };
 	uint32_t frame_no = lfb_table_hint(&pool->table, tag);
 
-	if (unlikely(frame_no >= pool->frame_count))
+	if (unlikely(frame_no >= pool->frame_count || file->pool != pool))
 		return pin_through_table(worker, file, page_no, latch, out);
 
 	struct lfb_frame *frame = &pool->frames[frame_no];
@@ -84,7 +84,7 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 
 	if (latch == LFB_EXCLUSIVE)
 		lfb_frame_begin_change();
-	lfb_give_page(worker, frame, data, hold, file, out);
+	lfb_give_page(worker, frame, data, latch, file, out);
 	if (only_saturated)
 		lfb_count_hit(worker, pool, frame);
 	else
@@ -110,20 +110,59 @@ int lfb_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latc
 	return pin_through_table(worker, file, page_no, latch, out);
 }
 
-void lfb_unpin(lfb_worker *worker, lfb_page *page)
+static NOINLINE int unpin_checked(lfb_worker *worker, lfb_page *page)
+{
+	lfb_latch latch = lfb_page_latch(page);
+
+	if (unlikely(!lfb_holds(worker, page, latch)))
+		return lfb_refuse_handle(worker, page, "unpin");
+	page->private_holder = 0;
+	lfb_count_release(worker, latch);
+	lfb_latch_release(page->private_frame, lfb_latch_hold(latch), 0);
+	return 0;
+}
+
+static NOINLINE int unpin_uncounted(lfb_worker *worker, const lfb_page *page, lfb_latch latch)
+{
+	worker->pins[latch]++;
+	return lfb_refuse_handle(worker, page, "unpin");
+}
+
+/* In a child of fork() the word was zero, so the subtraction's borrow leads here too. */
+static NOINLINE int wake_after_unpin(lfb_worker *worker, struct lfb_frame *frame, lfb_latch latch)
+{
+	if (lfb_pool_inherited(worker->pool))
+		return -ECHILD;
+	lfb_latch_wake(frame, lfb_latch_hold(latch));
+	return 0;
+}
+
+/* It does not look at the frame first: on a hot page that would fetch the line twice. */
+static ALWAYS_INLINE int unpin_reader(lfb_worker *worker, lfb_page *page, lfb_latch latch)
 {
 	struct lfb_frame *frame = page->private_frame;
 
-	assert(frame && worker->pins > 0 && "a page was unpinned twice, or through another worker");
-#ifndef NDEBUG
-	page->private_frame = page->data = NULL;
-#endif
-	worker->pins--;
-	lfb_latch_release(frame, page->private_hold, 0);
+	page->private_holder = 0;
+	if (unlikely(--worker->pins[latch] < 0))
+		return unpin_uncounted(worker, page, latch);
+	if (unlikely(lfb_latch_subtract(frame, lfb_latch_hold(latch))))
+		return wake_after_unpin(worker, frame, latch);
+	return 0;
 }
 
-void lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn)
+int lfb_unpin(lfb_worker *worker, lfb_page *page)
 {
-	assert((page->private_hold & STATE_EXCLUSIVE) && "lfb_mark_dirty() needs LFB_EXCLUSIVE");
+	if (likely(page->private_holder == lfb_holder(worker, LFB_SHARED)))
+		return unpin_reader(worker, page, LFB_SHARED);
+	if (page->private_holder == lfb_holder(worker, LFB_UNLATCHED))
+		return unpin_reader(worker, page, LFB_UNLATCHED);
+	return unpin_checked(worker, page);
+}
+
+int lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn)
+{
+	if (unlikely(!lfb_holds(worker, page, LFB_EXCLUSIVE)))
+		return lfb_refuse_change(worker, page);
 	lfb_dirty_mark(worker->pool, page->private_frame, lsn);
+	return 0;
 }

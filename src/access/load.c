@@ -25,6 +25,7 @@
 #include "pool/error.h"
 #include "reclaim/allocate.h"
 #include "sys/probe.h"
+#include "sys/thread.h"
 
 /* A hypervisor may map even a huge page in pieces of this size. */
 #define SMALL_PAGE 4096U
@@ -163,9 +164,8 @@ static int read_page(lfb_worker *worker, const struct lfb_want *want, uint32_t f
 	if (!keep_load(frame)) /* O1 */
 		return LFB_LOOK_AGAIN;
 	if (request.error)
-		return lfb_fail_page(
-			worker, request.error, request.inode, want->tag.page_no, "read",
-			request.file_was_cut ? "the file was cut short while open" : NULL);
+		return lfb_fail_page(worker, request.error, request.inode, want->tag.page_no,
+				     "read", request.cause);
 	int error = lfb_load_verify(worker, want, frame_no);
 	return error ? lfb_fail_page(worker, error, request.inode, want->tag.page_no, "verify",
 				     NULL)
@@ -190,7 +190,9 @@ static int fail_for_room(lfb_worker *worker, const struct lfb_want *want, int er
 {
 	char cause[512] = "every frame of the pool is pinned";
 
-	if (error != -ENOBUFS)
+	if (error == -EAGAIN && !worker->pool->options.flush_log && !worker->error[0])
+		snprintf(cause, sizeof(cause), "every page that could make room waits for the log");
+	else if (error != -ENOBUFS)
 		snprintf(cause, sizeof(cause),
 			 "no dirty page could be written to make room: %.400s",
 			 worker->error[0] ? worker->error : lfb_error_text(error));
@@ -213,7 +215,10 @@ static int load_into(lfb_worker *worker, const struct lfb_want *want, uint32_t f
 
 int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, uint32_t *frame_no)
 {
-	int error = lfb_load_check_range(worker, want);
+	DEFER_CANCELLATION();
+	const char *loss = lfb_inode_loss(want->file->inode);
+	int error = loss ? lfb_want_refuse(worker, want, -EIO, loss)
+			 : lfb_load_check_range(worker, want);
 
 	if (error)
 		return error;
@@ -233,6 +238,7 @@ int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, ui
 int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t seen,
 		      uint32_t *frame_no)
 {
+	DEFER_CANCELLATION();
 	struct lfb_frame *loading = &worker->pool->frames[*frame_no];
 
 	if (!lfb_frame_stalls(loading, &seen, STATE_PHASE | STATE_YIELDING))

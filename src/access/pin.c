@@ -18,6 +18,10 @@ int lfb_want_refuse(lfb_worker *worker, const struct lfb_want *want, int error, 
 
 int lfb_want_check(lfb_worker *worker, const struct lfb_want *want)
 {
+	int error = lfb_check_call(worker, want->file);
+
+	if (error)
+		return error;
 	if (want->latch > LFB_EXCLUSIVE)
 		return lfb_want_refuse(worker, want, -EINVAL, "no such latch");
 	if (want->latch > want->file->strongest_latch)
@@ -170,8 +174,8 @@ int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *ou
 		return result;
 
 	lfb_table_set_hint(&pool->table, want->tag, frame_no);
-	lfb_give_page(worker, &pool->frames[frame_no], lfb_frame_data(pool, frame_no),
-		      lfb_latch_hold(want->latch), want->file, out);
+	lfb_give_page(worker, &pool->frames[frame_no], lfb_frame_data(pool, frame_no), want->latch,
+		      want->file, out);
 	return 0;
 }
 

@@ -50,13 +50,53 @@ static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame)
 		pool->policy->hit(pool, lfb_frame_number(pool, frame));
 }
 
+/* A handle names its worker and its latch in one word, which an unpin checks at one stroke. */
+static inline uintptr_t lfb_holder(const lfb_worker *worker, lfb_latch latch)
+{
+	return (uintptr_t)worker + latch;
+}
+
+static inline lfb_latch lfb_page_latch(const lfb_page *page)
+{
+	return (lfb_latch)(page->private_holder % alignof(lfb_worker));
+}
+
 /* Hands the caller a pin that is already in the frame's word. */
 static inline void lfb_give_page(lfb_worker *worker, struct lfb_frame *frame, void *data,
-				 uint64_t hold, const lfb_file *file, lfb_page *out)
+				 lfb_latch latch, const lfb_file *file, lfb_page *out)
 {
-	worker->pins++;
-	*out = (lfb_page){ data, frame, hold, file };
+	worker->pins[latch]++;
+	*out = (lfb_page){ data, frame, lfb_holder(worker, latch), file };
 }
+
+/* Takes a pin off the worker's count. */
+static inline void lfb_count_release(lfb_worker *worker, lfb_latch latch)
+{
+	worker->pins[latch]--;
+	if (unlikely(worker->deserted) && !worker->pins[LFB_EXCLUSIVE]) {
+		worker->deserted = false;
+		atomic_fetch_sub(&worker->pool->deserted_workers, 1);
+	}
+}
+
+/* Whether the handle, the worker and the frame all agree that the worker has this pin. */
+static inline bool lfb_holds(const lfb_worker *worker, const lfb_page *page, lfb_latch latch)
+{
+	static const uint64_t signs[] = { [LFB_UNLATCHED] = STATE_PINS,
+					  [LFB_SHARED] = STATE_SHARERS,
+					  [LFB_EXCLUSIVE] = STATE_EXCLUSIVE };
+
+	if (latch > LFB_EXCLUSIVE || page->private_holder != lfb_holder(worker, latch) ||
+	    !worker->pins[latch])
+		return false;
+	uint64_t state = load_relaxed(&page->private_frame->state); /* Our own pin keeps it so. */
+	return state_resident(state) && (state & signs[latch]);
+}
+
+/* Both explain a slip, and return its error. */
+__attribute__((cold)) int lfb_refuse_handle(lfb_worker *worker, const lfb_page *page,
+					    const char *action);
+__attribute__((cold)) int lfb_refuse_change(lfb_worker *worker, const lfb_page *page);
 
 /* Records why the page cannot be pinned, and returns @error. */
 int lfb_want_refuse(lfb_worker *worker, const struct lfb_want *want, int error, const char *cause);

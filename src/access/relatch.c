@@ -5,7 +5,7 @@ static int strengthen(lfb_worker *worker, const lfb_page *page, lfb_latch latch,
 {
 	if (latch == LFB_EXCLUSIVE && !lfb_file_writable(page->private_file))
 		return -EROFS;
-	if (page->private_hold == lfb_latch_hold(LFB_SHARED))
+	if (lfb_page_latch(page) == LFB_SHARED)
 		return lfb_latch_upgrade(worker, page->private_frame, wait);
 	return lfb_latch_acquire(worker, page->private_frame, latch, wait);
 }
@@ -14,21 +14,25 @@ static int settle(lfb_worker *worker, lfb_page *page, lfb_latch latch, int error
 {
 	if (error)
 		return lfb_fail_latch(worker, error, page);
-	page->private_hold = lfb_latch_hold(latch);
+	worker->pins[latch]++;
+	lfb_count_release(worker, lfb_page_latch(page));
+	page->private_holder = lfb_holder(worker, latch);
 	return 0;
 }
 
 static int relatch(lfb_worker *worker, lfb_page *page, lfb_latch latch, bool wait)
 {
+	lfb_latch held = lfb_page_latch(page);
 	int error = 0;
 
-	/* A stronger latch has a larger hold. */
+	if (!lfb_holds(worker, page, held))
+		return lfb_refuse_handle(worker, page, "latch");
 	if (latch > LFB_EXCLUSIVE)
 		error = -EINVAL;
-	else if (lfb_latch_hold(latch) > page->private_hold)
+	else if (latch > held)
 		error = strengthen(worker, page, latch, wait);
-	else if (lfb_latch_hold(latch) < page->private_hold)
-		lfb_latch_release(page->private_frame, page->private_hold, lfb_latch_hold(latch));
+	else if (latch < held)
+		lfb_latch_release(page->private_frame, lfb_latch_hold(held), lfb_latch_hold(latch));
 	return settle(worker, page, latch, error);
 }
 
@@ -46,7 +50,9 @@ int lfb_latch_for_cleanup(lfb_worker *worker, lfb_page *page)
 {
 	int error = -EINVAL;
 
-	if (page->private_hold == lfb_latch_hold(LFB_UNLATCHED))
+	if (!lfb_holds(worker, page, lfb_page_latch(page)))
+		return lfb_refuse_handle(worker, page, "latch");
+	if (lfb_page_latch(page) == LFB_UNLATCHED)
 		error = lfb_file_writable(page->private_file)
 				? lfb_latch_cleanup(worker, page->private_frame)
 				: -EROFS;

@@ -17,6 +17,7 @@
 #include "pool/error.h"
 #include "reclaim/allocate.h"
 #include "sys/memory.h"
+#include "sys/thread.h"
 
 #define DEFAULT_DEPTH 32U
 #define LONGEST_RUN 32U
@@ -195,9 +196,12 @@ static void read_ahead(lfb_stream *stream)
 
 int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 {
+	DEFER_CANCELLATION();
 	lfb_worker *worker = stream->worker;
 	const struct slot *slot = slot_at(stream, stream->pinned);
 
+	if (lfb_pool_inherited(worker->pool))
+		return -ECHILD;
 	do {
 		read_ahead(stream);
 		if (stream->pinned == stream->named)
@@ -241,6 +245,7 @@ static void size_window(lfb_stream *stream)
 int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options *options,
 		    lfb_stream **out)
 {
+	DEFER_CANCELLATION();
 	struct lfb_want first =
 		lfb_want_page(file, options->first_page, options->latch, options->flags);
 	uint32_t depth = options->depth ? options->depth : DEFAULT_DEPTH;
@@ -279,7 +284,8 @@ void lfb_stream_load_for_later(lfb_stream *stream)
 
 void lfb_stream_close(lfb_stream *stream)
 {
-	if (!stream)
+	DEFER_CANCELLATION();
+	if (!stream || lfb_pool_inherited(stream->worker->pool))
 		return;
 	lfb_stream **link = &stream->worker->streams;
 

@@ -18,10 +18,13 @@ static NOINLINE int view_through_table(lfb_worker *worker, lfb_file *file, uint6
 {
 	struct lfb_want want = lfb_want_page(file, page_no, LFB_UNLATCHED, 0);
 	lfb_page page;
-	int error = lfb_pin_wanted(worker, &want, &page);
+	int error = lfb_check_call(worker, file);
 
+	if (!error)
+		error = lfb_pin_wanted(worker, &want, &page);
 	if (error) {
 		out->data = NULL; /* The attempts before left a stranger's page there. */
+		out->private_size = 0;
 		return error;
 	}
 	/* No latch: a view must neither wait behind a waiting writer nor delay one. */
@@ -30,7 +33,7 @@ static NOINLINE int view_through_table(lfb_worker *worker, lfb_file *file, uint6
 		uint64_t version = load_acquire(&frame->version);
 		uint64_t state = load_acquire(&frame->state);
 
-		*out = (lfb_view){ page.data, frame, version, file };
+		*out = (lfb_view){ page.data, frame, version, file, worker->pool->page_size };
 		if (state_readable(state))
 			break;
 		lfb_frame_wait(worker, frame, state, STATE_EXCLUSIVE);
@@ -48,7 +51,7 @@ view_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 	struct lfb_tag tag = { file->id, page_no };
 	uint32_t frame_no = lfb_table_hint(&pool->table, tag);
 
-	if (unlikely(frame_no >= pool->frame_count))
+	if (unlikely(frame_no >= pool->frame_count || file->pool != pool))
 		return view_through_table(worker, file, page_no, out);
 
 	struct lfb_frame *frame = &pool->frames[frame_no];
@@ -61,7 +64,7 @@ view_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 
 	/* These acquires pair with lfb_frame_bump_version() and lfb_latch_leave_exclusive(). */
 	*out = (lfb_view){ lfb_frame_data(pool, frame_no), frame, load_acquire(&frame->version),
-			   file };
+			   file, pool->page_size };
 	LFB_PAUSE(VIEW_READ_VERSION);
 	uint64_t state = load_acquire(&frame->state);
 	if (unlikely(!state_matches(state, watched, wanted) || !lfb_frame_has(frame, tag)))
@@ -121,6 +124,8 @@ copy_unwatched(char *to, const char *from, size_t size)
 
 bool lfb_view_copy(const lfb_view *view, size_t offset, void *to, size_t size)
 {
+	if (unlikely(offset > view->private_size || size > view->private_size - offset))
+		return false;
 	copy_unwatched(to, (const char *)view->data + offset, size);
 	return lfb_view_valid(view);
 }
@@ -159,9 +164,14 @@ static int pin_if_unchanged(lfb_worker *worker, const lfb_view *view, lfb_latch 
 
 int lfb_view_pin(lfb_worker *worker, const lfb_view *view, lfb_latch latch, lfb_page *out)
 {
+	const lfb_pool *pool = worker->pool;
 	struct lfb_frame *frame = view->private_frame;
 	uint64_t hold;
 
+	if (lfb_pool_inherited(pool))
+		return -ECHILD;
+	if (((uintptr_t)frame - (uintptr_t)pool->frames) / sizeof(*frame) >= pool->frame_count)
+		return lfb_fail(worker, -EINVAL, "cannot pin a view: it is of another pool");
 	if (latch > LFB_EXCLUSIVE)
 		return lfb_fail(worker, -EINVAL, "cannot pin a view: no such latch");
 
@@ -169,8 +179,7 @@ int lfb_view_pin(lfb_worker *worker, const lfb_view *view, lfb_latch latch, lfb_
 	int error = pin_if_unchanged(worker, view, latch, &hold);
 	if (error)
 		return lfb_fail(worker, error, "cannot pin a view: %s", lfb_latch_trouble(error));
-	lfb_give_page(worker, frame,
-		      lfb_frame_data(worker->pool, lfb_frame_number(worker->pool, frame)), hold,
+	lfb_give_page(worker, frame, lfb_frame_data(pool, lfb_frame_number(pool, frame)), latch,
 		      view->private_file, out);
 	return 0;
 }

@@ -7,9 +7,11 @@
  *     a deadlock with callers' latches.
  * C3  It claims a page before it waits for the writer. The claim bars the next
  *     writer, so it finishes however fast pages are dirtied again.
+ * C4  If the list cannot grow, it is written as it stands and begun again.
  */
 #include "file/checkpoint.h"
 
+#include "file/page_list.h"
 #include "file/range.h"
 #include "file/sync.h"
 #include "frame/wait.h"
@@ -24,10 +26,11 @@
 
 struct checkpoint {
 	lfb_worker *worker;
-	const struct lfb_inode *only;
+	struct lfb_inode *only;
 	struct lfb_page_list list;
 	struct lfb_write_batch batch;
 	uint64_t pages_per_sec, pages_written, start_ns;
+	uint32_t next_frame; /* Where the listing goes on. */
 	int error;
 };
 
@@ -62,6 +65,25 @@ static void wait_for_writer(lfb_worker *worker, struct lfb_frame *frame)
 		state = lfb_frame_wait(worker, frame, state, STATE_EXCLUSIVE);
 }
 
+/* Whether an exclusive latch may be one that will never be released; see slips.c. */
+static bool waiting_may_hang(const lfb_worker *worker)
+{
+	return worker->pins[LFB_EXCLUSIVE] || atomic_load(&worker->pool->deserted_workers);
+}
+
+static void refuse_to_wait(struct checkpoint *self, struct lfb_tag tag)
+{
+	struct lfb_registry *files = &self->worker->pool->files;
+	uint32_t side = lfb_rcu_enter(&files->rcu);
+	const struct lfb_inode *inode = lfb_registry_by_id(files, tag.file_id);
+
+	if (inode)
+		self->error = lfb_fail_page(
+			self->worker, -EDEADLK, inode, tag.page_no, "write",
+			"it is latched, perhaps by this worker or by one that was told to close");
+	lfb_rcu_leave(&files->rcu, side);
+}
+
 static void add_page(struct checkpoint *self, const struct lfb_listed_page *page)
 {
 	struct lfb_frame *frame = &self->worker->pool->frames[page->frame_no];
@@ -72,6 +94,10 @@ static void add_page(struct checkpoint *self, const struct lfb_listed_page *page
 
 		if (!(state & STATE_DIRTY) || !lfb_frame_has(frame, page->tag)) /* C1 */
 			return;
+		if ((state & STATE_EXCLUSIVE) && waiting_may_hang(self->worker)) {
+			refuse_to_wait(self, page->tag);
+			return;
+		}
 		if (self->batch.count && (held_by_pool || (state & STATE_EXCLUSIVE))) { /* C2 */
 			write_batch(self);
 		} else if (held_by_pool) {
@@ -89,12 +115,11 @@ static void add_page(struct checkpoint *self, const struct lfb_listed_page *page
 	wait_for_writer(self->worker, frame); /* C3 */
 }
 
-static int write_listed(struct checkpoint *self)
+static void write_listed(struct checkpoint *self)
 {
 	LFB_PAUSE(CHECKPOINT_LISTED_PAGES);
 	lfb_page_list_sort(&self->list);
 	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
-	self->start_ns = lfb_clock_ns(CLOCK_MONOTONIC);
 	for (size_t i = 0; i < self->list.count; i++) {
 		add_page(self, &self->list.pages[i]);
 		if (self->pages_per_sec &&
@@ -102,7 +127,7 @@ static int write_listed(struct checkpoint *self)
 			write_batch(self);
 	}
 	write_batch(self);
-	return self->error;
+	self->list.count = 0;
 }
 
 /* A tag torn by reuse lists a page that is gone, which add_page() skips. */
@@ -114,29 +139,62 @@ static int list_dirty_frame(lfb_pool *pool, uint32_t frame_no, void *arg)
 	LFB_COUNT(self->worker, &pool->frames[frame_no], frames_visited);
 	if (self->only && tag.file_id != self->only->read_only.id)
 		return 0;
-	return lfb_page_list_add(&self->list, tag, frame_no);
+	self->next_frame = frame_no;
+	return !lfb_page_list_add(&self->list, tag, frame_no);
+}
+
+static int list_if_dirty(void *arg, struct lfb_tag tag, uint32_t frame_no)
+{
+	struct checkpoint *self = arg;
+
+	/* Acquire pairs with the end of a write-back (C1). */
+	while ((load_acquire(&self->worker->pool->frames[frame_no].state) & STATE_DIRTY) &&
+	       !lfb_page_list_add(&self->list, tag, frame_no))
+		write_listed(self); /* C4 */
+	return 0;
+}
+
+static int finish(struct checkpoint *self, enum lfb_sync_cause cause)
+{
+	lfb_worker *worker = self->worker;
+
+	write_listed(self);
+	lfb_page_list_free(&self->list);
+	int error = self->only ? lfb_sync_file(worker, self->only, cause)
+			       : lfb_sync_all_files(worker, cause);
+
+	error = error ? error : self->error;
+	if (!error && atomic_exchange(&worker->pool->change_refused, false))
+		return lfb_fail(worker, -EINVAL,
+				"cannot save a change: its lfb_mark_dirty() was refused, since the "
+				"worker did not have the page pinned");
+	return error;
+}
+
+static int write_dirty_set(struct checkpoint *self, enum lfb_sync_cause cause)
+{
+	lfb_pool *pool = self->worker->pool;
+
+	pthread_mutex_lock(&pool->checkpoint_lock);
+	self->start_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+	while (lfb_dirty_scan(pool, self->next_frame, list_dirty_frame, self))
+		write_listed(self); /* C4 */
+	int error = finish(self, cause);
+	pthread_mutex_unlock(&pool->checkpoint_lock);
+	return error;
 }
 
 int lfb_checkpoint_with(lfb_worker *worker, const lfb_checkpoint_options *options)
 {
-	lfb_pool *pool = worker->pool;
-	struct lfb_inode *only = options->file ? options->file->inode : NULL;
+	DEFER_CANCELLATION();
 	struct checkpoint self = { .worker = worker,
-				   .only = only,
+				   .only = options->file ? options->file->inode : NULL,
 				   .pages_per_sec = options->pages_per_sec };
-	int error, sync_error = 0;
+	int error = lfb_check_call(worker, options->file);
 
-	pthread_mutex_lock(&pool->checkpoint_lock);
-	if (lfb_dirty_scan(pool, list_dirty_frame, &self))
-		error = lfb_fail(worker, -ENOMEM, "cannot list the dirty pages: out of memory");
-	else
-		error = write_listed(&self);
-	if (!options->write_only)
-		sync_error = only ? lfb_sync_file(worker, only) : lfb_sync_all_files(worker);
-	pthread_mutex_unlock(&pool->checkpoint_lock);
-
-	lfb_page_list_free(&self.list);
-	return sync_error ? sync_error : error;
+	return error ? error
+		     : write_dirty_set(&self,
+				       options->write_only ? SYNC_WRITE_ONLY : SYNC_CHECKPOINT);
 }
 
 int lfb_checkpoint(lfb_worker *worker)
@@ -146,12 +204,10 @@ int lfb_checkpoint(lfb_worker *worker)
 
 int lfb_checkpoint_for_close(lfb_worker *worker, struct lfb_inode *inode)
 {
-	struct checkpoint self = { .worker = worker };
-	int error = lfb_range_list(worker, inode, 0, UINT64_MAX, &self.list);
+	struct checkpoint self = { .worker = worker, .only = inode };
 
-	error = error ? lfb_fail_file(worker, error, inode->path, "close") : write_listed(&self);
-	lfb_page_list_free(&self.list);
-
-	int sync_error = lfb_sync_file(worker, inode);
-	return sync_error ? sync_error : error;
+	if (!inode)
+		return write_dirty_set(&self, SYNC_CLOSE);
+	lfb_range_visit(worker, inode, 0, UINT64_MAX, list_if_dirty, &self);
+	return finish(&self, SYNC_CLOSE);
 }

@@ -4,7 +4,9 @@
 
 #include "file/inode.h"
 
-/* Writes and syncs one file, at the cost of its page range, without queueing behind a checkpoint.
+/*
+ * Writes and syncs one file, at the cost of its page range, without queueing behind a checkpoint;
+ * or, with NULL, the whole pool.
  */
 int lfb_checkpoint_for_close(lfb_worker *worker, struct lfb_inode *inode);
 

@@ -7,17 +7,20 @@
 #define LFB_FILE_INODE_H
 
 #include <pthread.h>
-#include <urcu/list.h>
-#include <urcu/urcu-bp.h>
-/* The flavour must come first. */
-#include <urcu/rculfhash.h>
 
 #include "frame/frame.h"
+#include "storage/watch.h"
+
+/* The ways in which a file loses what was written to it. A failed sync's is its errno. */
+enum { LOSS_NONE, LOSS_CUT, LOSS_REPLACED };
+#define LFB_WAS_CUT "the file was cut short while open"
 
 /* What callers hold: the file, as opened read-only or read-write. */
 struct lfb_file {
 	uint64_t id; /* The tags' file id. */
+	const lfb_pool *pool;
 	lfb_latch strongest_latch;
+	unsigned opens; /* Under the registry's lock. */
 	struct lfb_inode *inode;
 };
 
@@ -33,6 +36,8 @@ struct lfb_inode {
 	bool direct; /* Constant once writable, and read only to write. */
 	/* The kernel's cache merges two reads of a page into one. A hint, so relaxed. */
 	_Atomic bool rereads_are_cheap;
+	_Atomic int loss;	/* The first; see sync.c. */
+	struct lfb_watch watch; /* Started before it is writable. */
 
 	/* Changed under length_lock, or rounded up when a partial last page is written. */
 	_Atomic uint64_t size_bytes;
@@ -46,19 +51,18 @@ struct lfb_inode {
 	_Atomic uint64_t unsynced_lsn;
 	/* Written under sync_lock. */
 	_Atomic uint64_t changes_synced, syncing_lsn;
-	int sync_error;
-	bool past_syncing; /* Closed or removed. */
+	_Atomic uint64_t changes_at_open;
+	_Atomic bool syncable; /* From a writable open until it is closed, abandoned or removed. */
 	pthread_mutex_t sync_lock;
+	_Atomic uint64_t refused_page; /* One more than that of a refused lfb_mark_dirty(), or 0. */
 
 	pthread_mutex_t length_lock;
 	bool removed; /* Written under both the registry's lock and length_lock. */
 
 	/* Under the registry's lock. */
-	unsigned opens;
 	void *outgrown_handle; /* The read-only one, which reads in flight may still use. */
 	bool has_outgrown_handle;
-	struct cds_lfht_node by_identity;
-	struct cds_list_head link;
+	struct lfb_inode *next_by_identity;
 
 	_Atomic unsigned streams;
 	/* The registry's, and a checkpoint's while it means to sync the file. */
@@ -77,6 +81,17 @@ static inline bool lfb_file_writable(const lfb_file *file)
 static inline const lfb_file *lfb_inode_file(const struct lfb_inode *inode)
 {
 	return load_relaxed(&inode->writable) ? &inode->read_write : &inode->read_only;
+}
+
+/* Why reads of the file can no longer be trusted, or NULL. */
+static inline const char *lfb_inode_loss(const struct lfb_inode *inode)
+{
+	int loss = atomic_load(&inode->loss);
+
+	return likely(!loss)	       ? NULL
+	       : loss == LOSS_CUT      ? LFB_WAS_CUT
+	       : loss == LOSS_REPLACED ? "another file has taken its name"
+				       : "an earlier sync failed, and may have lost writes";
 }
 
 /* Acquire pairs with the stores in length.c, which follow the change of the file itself. */

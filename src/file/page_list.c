@@ -6,22 +6,24 @@
 
 #include "sys/memory.h"
 
-int lfb_page_list_add(struct lfb_page_list *list, struct lfb_tag tag, uint32_t frame_no)
+bool lfb_page_list_add(struct lfb_page_list *list, struct lfb_tag tag, uint32_t frame_no)
 {
-	if (list->count == list->capacity) {
-		size_t capacity = 2 * list->capacity + 16;
+	if (!list->pages) {
+		list->pages = list->first;
+		list->capacity = sizeof(list->first) / sizeof(*list->first);
+	} else if (list->count == list->capacity) {
+		size_t capacity = 2 * list->capacity;
 		struct lfb_listed_page *pages = lfb_alloc(capacity * sizeof(*pages));
 
 		if (!pages)
-			return -ENOMEM;
-		if (list->count)
-			memcpy(pages, list->pages, list->count * sizeof(*pages));
-		lfb_free(list->pages);
+			return false;
+		memcpy(pages, list->pages, list->count * sizeof(*pages));
+		lfb_page_list_free(list);
 		list->pages = pages;
 		list->capacity = capacity;
 	}
 	list->pages[list->count++] = (struct lfb_listed_page){ tag, frame_no };
-	return 0;
+	return true;
 }
 
 static int compare(const void *a, const void *b)
@@ -39,6 +41,6 @@ void lfb_page_list_sort(struct lfb_page_list *list)
 
 void lfb_page_list_free(struct lfb_page_list *list)
 {
-	lfb_free(list->pages);
-	*list = (struct lfb_page_list){ 0 };
+	if (list->pages != list->first)
+		lfb_free(list->pages);
 }

@@ -20,39 +20,41 @@
 #include "sys/pause.h"
 #include "sys/thread.h"
 
-static int list_by_page(lfb_worker *worker, struct lfb_tag tag, uint64_t end,
-			struct lfb_page_list *list)
+static int visit_by_page(lfb_worker *worker, struct lfb_tag tag, uint64_t end,
+			 lfb_range_visitor *visit, void *arg)
 {
+	int result = 0;
+
 	LFB_COUNT_IN(worker, worker->home, frames_visited, end - tag.page_no);
-	for (; tag.page_no < end; tag.page_no++) {
+	for (; tag.page_no < end && !result; tag.page_no++) {
 		uint32_t frame_no = lfb_table_find(worker, tag);
 
-		if (frame_no != LFB_NO_FRAME && lfb_page_list_add(list, tag, frame_no))
-			return -ENOMEM;
+		if (frame_no != LFB_NO_FRAME)
+			result = visit(arg, tag, frame_no);
 	}
-	return 0;
+	return result;
 }
 
-static int list_by_frame(lfb_worker *worker, struct lfb_tag first, uint64_t end,
-			 struct lfb_page_list *list)
+static int visit_by_frame(lfb_worker *worker, struct lfb_tag first, uint64_t end,
+			  lfb_range_visitor *visit, void *arg)
 {
 	lfb_pool *pool = worker->pool;
+	int result = 0;
 
 	LFB_COUNT_IN(worker, worker->home, frames_visited, pool->frame_count);
-	for (uint32_t frame_no = 0; frame_no < pool->frame_count; frame_no++) {
+	for (uint32_t frame_no = 0; frame_no < pool->frame_count && !result; frame_no++) {
 		uint64_t state = atomic_load(&pool->frames[frame_no].state);
 		struct lfb_tag tag = lfb_frame_tag(&pool->frames[frame_no]);
 
 		if (state_phase(state) != PHASE_EMPTY && tag.file_id == first.file_id &&
-		    tag.page_no >= first.page_no && tag.page_no < end &&
-		    lfb_page_list_add(list, tag, frame_no))
-			return -ENOMEM;
+		    tag.page_no >= first.page_no && tag.page_no < end)
+			result = visit(arg, tag, frame_no);
 	}
-	return 0;
+	return result;
 }
 
-int lfb_range_list(lfb_worker *worker, const struct lfb_inode *inode, uint64_t first, uint64_t end,
-		   struct lfb_page_list *list)
+int lfb_range_visit(lfb_worker *worker, const struct lfb_inode *inode, uint64_t first, uint64_t end,
+		    lfb_range_visitor *visit, void *arg)
 {
 	struct lfb_tag tag = { inode->read_only.id, first };
 	uint64_t pages = lfb_inode_pages(inode);
@@ -60,8 +62,9 @@ int lfb_range_list(lfb_worker *worker, const struct lfb_inode *inode, uint64_t f
 	end = end < pages ? end : pages;
 	if (first >= end)
 		return 0;
-	return end - first <= worker->pool->frame_count ? list_by_page(worker, tag, end, list)
-							: list_by_frame(worker, tag, end, list);
+	return end - first <= worker->pool->frame_count
+		       ? visit_by_page(worker, tag, end, visit, arg)
+		       : visit_by_frame(worker, tag, end, visit, arg);
 }
 
 static void unfence(struct lfb_frame *frame)
@@ -74,92 +77,71 @@ static void unfence(struct lfb_frame *frame)
 		lfb_frame_wake(frame, state);
 }
 
-/* Returns 1 if it now holds the page, 0 if the page has gone, or -EBUSY. */
-static int hold_page(lfb_worker *worker, const struct lfb_listed_page *page)
+/* Returns 0 if it now holds the page or the page has gone, or -EBUSY. */
+static int hold_page(void *arg, struct lfb_tag tag, uint32_t frame_no)
 {
-	struct lfb_frame *frame = &worker->pool->frames[page->frame_no];
+	struct lfb_fence *fence = arg;
+	lfb_worker *worker = fence->worker;
+	struct lfb_frame *frame = &worker->pool->frames[frame_no];
+	uint64_t state;
 
 	for (;;) {
-		uint64_t state = atomic_load(&frame->state);
-
+		state = atomic_load(&frame->state);
 		if (state_phase(state) == PHASE_EMPTY || state_leaving(state) ||
-		    !lfb_frame_has(frame, page->tag))
+		    !lfb_frame_has(frame, tag) ||
+		    (fence->only_changed && !(state & (STATE_DIRTY | STATE_EXCLUSIVE))))
 			return 0;
 		LFB_PAUSE(FENCE_CHECKED_TAG);
 		if (state_pins(state))
-			return -EBUSY;
+			return lfb_fail_page(worker, -EBUSY, fence->inode, tag.page_no,
+					     fence->action, "the page is pinned");
 		if (state_phase(state) == PHASE_AHEAD) {
 			lfb_frame_cancel(frame, state);
 		} else if (!state_idle(state)) {
 			lfb_frame_wait(worker, frame, state, STATE_PHASE | STATE_WRITING);
 		} else if (cas(&frame->state, &state, state_with_phase(state, PHASE_FENCED))) {
-			if (lfb_frame_has(frame, page->tag)) /* F3 */
-				return 1;
+			if (lfb_frame_has(frame, tag)) /* F3 */
+				break;
 			unfence(frame);
 		}
 	}
-}
-
-/* Turns the list of frames seen into the list of frames held. */
-static int hold_pages(lfb_worker *worker, struct lfb_fence *fence, const char *action)
-{
-	struct lfb_page_list *list = &fence->held;
-	size_t seen = list->count;
-
-	list->count = 0;
-	for (size_t i = 0; i < seen; i++) {
-		struct lfb_listed_page page = list->pages[i];
-		int held = hold_page(worker, &page);
-
-		if (held < 0)
-			return lfb_fail_page(worker, held, fence->inode, page.tag.page_no, action,
-					     "the page is pinned");
-		if (held) {
-			list->pages[list->count++] = page;
-			fence->holds_dirty |=
-				(load_relaxed(&worker->pool->frames[page.frame_no].state) &
-				 STATE_DIRTY) != 0;
-		}
-	}
+	worker->pool->next_fenced[frame_no] = fence->last_held; /* The frame's owner writes it. */
+	fence->last_held = frame_no;
+	fence->holds_dirty |= (state & STATE_DIRTY) != 0;
 	return 0;
 }
 
-int lfb_fence_raise(lfb_worker *worker, struct lfb_inode *inode, uint64_t first, uint64_t end,
-		    const char *action, struct lfb_fence *fence)
+int lfb_fence_raise(struct lfb_fence *fence, uint64_t first, uint64_t end)
 {
-	*fence = (struct lfb_fence){ .inode = inode };
+	struct lfb_inode *inode = fence->inode;
+
+	fence->last_held = LFB_NO_FRAME;
 	pthread_mutex_lock(&inode->length_lock);
 	atomic_store(&inode->fence_first, first);
 	atomic_store(&inode->fence_end, end);
 	atomic_fetch_add(&inode->fence_turn, 1);
 	LFB_PAUSE(FENCE_RAISED);
 
-	int error = lfb_range_list(worker, inode, first, end, &fence->held);
-	if (error) {
-		fence->held.count = 0;
-		lfb_fail_file(worker, error, inode->path, action);
-	} else {
-		error = hold_pages(worker, fence, action);
-	}
+	int error = lfb_range_visit(fence->worker, inode, first, end, hold_page, fence);
 	LFB_PAUSE(FENCE_HELD_PAGES);
 	if (error)
-		lfb_fence_lower(worker, fence, false);
+		lfb_fence_lower(fence, false);
 	return error;
 }
 
-void lfb_fence_lower(lfb_worker *worker, struct lfb_fence *fence, bool drop)
+void lfb_fence_lower(struct lfb_fence *fence, bool drop)
 {
+	lfb_pool *pool = fence->worker->pool;
 	struct lfb_inode *inode = fence->inode;
 
-	for (size_t i = 0; i < fence->held.count; i++) {
-		uint32_t frame_no = fence->held.pages[i].frame_no;
-
+	for (uint32_t frame_no = fence->last_held, next; frame_no != LFB_NO_FRAME;
+	     frame_no = next) {
+		next = pool->next_fenced[frame_no];
 		if (drop)
-			lfb_frame_drop(worker, frame_no);
+			lfb_frame_drop(fence->worker, frame_no);
 		else
-			unfence(&worker->pool->frames[frame_no]);
+			unfence(&pool->frames[frame_no]);
 	}
-	lfb_page_list_free(&fence->held);
 	atomic_fetch_add(&inode->fence_turn, 1);
 	lfb_futex_wake_all(&inode->fence_turn);
 	pthread_mutex_unlock(&inode->length_lock);

@@ -3,30 +3,35 @@
 #define LFB_FILE_RANGE_H
 
 #include "file/inode.h"
-#include "file/page_list.h"
+
+typedef int lfb_range_visitor(void *arg, struct lfb_tag tag, uint32_t frame_no);
 
 /*
- * Lists the frames that hold pages @first up to @end, at the cost of the smaller of
- * the range and the pool. Returns 0 or -ENOMEM.
+ * Visits the frames that hold pages @first up to @end, at the cost of the smaller of the range
+ * and the pool, until @visit returns other than 0. Returns that.
  */
-int lfb_range_list(lfb_worker *worker, const struct lfb_inode *inode, uint64_t first, uint64_t end,
-		   struct lfb_page_list *list);
+int lfb_range_visit(lfb_worker *worker, const struct lfb_inode *inode, uint64_t first, uint64_t end,
+		    lfb_range_visitor *visit, void *arg);
 
 struct lfb_fence {
+	/* The caller fills these in. An error says "cannot @action". */
+	lfb_worker *worker;
 	struct lfb_inode *inode;
-	struct lfb_page_list held;
+	const char *action;
+	bool only_changed; /* Clean pages are left alone. */
+
+	uint32_t last_held;
 	bool holds_dirty;
 };
 
 /*
  * Shuts everyone out of pages @first up to @end, and holds the file's length still.
  * Waits for the pool's own I/O, unless cancelled, but never for a caller. On failure,
- * -EBUSY or -ENOMEM, nothing is held and the error says "cannot @action".
+ * which is -EBUSY, nothing is held.
  */
-int lfb_fence_raise(lfb_worker *worker, struct lfb_inode *inode, uint64_t first, uint64_t end,
-		    const char *action, struct lfb_fence *fence);
+int lfb_fence_raise(struct lfb_fence *fence, uint64_t first, uint64_t end);
 /* Lets everyone back in, to the pages as they were or, if @drop, to none. */
-void lfb_fence_lower(lfb_worker *worker, struct lfb_fence *fence, bool drop);
+void lfb_fence_lower(struct lfb_fence *fence, bool drop);
 
 /*
  * For a loader that has entered its frame in the table. Returns 0 if it may go on;

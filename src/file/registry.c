@@ -5,11 +5,9 @@
 
 #include "file/sync.h"
 #include "pool/pool.h"
+#include "storage/status.h"
 #include "sys/memory.h"
-#include "sys/rcu.h"
 
-/* Fixed, because a table that resizes itself starts a thread. */
-#define BUCKETS 128
 #define SLOT_BYTES (LFB_FILE_SLOTS * sizeof(struct lfb_inode *))
 
 int lfb_registry_open(struct lfb_registry *registry)
@@ -18,55 +16,38 @@ int lfb_registry_open(struct lfb_registry *registry)
 	if (!registry->slots)
 		return -ENOMEM;
 	pthread_mutex_init(&registry->lock, NULL);
-	CDS_INIT_LIST_HEAD(&registry->all);
-	registry->by_identity =
-		cds_lfht_new_flavor(BUCKETS, BUCKETS, BUCKETS, 0, &urcu_bp_flavor, NULL);
-	return registry->by_identity ? 0 : -ENOMEM;
+	return 0;
 }
 
-static struct lfb_inode *inode_of(struct cds_lfht_node *node)
+/* The link that points to the file, or that ends its chain. */
+static struct lfb_inode **link_to(struct lfb_registry *registry, lfb_storage_id identity)
 {
-	return (struct lfb_inode *)(void *)((char *)node - offsetof(struct lfb_inode, by_identity));
-}
+	uint64_t hash = lfb_tag_hash((struct lfb_tag){ identity.device, identity.inode }) >> 32;
+	struct lfb_inode **link = &registry->by_identity[hash % LFB_FILE_CHAINS];
 
-static unsigned long hash_identity(lfb_storage_id identity)
-{
-	return lfb_tag_hash((struct lfb_tag){ identity.device, identity.inode }) >> 32;
-}
-
-static int has_identity(struct cds_lfht_node *node, const void *key)
-{
-	const lfb_storage_id *ours = &inode_of(node)->identity, *wanted = key;
-
-	return ours->device == wanted->device && ours->inode == wanted->inode;
+	while (*link && !lfb_same_id((*link)->identity, identity))
+		link = &(*link)->next_by_identity;
+	return link;
 }
 
 struct lfb_inode *lfb_registry_find(struct lfb_registry *registry, lfb_storage_id identity)
 {
-	struct cds_lfht_iter at;
-
-	lfb_rcu_enter();
-	cds_lfht_lookup(registry->by_identity, hash_identity(identity), has_identity, &identity,
-			&at);
-	lfb_rcu_leave();
-	return at.node ? inode_of(at.node) : NULL;
+	return *link_to(registry, identity);
 }
 
 void lfb_registry_visit(struct lfb_registry *registry,
 			void (*visit)(struct lfb_inode *inode, void *arg), void *arg)
 {
-	struct cds_lfht_iter at;
+	uint32_t side = lfb_rcu_enter(&registry->rcu);
 
-	lfb_rcu_enter();
-	for (cds_lfht_first(registry->by_identity, &at); at.node;
-	     cds_lfht_next(registry->by_identity, &at)) {
-		struct lfb_inode *inode = inode_of(at.node);
+	/* Both acquires pair with lfb_registry_add(). */
+	for (uint64_t slot = load_acquire(&registry->slots_used); slot > 0; slot--) {
+		struct lfb_inode *inode = load_acquire(&registry->slots[slot - 1]);
 
-		/* Pairs with lfb_registry_add(), where ThreadSanitizer can see it. */
-		(void)load_acquire(&inode->references);
-		visit(inode, arg);
+		if (inode)
+			visit(inode, arg);
 	}
-	lfb_rcu_leave();
+	lfb_rcu_leave(&registry->rcu, side);
 }
 
 /*
@@ -89,14 +70,14 @@ void lfb_inode_set_mode(const lfb_pool *pool, struct lfb_inode *inode, unsigned 
 		      !inode->direct && pool->options.storage == &lfb_posix_storage);
 }
 
-static void init_inode(struct lfb_inode *inode, uint64_t id, unsigned flags,
+static void init_inode(const lfb_pool *pool, struct lfb_inode *inode, uint64_t id,
 		       const lfb_storage_file *opened)
 {
-	inode->read_only = (lfb_file){ id, LFB_SHARED, inode };
-	inode->read_write = (lfb_file){ id, LFB_EXCLUSIVE, inode };
+	inode->read_only = (lfb_file){ id, pool, LFB_SHARED, .inode = inode };
+	inode->read_write = (lfb_file){ id, pool, LFB_EXCLUSIVE, .inode = inode };
 	inode->identity = opened->id;
 	atomic_init(&inode->handle, opened->handle);
-	atomic_init(&inode->writable, !(flags & LFB_READ_ONLY));
+	atomic_init(&inode->references, 1);
 	atomic_init(&inode->size_bytes, opened->size_bytes);
 	pthread_mutex_init(&inode->sync_lock, NULL);
 	pthread_mutex_init(&inode->length_lock, NULL);
@@ -116,29 +97,25 @@ int lfb_registry_add(lfb_pool *pool, const char *path, unsigned flags,
 	struct lfb_inode *inode = lfb_alloc(sizeof(*inode) + path_size);
 	if (!inode)
 		return -ENOMEM;
-	init_inode(inode, new_id(pool, slot), flags, opened);
+	init_inode(pool, inode, new_id(pool, slot), opened);
 	lfb_inode_set_mode(pool, inode, flags);
 	inode->page_shift = log2_ceil(pool->page_size);
 	memcpy(inode->path, path, path_size);
 
-	/* Both releases publish the inode: to lfb_registry_visit() and lfb_registry_by_id(). */
-	store_release(&inode->references, 1);
+	/* These releases publish it, to lfb_registry_by_id() and lfb_registry_visit(). */
 	store_release(&registry->slots[slot], inode);
+	if (slot == load_relaxed(&registry->slots_used))
+		store_release(&registry->slots_used, slot + 1);
 	registry->lowest_free_slot = slot + 1;
-	cds_list_add(&inode->link, &registry->all);
-	lfb_rcu_enter();
-	cds_lfht_add(registry->by_identity, hash_identity(inode->identity), &inode->by_identity);
-	lfb_rcu_leave();
+	*link_to(registry, inode->identity) = inode;
 	*out = inode;
 	return 0;
 }
 
 void lfb_registry_unname(struct lfb_registry *registry, struct lfb_inode *inode)
 {
-	lfb_sync_give_up(inode);
-	lfb_rcu_enter();
-	cds_lfht_del(registry->by_identity, &inode->by_identity);
-	lfb_rcu_leave();
+	lfb_sync_give_up(inode, true);
+	*link_to(registry, inode->identity) = inode->next_by_identity;
 }
 
 /* Readers may still see the inode afterwards. */
@@ -154,7 +131,6 @@ static void withdraw(lfb_pool *pool, struct lfb_inode *inode)
 	if (inode->has_outgrown_handle)
 		options->storage->close(options->storage_arg, inode->outgrown_handle);
 
-	cds_list_del(&inode->link);
 	store_relaxed(&registry->slots[slot], NULL); /* The grace period orders it. */
 	if (slot < registry->lowest_free_slot)
 		registry->lowest_free_slot = slot;
@@ -163,7 +139,7 @@ static void withdraw(lfb_pool *pool, struct lfb_inode *inode)
 void lfb_registry_delete(lfb_pool *pool, struct lfb_inode *inode)
 {
 	withdraw(pool, inode);
-	lfb_rcu_synchronize();
+	lfb_rcu_synchronize(&pool->files.rcu);
 	lfb_inode_release(inode);
 }
 
@@ -174,15 +150,14 @@ void lfb_registry_close(lfb_pool *pool)
 
 	if (!registry->slots)
 		return;
-	for (struct cds_list_head *link = registry->all.next; link != &registry->all;) {
-		struct lfb_inode *inode = cds_list_entry(link, struct lfb_inode, link);
+	for (uint64_t slot = 0; slot < load_relaxed(&registry->slots_used); slot++) {
+		struct lfb_inode *inode = load_relaxed(&registry->slots[slot]);
 
-		link = link->next;
-		withdraw(pool, inode);
-		lfb_inode_release(inode);
+		if (inode) {
+			withdraw(pool, inode);
+			lfb_inode_release(inode);
+		}
 	}
-	if (registry->by_identity)
-		cds_lfht_destroy(registry->by_identity, NULL);
 	pthread_mutex_destroy(&registry->lock);
 	lfb_unmap(registry->slots, SLOT_BYTES);
 }

@@ -3,6 +3,7 @@
 #define LFB_FILE_REGISTRY_H
 
 #include "file/inode.h"
+#include "sys/rcu.h"
 
 /*
  * An id is a slot number above a scattered serial number. So it indexes an array, is
@@ -11,13 +12,17 @@
 #define LFB_FILE_SERIAL_BITS 44
 #define LFB_FILE_SLOTS (UINT64_C(1) << (64 - LFB_FILE_SERIAL_BITS))
 
-struct lfb_registry {
-	struct lfb_inode *_Atomic *slots;
-	struct cds_lfht *by_identity; /* Read under RCU. Removed files are not in it. */
+#define LFB_FILE_CHAINS 1024
 
-	pthread_mutex_t lock; /* Guards the rest, and every change to those two. */
-	struct cds_list_head all;
+struct lfb_registry {
+	/* Read under RCU. */
+	struct lfb_inode *_Atomic *slots;
+	_Atomic uint64_t slots_used; /* None from here on ever was. */
+	struct lfb_rcu rcu;
+
+	pthread_mutex_t lock; /* Guards the rest, and every change to those. */
 	uint64_t serial, lowest_free_slot;
+	struct lfb_inode *by_identity[LFB_FILE_CHAINS]; /* Removed files are not in these. */
 };
 
 int lfb_registry_open(struct lfb_registry *registry);
@@ -36,7 +41,7 @@ static inline struct lfb_inode *lfb_registry_by_id(const struct lfb_registry *re
 	return inode && inode->read_only.id == id ? inode : NULL;
 }
 
-/* Visits each file that is not removed, without a lock. @visit must not block. */
+/* Visits each file, without a lock. @visit must not block. */
 void lfb_registry_visit(struct lfb_registry *registry,
 			void (*visit)(struct lfb_inode *inode, void *arg), void *arg);
 /* Ends a reference taken during a visit. */

@@ -9,8 +9,11 @@
  * lfb_recovery_lsn() reads them in that order, so it cannot miss one. All steps on
  * a file's fields are sequentially consistent.
  *
- * After a failed fsync, Linux may drop the pages and report success next time. So
- * the first failure stands for good, and holds the recovery LSN where it was.
+ * S1  After a failed fsync, Linux may drop the pages and report success next time. So a loss
+ *     stands until the file is abandoned, and holds the recovery LSN where it was.
+ * S2  Until then a read may give older data, so none that ends after the loss is used.
+ * S3  Or Linux may keep the newer bytes, marked clean, and a redo would skip them. So its
+ *     cache is dropped: at once, in case the process dies, and again at the abandon.
  */
 #include "file/sync.h"
 
@@ -49,21 +52,57 @@ static int sync_locked(const lfb_pool_options *options, struct lfb_inode *inode)
 	return 0;
 }
 
-int lfb_sync_file(lfb_worker *worker, struct lfb_inode *inode)
+static void note_loss(struct lfb_inode *inode, int loss)
+{
+	cas(&inode->loss, &(int){ LOSS_NONE }, loss);
+}
+
+void lfb_sync_look_for_cut(struct lfb_inode *inode, uint64_t needed_bytes)
+{
+	if (lfb_watch_was_cut(&inode->watch, needed_bytes))
+		note_loss(inode, LOSS_CUT);
+}
+
+void lfb_sync_look_for_loss(struct lfb_inode *inode, enum lfb_sync_cause cause)
+{
+	if (!atomic_load(&inode->syncable) ||
+	    (cause == SYNC_CLOSE &&
+	     atomic_load(&inode->changes) == atomic_load(&inode->changes_at_open)))
+		return;
+	lfb_sync_look_for_cut(inode, UINT64_MAX);
+	if (lfb_watch_was_replaced(&inode->watch, inode->path))
+		note_loss(inode, LOSS_REPLACED);
+}
+
+static int sync_or_explain(lfb_worker *worker, struct lfb_inode *inode, enum lfb_sync_cause cause)
+{
+	int loss = atomic_load(&inode->loss);
+
+	if (loss > 0)
+		return lfb_fail(worker, loss == LOSS_CUT ? -EIO : -ESTALE, "%s: cannot save: %s",
+				inode->path, lfb_inode_loss(inode));
+	if (loss)
+		return lfb_fail_file(worker, loss, inode->path,
+				     "sync, since an earlier sync failed and may have lost writes");
+	loss = cause == SYNC_WRITE_ONLY ? 0 : sync_locked(&worker->pool->options, inode);
+	if (loss) {
+		note_loss(inode, loss);
+		lfb_watch_drop_cache(&inode->watch, false); /* S3 */
+		return lfb_fail_file(worker, loss, inode->path, "sync");
+	}
+	uint64_t refused = atomic_exchange(&inode->refused_page, 0);
+	return refused ? lfb_fail_page(worker, -EINVAL, inode, refused - 1, "save a change",
+				       "its lfb_mark_dirty() was refused")
+		       : 0;
+}
+
+int lfb_sync_file(lfb_worker *worker, struct lfb_inode *inode, enum lfb_sync_cause cause)
 {
 	pthread_mutex_lock(&inode->sync_lock);
-	bool failed_before = inode->sync_error;
-	if (!failed_before && !inode->past_syncing && lfb_sync_needed(inode))
-		inode->sync_error = sync_locked(&worker->pool->options, inode);
-	int error = inode->sync_error;
+	lfb_sync_look_for_loss(inode, cause);
+	int error = lfb_sync_needed(inode) ? sync_or_explain(worker, inode, cause) : 0;
 	pthread_mutex_unlock(&inode->sync_lock);
-
-	if (!error)
-		return 0;
-	return lfb_fail_file(worker, error, inode->path,
-			     failed_before
-				     ? "sync, since an earlier sync failed and may have lost writes"
-				     : "sync");
+	return error;
 }
 
 /* A sync would hold up grace periods, so the visit only takes references. */
@@ -71,14 +110,14 @@ static void enlist(struct lfb_inode *inode, void *arg)
 {
 	struct lfb_inode **list = arg;
 
-	if (!lfb_sync_needed(inode))
+	if (!lfb_sync_needed(inode) && !atomic_load(&inode->watch.descriptor))
 		return;
 	atomic_fetch_add(&inode->references, 1);
 	inode->next_to_sync = *list;
 	*list = inode;
 }
 
-int lfb_sync_all_files(lfb_worker *worker)
+int lfb_sync_all_files(lfb_worker *worker, enum lfb_sync_cause cause)
 {
 	struct lfb_inode *list = NULL;
 	int last_error = 0;
@@ -86,7 +125,7 @@ int lfb_sync_all_files(lfb_worker *worker)
 	lfb_registry_visit(&worker->pool->files, enlist, &list);
 	while (list) {
 		struct lfb_inode *inode = list;
-		int error = lfb_sync_file(worker, inode);
+		int error = lfb_sync_file(worker, inode, cause);
 
 		last_error = error ? error : last_error;
 		list = inode->next_to_sync;
@@ -105,13 +144,32 @@ int lfb_sync_directory(lfb_worker *worker, const char *path)
 	return error ? lfb_fail_file(worker, error, path, "sync its directory") : 0;
 }
 
-void lfb_sync_give_up(struct lfb_inode *inode)
+/* An earlier process may have died with writes that only the kernel has. */
+void lfb_sync_begin(struct lfb_inode *inode)
 {
 	pthread_mutex_lock(&inode->sync_lock);
-	inode->past_syncing = true;
-	inode->sync_error = 0;
-	atomic_store(&inode->changes_synced, atomic_load(&inode->changes));
+	atomic_store(&inode->changes_at_open, atomic_fetch_add(&inode->changes, 1) + 1);
+	atomic_store(&inode->syncable, true);
 	pthread_mutex_unlock(&inode->sync_lock);
+}
+
+bool lfb_sync_give_up(struct lfb_inode *inode, bool all_pages_held)
+{
+	pthread_mutex_lock(&inode->sync_lock);
+	bool sync_failed = atomic_load(&inode->loss) < 0, may = all_pages_held || !sync_failed;
+
+	if (may && sync_failed) {
+		lfb_watch_drop_cache(&inode->watch, true); /* S3 */
+		atomic_store(&inode->loss, LOSS_NONE);
+	}
+	if (may) {
+		atomic_store(&inode->syncable, false);
+		atomic_store(&inode->unsynced_lsn, 0);
+		atomic_store(&inode->syncing_lsn, 0);
+		atomic_store(&inode->refused_page, 0);
+	}
+	pthread_mutex_unlock(&inode->sync_lock);
+	return may;
 }
 
 static int lower_to_frame(lfb_pool *pool, uint32_t frame_no, void *arg)
@@ -135,7 +193,9 @@ uint64_t lfb_recovery_lsn(lfb_pool *pool)
 {
 	uint64_t lsn = 0;
 
-	lfb_dirty_scan(pool, lower_to_frame, &lsn);
+	if (lfb_pool_inherited(pool))
+		return 1;
+	lfb_dirty_scan(pool, 0, lower_to_frame, &lsn);
 	lfb_registry_visit(&pool->files, lower_to_file, &lsn);
 	return lsn;
 }

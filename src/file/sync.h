@@ -7,20 +7,34 @@
 /* Follows a write or a resize. @first_lsn is the oldest change in it, or 0. Lock-free. */
 void lfb_sync_note_change(struct lfb_inode *inode, uint64_t first_lsn);
 
-/* True too after a failed sync. */
+/* Whether a checkpoint has anything to do for the file, or to report of it. */
 static inline bool lfb_sync_needed(const struct lfb_inode *inode)
 {
-	return atomic_load(&inode->changes) != atomic_load(&inode->changes_synced);
+	return atomic_load(&inode->syncable) &&
+	       (atomic_load(&inode->changes) != atomic_load(&inode->changes_synced) ||
+		atomic_load(&inode->loss) || atomic_load(&inode->refused_page));
 }
 
+enum lfb_sync_cause { SYNC_CHECKPOINT, SYNC_WRITE_ONLY, SYNC_CLOSE };
+
+/* Before each change: notes a loss if someone else has cut into @needed_bytes. Lock-free. */
+void lfb_sync_look_for_cut(struct lfb_inode *inode, uint64_t needed_bytes);
+/* Likewise if another file has its name. A close minds only if the pool has changed the file. */
+void lfb_sync_look_for_loss(struct lfb_inode *inode, enum lfb_sync_cause cause);
+
 /* Both make durable all the changes noted before the call. The second needs the checkpoint lock. */
-int lfb_sync_file(lfb_worker *worker, struct lfb_inode *inode);
-int lfb_sync_all_files(lfb_worker *worker);
+int lfb_sync_file(lfb_worker *worker, struct lfb_inode *inode, enum lfb_sync_cause cause);
+int lfb_sync_all_files(lfb_worker *worker, enum lfb_sync_cause cause);
 
 /* Makes the creation or removal of @path durable. */
 int lfb_sync_directory(lfb_worker *worker, const char *path);
 
-/* Waits for a sync in progress, and makes later ones do nothing. */
-void lfb_sync_give_up(struct lfb_inode *inode);
+/* For a first writable open. */
+void lfb_sync_begin(struct lfb_inode *inode);
+/*
+ * Waits for a sync in progress, makes later ones do nothing, and returns true. To end a failed
+ * sync it needs @all_pages_held by a fence, or gone; otherwise it then does nothing.
+ */
+bool lfb_sync_give_up(struct lfb_inode *inode, bool all_pages_held);
 
 #endif

@@ -101,29 +101,39 @@ static size_t take_lowest(uint64_t *word)
 	return index;
 }
 
-static int scan_group(lfb_pool *pool, size_t group, int (*visit)(lfb_pool *, uint32_t, void *),
-		      void *arg)
+/* The bits of the @index'th word that are numbered @first or more. */
+static uint64_t load_from(const _Atomic uint64_t *words, size_t index, size_t first)
+{
+	return index < first / 64    ? 0
+	       : index == first / 64 ? atomic_load(&words[index]) & -bit(first)
+				     : atomic_load(&words[index]);
+}
+
+static int scan_group(lfb_pool *pool, size_t group, uint32_t first,
+		      int (*visit)(lfb_pool *, uint32_t, void *), void *arg)
 {
 	int result = 0;
 
 	if (group_is_clean(&pool->dirty, group))
 		prune(&pool->dirty, group);
 	for (size_t word = group * GROUP_WORDS; word < (group + 1) * GROUP_WORDS; word++)
-		for (uint64_t bits = atomic_load(&pool->dirty.bits[word]); bits && !result;)
+		for (uint64_t bits = load_from(pool->dirty.bits, word, first); bits && !result;)
 			result = visit(pool, (uint32_t)(word * 64 + take_lowest(&bits)), arg);
 	return result;
 }
 
-int lfb_dirty_scan(lfb_pool *pool, int (*visit)(lfb_pool *pool, uint32_t frame_no, void *arg),
-		   void *arg)
+int lfb_dirty_scan(lfb_pool *pool, uint32_t first,
+		   int (*visit)(lfb_pool *pool, uint32_t frame_no, void *arg), void *arg)
 {
 	struct lfb_dirty_set *set = &pool->dirty;
 	int result = 0;
 
 	pthread_mutex_lock(&set->scan_lock);
 	for (size_t word = 0; word < set->summary_words; word++)
-		for (uint64_t groups = atomic_load(&set->summary[word]); groups && !result;)
-			result = scan_group(pool, word * 64 + take_lowest(&groups), visit, arg);
+		for (uint64_t groups = load_from(set->summary, word, first / GROUP_FRAMES);
+		     groups && !result;)
+			result = scan_group(pool, word * 64 + take_lowest(&groups), first, visit,
+					    arg);
 	pthread_mutex_unlock(&set->scan_lock);
 	return result;
 }

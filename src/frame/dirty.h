@@ -33,8 +33,8 @@ void lfb_dirty_mark(lfb_pool *pool, struct lfb_frame *frame, uint64_t lsn);
 /* Forgets the frame's changes. The caller holds WRITING or owns it, and clears DIRTY. */
 void lfb_dirty_forget(lfb_pool *pool, uint32_t frame_no);
 
-/* Visits each member until @visit returns other than 0, and returns that. */
-int lfb_dirty_scan(lfb_pool *pool, int (*visit)(lfb_pool *pool, uint32_t frame_no, void *arg),
-		   void *arg);
+/* Visits each member from frame @first on, until @visit returns other than 0, and returns that. */
+int lfb_dirty_scan(lfb_pool *pool, uint32_t first,
+		   int (*visit)(lfb_pool *pool, uint32_t frame_no, void *arg), void *arg);
 
 #endif

@@ -35,15 +35,21 @@ void lfb_latch_wake(struct lfb_frame *frame, uint64_t given_up);
 /* Subtracts @given_up from the word, ending the exclusive latch. */
 void lfb_latch_leave_exclusive(struct lfb_frame *frame, uint64_t given_up);
 
-/* Subtracts @given_up from the word, for a holder without the exclusive latch. */
-static inline void lfb_latch_leave(struct lfb_frame *frame, uint64_t given_up)
+/* Subtracts @given_up from the word. Returns whether lfb_latch_wake() must follow. */
+static inline bool lfb_latch_subtract(struct lfb_frame *frame, uint64_t given_up)
 {
-	assert(state_pins(load_relaxed(&frame->state)) > 0 && "a page was unpinned twice");
 	/* Release pairs with the CAS of the next latch, write-back or eviction. */
 	uint64_t after =
 		atomic_fetch_sub_explicit(&frame->state, given_up, memory_order_release) - given_up;
 	LFB_PAUSE(LATCH_RELEASED);
-	if (unlikely((int64_t)after < 0)) /* SLEEPERS */
+	return (int64_t)after < 0; /* SLEEPERS */
+}
+
+/* For a holder without the exclusive latch. */
+static inline void lfb_latch_leave(struct lfb_frame *frame, uint64_t given_up)
+{
+	assert(state_pins(load_relaxed(&frame->state)) > 0);
+	if (unlikely(lfb_latch_subtract(frame, given_up)))
 		lfb_latch_wake(frame, given_up);
 }
 

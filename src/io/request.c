@@ -71,11 +71,16 @@ void lfb_request_run(const lfb_pool *pool, struct lfb_request *request)
 			lfb_request_advance(request, (size_t)result);
 		} else if (result != -EINTR) {
 			request->error = result ? lfb_as_error((int)result) : -EIO;
-			request->file_was_cut = !result && !request->is_write;
+			request->cause = result || request->is_write ? NULL : LFB_WAS_CUT;
 			break;
 		}
 	}
-	if (request->is_write)
+	if (request->is_write) {
 		round_up_size(request->inode,
 			      lfb_request_offset(request) & ~(uint64_t)(pool->page_size - 1));
+	} else if (unlikely(lfb_inode_loss(request->inode))) { /* S2 */
+		request->moved = 0;
+		request->error = -EIO;
+		request->cause = lfb_inode_loss(request->inode);
+	}
 }

@@ -16,7 +16,7 @@ struct lfb_request {
 	 * error. */
 	size_t moved;
 	int error;
-	bool file_was_cut;
+	const char *cause; /* If there is more to say than the errno does. */
 
 	/* If queued: runs on the worker's thread when the outcome is known. */
 	void (*finished)(lfb_worker *worker, struct lfb_request *request);

@@ -33,8 +33,8 @@ int lfb_write_add(lfb_worker *worker, struct lfb_write_batch *batch, uint32_t fr
 	LFB_PAUSE(WRITE_CLAIMED);
 	struct lfb_tag tag = lfb_frame_tag(frame);
 	batch->pages[batch->count++] =
-		(struct lfb_write){ tag, lfb_registry_by_id(&pool->files, tag.file_id), frame_no,
-				    0 };
+		(struct lfb_write){ tag, lfb_registry_by_id(&pool->files, tag.file_id),
+				    .frame_no = frame_no };
 	batch->reserved += reserved;
 	return 0;
 }
@@ -66,6 +66,8 @@ void lfb_log_durable(lfb_pool *pool, uint64_t lsn)
 	while (seen < lsn &&
 	       !cas(&pool->durable_lsn, &seen, lsn)) /* Pairs with lfb_log_covers(). */
 		;
+	if (!load_relaxed(&pool->has_log))
+		store_release(&pool->has_log, true); /* Likewise. */
 }
 
 /* W2. One flush serves the batch. If it fails, so does its newest page, and the rest try again. */
@@ -88,6 +90,13 @@ static void flush_log(lfb_worker *worker, struct lfb_write_batch *batch)
 		}
 		if (!newest || lfb_log_covers(pool, newest_lsn))
 			return;
+		if (!pool->options.flush_log) {
+			newest->early = true;
+			newest->error = worker->write_error =
+				lfb_fail_page(worker, -EAGAIN, newest->inode, newest->tag.page_no,
+					      "write", "its log is not yet durable");
+			continue;
+		}
 		LFB_COUNT(worker, &pool->frames[newest->frame_no], log_flushes);
 		int error =
 			lfb_as_error(pool->options.flush_log(pool->options.hook_arg, newest_lsn));
@@ -98,15 +107,15 @@ static void flush_log(lfb_worker *worker, struct lfb_write_batch *batch)
 	}
 }
 
-/* The bytes to write: the frame's own, or a stamped copy in the @slot'th staging page. */
-static void *image_of(lfb_worker *worker, struct lfb_write *page, uint32_t slot)
+/* The bytes to write: the frame's own, or a stamped copy in the @slot'th page of @staging. */
+static void *image_of(lfb_worker *worker, struct lfb_write *page, char *staging, uint32_t slot)
 {
 	const lfb_pool *pool = worker->pool;
 	void *data = lfb_frame_data(pool, page->frame_no);
 
-	if (page->error || !worker->staging)
+	if (page->error || !staging)
 		return data;
-	void *copy = memcpy(worker->staging + slot * pool->page_size, data, pool->page_size);
+	void *copy = memcpy(staging + slot * pool->page_size, data, pool->page_size);
 	int error = lfb_as_error(pool->options.stamp_page(
 		pool->options.hook_arg, &page->inode->read_write, page->tag.page_no, copy));
 	if (error)
@@ -152,7 +161,7 @@ static bool continues(const struct lfb_write *before, const struct lfb_write *pa
 }
 
 /* Returns whether io_uring took any of them. */
-static bool write_pages(lfb_worker *worker, struct lfb_write *pages, uint32_t count)
+static bool write_pages(lfb_worker *worker, struct lfb_write *pages, uint32_t count, char *staging)
 {
 	void *images[LFB_WRITE_BATCH];
 	struct iovec parts[LFB_WRITE_BATCH];
@@ -160,7 +169,7 @@ static bool write_pages(lfb_worker *worker, struct lfb_write *pages, uint32_t co
 	uint32_t run_count = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		images[i] = image_of(worker, &pages[i], i);
+		images[i] = image_of(worker, &pages[i], staging, i);
 		parts[i] = (struct iovec){ images[i], worker->pool->page_size };
 		if (pages[i].error)
 			continue;
@@ -186,13 +195,26 @@ static bool write_pages(lfb_worker *worker, struct lfb_write *pages, uint32_t co
 
 static void write_batch(lfb_worker *worker, struct lfb_write_batch *batch)
 {
-	uint32_t chunk = worker->staging ? worker->staging_pages : LFB_WRITE_BATCH;
+	lfb_pool *pool = worker->pool;
+	char *borrowed = worker->staging_page && batch->count > 1
+				 ? lfb_staging_borrow(&pool->staging)
+				 : NULL;
+	uint32_t chunk = borrowed ? (uint32_t)(pool->staging.buffer_bytes / pool->page_size)
+			 : worker->staging_page ? 1
+						: LFB_WRITE_BATCH;
 	uint64_t slept = batch->pace ? lfb_thread_sleeps() : 0;
 	bool overlapped = false;
 
+	/* A write past a cut would hide it, and the pages between would read as zeros. */
+	for (uint32_t i = 0; i < batch->count; i++)
+		if (i == 0 || batch->pages[i].inode != batch->pages[i - 1].inode)
+			lfb_sync_look_for_cut(batch->pages[i].inode, UINT64_MAX);
 	for (uint32_t done = 0; done < batch->count; done += chunk)
 		overlapped |= write_pages(worker, batch->pages + done,
-					  min_u32(chunk, batch->count - done));
+					  min_u32(chunk, batch->count - done),
+					  borrowed ? borrowed : worker->staging_page);
+	if (borrowed)
+		lfb_staging_return(&pool->staging, borrowed);
 	if (batch->pace)
 		*batch->pace =
 			(struct lfb_write_pace){ overlapped ? 0 : lfb_thread_sleeps() - slept,
@@ -217,10 +239,10 @@ static void end_claim(lfb_worker *worker, const struct lfb_write *page, enum lfb
 {
 	struct lfb_frame *frame = &worker->pool->frames[page->frame_no];
 
-	if (page->error) { /* W3 */
+	if (page->error && !page->early) { /* W3 */
 		store_relaxed(&frame->write_errno, (uint16_t)-page->error);
 		LFB_COUNT(worker, frame, write_errors);
-	} else {
+	} else if (!page->error) {
 		LFB_PROBE(write_back, page->tag.file_id, page->tag.page_no);
 		count_write(worker, frame, cause);
 		lfb_sync_note_change(page->inode, load_relaxed(&frame->first_lsn)); /* D2 */

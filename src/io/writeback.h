@@ -25,6 +25,7 @@ struct lfb_write {
 	struct lfb_inode *inode;
 	uint32_t frame_no;
 	int error;
+	bool early; /* Its error is only that the host has yet to flush its log. */
 };
 
 /* How a batch's writes went, not counting the log's flush. */

@@ -39,7 +39,20 @@ int lfb_fail_page(lfb_worker *worker, int error, const struct lfb_inode *inode, 
 			action, cause ? cause : lfb_error_text(error));
 }
 
+int lfb_check_call(lfb_worker *worker, const lfb_file *file)
+{
+	if (lfb_pool_inherited(worker->pool))
+		return -ECHILD;
+	if (unlikely(file && file->pool != worker->pool))
+		return lfb_fail(worker, -EINVAL,
+				"%s: the file belongs to another pool than the worker",
+				file->inode->path);
+	return 0;
+}
+
 const char *lfb_last_error(const lfb_worker *worker)
 {
-	return worker->error;
+	return lfb_pool_inherited(worker->pool)
+		       ? "the pool was inherited through fork(), and only the parent can use it"
+		       : worker->error;
 }

@@ -16,6 +16,9 @@ __attribute__((cold)) int lfb_fail_page(lfb_worker *worker, int error,
 					const struct lfb_inode *inode, uint64_t page_no,
 					const char *action, const char *cause);
 
+/* Every call begins so: -ECHILD in a child of fork(), -EINVAL if @file is another pool's, or 0. */
+int lfb_check_call(lfb_worker *worker, const lfb_file *file);
+
 /* What a hook or a storage function returned, as 0 or a negative errno. */
 static inline int lfb_as_error(int result)
 {

@@ -14,7 +14,7 @@ static void add_partition(lfb_pool *pool, unsigned partition, lfb_stats *stats)
 void lfb_pool_stats(lfb_pool *pool, lfb_stats *out)
 {
 	*out = (lfb_stats){ 0 };
-	for (unsigned i = 0; i < pool->partition_count; i++)
+	for (unsigned i = 0; i < pool->partition_count && !lfb_pool_inherited(pool); i++)
 		add_partition(pool, i, out);
 }
 
@@ -25,6 +25,8 @@ unsigned lfb_partition_count(const lfb_pool *pool)
 
 int lfb_partition_stats(lfb_pool *pool, unsigned partition, lfb_stats *out)
 {
+	if (lfb_pool_inherited(pool))
+		return -ECHILD;
 	if (partition >= pool->partition_count)
 		return -ERANGE;
 	*out = (lfb_stats){ 0 };
@@ -57,10 +59,10 @@ bool lfb_next_resident(lfb_pool *pool, size_t *cursor, lfb_resident_page *out)
 {
 	bool found = false;
 
-	lfb_rcu_enter();
+	uint32_t side = lfb_rcu_enter(&pool->files.rcu);
 	while (!found && *cursor < pool->frame_count)
 		found = describe_page(pool, &pool->frames[(*cursor)++], out);
-	lfb_rcu_leave();
+	lfb_rcu_leave(&pool->files.rcu, side);
 	return found;
 }
 
@@ -72,16 +74,18 @@ static int report_write_error(lfb_pool *pool, uint32_t frame_no, void *worker)
 
 	if (!error)
 		return 0;
-	lfb_rcu_enter();
+	uint32_t side = lfb_rcu_enter(&pool->files.rcu);
 	if (describe_page(pool, frame, &page) && page.dirty)
 		lfb_fail_page(worker, error, page.file->inode, page.page_no, "write it back", NULL);
 	else
 		error = 0;
-	lfb_rcu_leave();
+	lfb_rcu_leave(&pool->files.rcu, side);
 	return error;
 }
 
 int lfb_write_error(lfb_worker *worker)
 {
-	return lfb_dirty_scan(worker->pool, report_write_error, worker);
+	int error = lfb_check_call(worker, NULL);
+
+	return error ? error : lfb_dirty_scan(worker->pool, 0, report_write_error, worker);
 }

@@ -1,9 +1,11 @@
 /* pool.c - Building a pool from its parts, and taking it down. */
 #include "pool/pool.h"
 
+#include "file/checkpoint.h"
 #include "pool/error.h"
 #include "pool/worker.h"
 #include "sys/memory.h"
+#include "sys/thread.h"
 
 /* Streams and batched writes together hold at most this share of the frames. */
 #define IO_SHARE_DIVISOR 4
@@ -34,6 +36,9 @@ static void destroy(lfb_pool *pool)
 	lfb_partitions_close(pool);
 	lfb_dirty_close(&pool->dirty);
 	lfb_table_close(&pool->table);
+	lfb_staging_close(&pool->staging);
+	lfb_unmap(pool->next_fenced, pool->frame_count * sizeof(*pool->next_fenced));
+	lfb_unmap(pool->in_own_process, sizeof(*pool->in_own_process));
 	lfb_unmap(pool->frames, header_bytes(pool));
 	lfb_unmap(pool->pages, page_bytes(pool));
 	pthread_mutex_destroy(&pool->checkpoint_lock);
@@ -56,9 +61,17 @@ static void tabulate_hits(lfb_pool *pool)
 
 static int map_parts(lfb_pool *pool)
 {
-	pool->pages = lfb_map_huge(page_bytes(pool));
+	pool->in_own_process = lfb_map(sizeof(*pool->in_own_process));
+	if (!pool->in_own_process)
+		return -ENOMEM;
+	*pool->in_own_process = true;
+	pool->pages = lfb_undumped(lfb_map_huge(page_bytes(pool)), page_bytes(pool));
+	pool->next_fenced = lfb_map(pool->frame_count * sizeof(*pool->next_fenced));
 	pool->frames = lfb_map_huge(header_bytes(pool));
-	if (!pool->pages || !pool->frames || lfb_table_open(&pool->table, pool->frame_count) ||
+	if (!pool->pages || !pool->frames || !pool->next_fenced ||
+	    (pool->options.stamp_page &&
+	     lfb_staging_open(&pool->staging, pool->page_size, pool->frame_count)) ||
+	    lfb_table_open(&pool->table, pool->frame_count) ||
 	    lfb_dirty_open(&pool->dirty, pool->frame_count) ||
 	    lfb_partitions_open(pool, pool->options.partitions) ||
 	    lfb_registry_open(&pool->files) || lfb_worker_open(pool, &pool->closer))
@@ -91,6 +104,7 @@ static int build(lfb_pool *pool, const struct lfb_source *source)
 int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *policy,
 		       const struct lfb_source *source, lfb_pool **out)
 {
+	DEFER_CANCELLATION();
 	if (!given || !out)
 		return -EINVAL;
 	lfb_pool_options options = *given;
@@ -107,6 +121,7 @@ int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *p
 	pool->policy = policy ? policy : lfb_policy_named(options.policy);
 	tabulate_hits(pool);
 	atomic_init(&pool->io_allowance, pool->frame_count / IO_SHARE_DIVISOR);
+	atomic_init(&pool->has_log, options.flush_log != NULL);
 	pthread_mutex_init(&pool->checkpoint_lock, NULL);
 	lfb_roster_open(&pool->roster);
 
@@ -125,12 +140,15 @@ int lfb_pool_open(const lfb_pool_options *options, lfb_pool **out)
 
 int lfb_pool_close(lfb_pool *pool)
 {
+	DEFER_CANCELLATION();
 	if (!pool)
 		return 0;
+	if (lfb_pool_inherited(pool))
+		return -ECHILD;
 	size_t pins = lfb_roster_pins(&pool->roster);
 	int error = pins ? lfb_fail(pool->closer, -EBUSY,
 				    "cannot close the pool: pins still held: %zu", pins)
-			 : lfb_checkpoint(pool->closer);
+			 : lfb_checkpoint_for_close(pool->closer, NULL);
 
 	if (error)
 		lfb_roster_tell(&pool->roster, lfb_last_error(pool->closer));

@@ -4,6 +4,7 @@
 
 #include "file/registry.h"
 #include "frame/dirty.h"
+#include "io/staging.h"
 #include "policy/policy.h"
 #include "pool/roster.h"
 #include "reclaim/source.h"
@@ -29,12 +30,21 @@ struct lfb_pool {
 	void *policy_state, *source_state;
 	lfb_pool_options options; /* With the defaults filled in. */
 	lfb_worker *closer;	  /* lfb_pool_close() works through this. */
+	bool *in_own_process;	  /* True, in memory that a fork wipes. */
+	/* A link for each frame, so that a fence needs no memory to list what it holds. */
+	uint32_t *next_fenced;
 
 	/* At least the number of empty frames that have hints. Steady at 0 in a full pool. */
 	alignas(CACHE_LINE) _Atomic int64_t empty_frames;
 	/* How many more frames streams and batched writes may hold. */
 	alignas(CACHE_LINE) _Atomic int64_t io_allowance;
 	alignas(CACHE_LINE) _Atomic uint64_t durable_lsn;
+	_Atomic bool has_log; /* There is a flush_log(), or lfb_log_durable() has been called. */
+
+	/* The host's slips, which checkpoints must not wait for or pass over; see slips.c. */
+	alignas(CACHE_LINE) _Atomic uint32_t deserted_workers;
+	_Atomic bool change_refused;
+	struct lfb_staging staging;
 
 	alignas(CACHE_LINE) struct lfb_dirty_set dirty;
 	struct lfb_registry files;
@@ -51,6 +61,12 @@ int lfb_options_settle(lfb_pool_options *options);
 /* Writes the reason for @error into the options' buffer, and returns @error. */
 __attribute__((format(printf, 3, 4))) int lfb_options_fail(const lfb_pool_options *options,
 							   int error, const char *format, ...);
+
+/* True in a child of fork(), where the pool has no pages, no threads and no descriptors. */
+static inline bool lfb_pool_inherited(const lfb_pool *pool)
+{
+	return unlikely(!*pool->in_own_process);
+}
 
 static inline void *lfb_frame_data(const lfb_pool *pool, uint32_t frame_no)
 {
@@ -71,7 +87,13 @@ static inline struct lfb_partition *lfb_partition_of(const lfb_pool *pool, uint3
 /* Acquire pairs with lfb_log_durable(), so the log's write comes before the page's. */
 static inline bool lfb_log_covers(const lfb_pool *pool, uint64_t lsn)
 {
-	return !pool->options.flush_log || lsn <= load_acquire(&pool->durable_lsn);
+	return !load_acquire(&pool->has_log) || lsn <= load_acquire(&pool->durable_lsn);
+}
+
+/* Whether the page is ahead of a log that only the host can flush. */
+static inline bool lfb_log_holds_back(const lfb_pool *pool, const struct lfb_frame *frame)
+{
+	return !pool->options.flush_log && !lfb_log_covers(pool, load_relaxed(&frame->last_lsn));
 }
 
 /* The allowance is relaxed: it bounds a count and guards no data. */

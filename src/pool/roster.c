@@ -11,7 +11,6 @@
 
 #include "pool/worker.h"
 #include "sys/memory.h"
-#include "sys/rcu.h"
 
 struct lfb_edition {
 	size_t count, capacity;
@@ -61,7 +60,7 @@ static void publish(struct lfb_roster *roster, struct lfb_edition *draft)
 {
 	/* Pairs with lfb_roster_sum() and lfb_roster_yields_on(). */
 	roster->spare = atomic_exchange(&roster->current, draft);
-	lfb_rcu_synchronize();
+	lfb_rcu_synchronize(&roster->rcu);
 }
 
 static int make_room(struct lfb_roster *roster, unsigned partitions)
@@ -113,34 +112,33 @@ void lfb_roster_remove(struct lfb_roster *roster, lfb_worker *worker)
 	for (unsigned i = 0; i < worker->pool->partition_count; i++)
 		add_counters(&draft->closed[i], &worker->shares[i].counters);
 	atomic_fetch_sub_explicit(&roster->callers, !worker->background, memory_order_relaxed);
-	roster->abandoned_pins += worker->pins;
 	publish(roster, draft);
 	pthread_mutex_unlock(&roster->lock);
 }
 
 void lfb_roster_sum(struct lfb_roster *roster, unsigned partition, lfb_stats *stats)
 {
-	lfb_rcu_enter();
+	uint32_t side = lfb_rcu_enter(&roster->rcu);
 	const struct lfb_edition *edition = load_acquire(&roster->current);
 #define X(name) stats->name += edition->closed[partition].name;
 	LFB_COUNTERS(X)
 #undef X
 	for (size_t i = 0; i < edition->count; i++)
 		add_counters(stats, &edition->workers[i]->shares[partition].counters);
-	lfb_rcu_leave();
+	lfb_rcu_leave(&roster->rcu, side);
 }
 
 bool lfb_roster_yields_on(struct lfb_roster *roster, uint64_t file_id)
 {
 	bool found = false;
 
-	lfb_rcu_enter();
+	uint32_t side = lfb_rcu_enter(&roster->rcu);
 	const struct lfb_edition *edition =
 		load_acquire(&roster->current); /* Pairs with publish(). */
 	/* Acquire pairs with the release that ends lfb_pin_wanted(). */
 	for (size_t i = 0; i < edition->count && !found; i++)
 		found = load_acquire(&edition->workers[i]->yielding_on) == file_id;
-	lfb_rcu_leave();
+	lfb_rcu_leave(&roster->rcu, side);
 	return found;
 }
 
@@ -155,11 +153,11 @@ size_t lfb_roster_pins(struct lfb_roster *roster)
 {
 	pthread_mutex_lock(&roster->lock);
 	const struct lfb_edition *edition = load_relaxed(&roster->current);
-	size_t pins = roster->abandoned_pins;
+	size_t pins = 0;
 
 	for (size_t i = 0; i < edition->count; i++)
 		if (!edition->workers[i]->background)
-			pins += edition->workers[i]->pins;
+			pins += lfb_worker_pins(edition->workers[i]);
 	pthread_mutex_unlock(&roster->lock);
 	return pins;
 }

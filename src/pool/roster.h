@@ -5,15 +5,15 @@
 #include <pthread.h>
 
 #include "lfbuf.h"
-#include "sys/base.h"
+#include "sys/rcu.h"
 
 struct lfb_roster {
 	struct lfb_edition *_Atomic current; /* Read under RCU. */
-	_Atomic uint32_t callers;	     /* Workers of no background thread. Only advice. */
-	pthread_mutex_t lock;		     /* Guards the rest, and replacing that. */
+	struct lfb_rcu rcu;
+	_Atomic uint32_t callers; /* Workers of no background thread. Only advice. */
+	pthread_mutex_t lock;	  /* Guards the rest, and replacing that. */
 	struct lfb_edition *spare;
 	unsigned next_serial;
-	size_t abandoned_pins; /* Held by workers when they closed. */
 };
 
 void lfb_roster_open(struct lfb_roster *roster);

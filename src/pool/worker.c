@@ -1,11 +1,10 @@
 /* worker.c - Opening and closing workers. All that a pin needs is allocated here. */
 #include "pool/worker.h"
 
-#include "io/writeback.h"
+#include "pool/error.h"
 #include "sys/memory.h"
+#include "sys/thread.h"
 
-#define STAGING_BYTES (256U << 10)
-#define DIRECT_IO_ALIGNMENT 4096
 /* A scan's frames should stay in the CPU's cache; a bulk load's should make long writes. */
 #define READ_RING_BYTES (256U << 10)
 #define WRITE_RING_BYTES (4U << 20)
@@ -17,11 +16,11 @@ static uint32_t pages_in(const lfb_pool *pool, uint32_t bytes)
 
 static void release(lfb_worker *worker)
 {
-	lfb_free(worker->staging);
+	lfb_unmap(worker->staging_page, worker->pool->page_size);
 	lfb_free(worker);
 }
 
-static int open_worker(lfb_pool *pool, bool background, uint32_t batch_pages, lfb_worker **out)
+static int open_worker(lfb_pool *pool, bool background, lfb_worker **out)
 {
 	lfb_worker *worker =
 		lfb_alloc(sizeof(*worker) + pool->partition_count * sizeof(struct lfb_share));
@@ -37,12 +36,10 @@ static int open_worker(lfb_pool *pool, bool background, uint32_t batch_pages, lf
 	lfb_bulk_init(&worker->write_ring);
 	lfb_bulk_widen(pool, &worker->write_ring, pages_in(pool, WRITE_RING_BYTES));
 
-	if (pool->options.stamp_page) {
-		worker->staging_pages = min_u32(pages_in(pool, STAGING_BYTES), batch_pages);
-		worker->staging = lfb_alloc_aligned(worker->staging_pages * pool->page_size,
-						    DIRECT_IO_ALIGNMENT);
-	}
-	if ((worker->staging_pages && !worker->staging) || lfb_roster_add(&pool->roster, worker)) {
+	if (pool->options.stamp_page)
+		worker->staging_page = lfb_undumped(lfb_map(pool->page_size), pool->page_size);
+	if ((pool->options.stamp_page && !worker->staging_page) ||
+	    lfb_roster_add(&pool->roster, worker)) {
 		release(worker);
 		return -ENOMEM;
 	}
@@ -52,29 +49,45 @@ static int open_worker(lfb_pool *pool, bool background, uint32_t batch_pages, lf
 
 int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 {
-	return open_worker(pool, false, LFB_WRITE_BATCH, out);
+	return lfb_pool_inherited(pool) ? -ECHILD : open_worker(pool, false, out);
 }
 
-int lfb_worker_open_background(lfb_pool *pool, uint32_t batch_pages, lfb_worker **out)
+int lfb_worker_open_background(lfb_pool *pool, lfb_worker **out)
 {
-	return open_worker(pool, true, batch_pages, out);
+	return open_worker(pool, true, out);
 }
 
-void lfb_worker_close(lfb_worker *worker)
+static int refuse_close(lfb_worker *worker)
 {
+	if (worker->pins[LFB_EXCLUSIVE] && !worker->deserted) {
+		worker->deserted = true;
+		atomic_fetch_add(&worker->pool->deserted_workers, 1);
+	}
+	return lfb_fail(worker, -EBUSY, "cannot close the worker: pins still held: %zu",
+			lfb_worker_pins(worker));
+}
+
+int lfb_worker_close(lfb_worker *worker)
+{
+	DEFER_CANCELLATION();
 	if (!worker)
-		return;
-	assert(worker->pins == 0 && "a worker was closed with a page still pinned");
+		return 0;
+	if (lfb_pool_inherited(worker->pool))
+		return -ECHILD;
+	if (lfb_worker_pins(worker))
+		return refuse_close(worker);
 	while (worker->streams)
 		lfb_stream_close(worker->streams);
 	lfb_queue_close(&worker->queue);
 	lfb_roster_remove(&worker->pool->roster, worker);
 	release(worker);
+	return 0;
 }
 
 size_t lfb_worker_pins(const lfb_worker *worker)
 {
-	return worker->pins;
+	return (size_t)(worker->pins[LFB_UNLATCHED] + worker->pins[LFB_SHARED] +
+			worker->pins[LFB_EXCLUSIVE]);
 }
 
 void lfb_set_kernel_readahead(lfb_worker *worker, bool enabled)

@@ -20,11 +20,12 @@ struct lfb_share {
 
 struct lfb_worker {
 	lfb_pool *pool;
-	size_t pins;
+	int64_t pins[LFB_EXCLUSIVE + 1]; /* By latch. */
 	/* The file id of a pin that may have been overtaken, or 0; see O4 in load.c. */
 	_Atomic uint64_t yielding_on;
 	unsigned serial;
 	bool advises_kernel; /* Kernel read-ahead is switched off. */
+	bool deserted;	     /* It was told to close, and still has an exclusive latch. */
 	bool background;     /* It belongs to a thread of the pool's. */
 
 	/* Where it allocates; see partition.c. */
@@ -35,9 +36,7 @@ struct lfb_worker {
 
 	struct lfb_queue queue;
 	lfb_stream *streams;
-	/* Room for stamped copies of pages, if the pool has that hook. */
-	char *staging;
-	uint32_t staging_pages;
+	char *staging_page; /* Room for one stamped copy, if the pool has that hook. */
 
 	struct lfb_bulk_ring read_ring, write_ring;
 	int write_error; /* The last in the write-back under way. */
@@ -46,7 +45,7 @@ struct lfb_worker {
 	struct lfb_share shares[]; /* By partition. */
 };
 
-/* lfb_worker_open() for a thread that runs while the pool closes, and writes such batches. */
-int lfb_worker_open_background(lfb_pool *pool, uint32_t batch_pages, lfb_worker **out);
+/* lfb_worker_open() for a thread that runs while the pool closes. */
+int lfb_worker_open_background(lfb_pool *pool, lfb_worker **out);
 
 #endif

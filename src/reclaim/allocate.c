@@ -48,7 +48,9 @@ static bool take_or_tally(lfb_worker *worker, uint32_t frame_no, bool retry_writ
 		}
 		return false;
 	}
-	if (phase == PHASE_EMPTY || (state_idle(state) && (!outcome || retry_writes)))
+	if (state_idle(state) && (state & STATE_DIRTY) && lfb_log_holds_back(worker->pool, frame))
+		outcome = -EAGAIN;
+	else if (phase == PHASE_EMPTY || (state_idle(state) && (!outcome || retry_writes)))
 		outcome = lfb_sweep_take(worker, frame_no, state);
 	if (outcome < 0)
 		census->error = outcome;

@@ -123,7 +123,8 @@ static int open_freelists(lfb_pool *pool)
 		struct lfb_freelist *list = freelist_of(pool, i);
 
 		list->partition = &pool->partitions[i];
-		lfb_marks_init(&list->marks, &pool->options, list->partition->frame_count);
+		lfb_marks_init(&list->marks, &pool->options, list->partition->frame_count,
+			       pool->partition_count);
 		error = lfb_ring_open(&list->ring, list->marks.most);
 		if (error || pool->options.no_background_threads)
 			continue;

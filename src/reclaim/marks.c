@@ -30,7 +30,8 @@ static void set_high(struct lfb_marks *marks, uint32_t high)
 	store_relaxed(&marks->low, clamp_u32(WAKING_RESERVE, high / 3, high - high / 3));
 }
 
-void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count)
+void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
+		    unsigned partitions)
 {
 	if (options->high_mark) {
 		marks->least = marks->most = options->high_mark;
@@ -41,7 +42,7 @@ void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, ui
 	}
 	marks->most = clamp_u32(frame_count / 4, 1, LONGEST_LIST);
 	marks->least = clamp_u32(frame_count / 16, 1, 16);
-	marks->ample = AMPLE_ENTRIES / max_u32(options->partitions, 1);
+	marks->ample = AMPLE_ENTRIES / partitions;
 	set_high(marks, frame_count / 64);
 }
 

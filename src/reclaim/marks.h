@@ -18,7 +18,8 @@ struct lfb_marks {
 	uint64_t judged_at; /* The reclaimer's own. */
 };
 
-void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count);
+void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
+		    unsigned partitions);
 /* @popped is how many entries have ever left the freelist. */
 void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, bool writes_sleep);
 

@@ -76,7 +76,7 @@ int lfb_reclaimer_start(lfb_pool *pool, struct lfb_freelist *list)
 {
 	struct lfb_reclaimer *self = &list->reclaimer;
 	char name[16];
-	int error = lfb_worker_open_background(pool, LFB_REFILL_BATCH, &self->worker);
+	int error = lfb_worker_open_background(pool, &self->worker);
 
 	if (error)
 		return error;

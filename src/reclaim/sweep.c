@@ -23,6 +23,8 @@ void lfb_sweep_init(struct lfb_sweep *sweep, struct lfb_partition *partition)
  */
 static bool spares(lfb_pool *pool, struct lfb_sweep *sweep, struct lfb_frame *frame)
 {
+	if (lfb_log_holds_back(pool, frame))
+		return true;
 	if (load_relaxed(&frame->write_errno))
 		return !lfb_sweep_tries_anyway(sweep);
 	if (!pool->options.prefer_clean)
@@ -46,8 +48,8 @@ uint32_t lfb_sweep_next(lfb_worker *worker, struct lfb_sweep *sweep, uint64_t *b
 
 	for (; frame_no == LFB_NO_FRAME && steps < *budget; steps++) {
 		frame_no = pool->policy->nominate(pool, sweep, seen);
-		if (frame_no != LFB_NO_FRAME && (*seen & STATE_DIRTY) &&
-		    spares(pool, sweep, &pool->frames[frame_no]))
+		if (frame_no >= pool->frame_count ||
+		    ((*seen & STATE_DIRTY) && spares(pool, sweep, &pool->frames[frame_no])))
 			frame_no = LFB_NO_FRAME;
 	}
 	*budget -= steps;

@@ -109,7 +109,7 @@ static bool start(lfb_pool *pool, struct lfb_writer *writer)
 {
 	char name[16];
 
-	if (lfb_worker_open_background(pool, 1, &writer->worker))
+	if (lfb_worker_open_background(pool, &writer->worker))
 		return false;
 	snprintf(name, sizeof(name), "lfb-write-%u", (uint8_t)writer->list->partition->index);
 	if (lfb_thread_start(&writer->thread, name, write_backlog, writer)) {

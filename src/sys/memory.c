@@ -74,7 +74,20 @@ void *lfb_map(size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	return memory == MAP_FAILED ? NULL : memory;
+	if (memory == MAP_FAILED)
+		return NULL;
+	/* A page that is shared with a child would also be copied from under a direct read. */
+	if (madvise(memory, size, MADV_WIPEONFORK) == 0)
+		return memory;
+	munmap(memory, size);
+	return NULL;
+}
+
+void *lfb_undumped(void *memory, size_t size)
+{
+	if (memory)
+		madvise(memory, size, MADV_DONTDUMP);
+	return memory;
 }
 
 void *lfb_map_huge(size_t size)

@@ -10,10 +10,12 @@ void *lfb_alloc_aligned(size_t size, size_t alignment);
 void *lfb_alloc(size_t size);
 void lfb_free(void *memory);
 
-/* For arrays that grow with the pool: untouched until used. NULL on failure. */
+/* For arrays that grow with the pool: untouched until used, and zero in a child of fork(). */
 void *lfb_map(size_t size);
 /* Likewise, in huge pages where granted: for arrays read at random. */
 void *lfb_map_huge(size_t size);
+/* Keeps a mapping that will hold the host's data out of core dumps. Returns it, even NULL. */
+void *lfb_undumped(void *memory, size_t size);
 /* Accepts NULL. */
 void lfb_unmap(void *memory, size_t size);
 

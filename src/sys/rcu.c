@@ -1,32 +1,43 @@
-/* rcu.c - liburcu, with its ordering made visible to ThreadSanitizer. */
+/*
+ * rcu.c - Two counts of readers, drained in turn.
+ *
+ * A reader and a drain meet in read-modify-writes of one count. If the reader's comes first, the
+ * drain waits for it to leave; if second, the reader sees all that was published before the drain.
+ * The choice of side only keeps a stream of readers from starving the drain.
+ */
 #include "sys/rcu.h"
 
-#include <urcu/urcu-bp.h>
+#include "sys/thread.h"
 
-#include "sys/base.h"
+#define DRAINING (UINT32_C(1) << 31)
 
-/*
- * ThreadSanitizer cannot see inside liburcu. This word restates, in C11 atomics,
- * that a section's end happens before the end of a grace period that waited for
- * it. Sections are rare, so every build pays. Publication needs no such help:
- * readers reach each object through an acquire load.
- */
-static _Atomic unsigned sections_ended;
-
-void lfb_rcu_enter(void)
+uint32_t lfb_rcu_enter(struct lfb_rcu *rcu)
 {
-	urcu_bp_read_lock();
+	uint32_t side = load_relaxed(&rcu->side);
+
+	atomic_fetch_add(&rcu->readers[side], 1);
+	return side;
 }
 
-void lfb_rcu_leave(void)
+void lfb_rcu_leave(struct lfb_rcu *rcu, uint32_t side)
 {
-	/* Release pairs with the acquire in lfb_rcu_synchronize(). */
-	atomic_fetch_add_explicit(&sections_ended, 1, memory_order_release);
-	urcu_bp_read_unlock();
+	if (atomic_fetch_sub(&rcu->readers[side], 1) == DRAINING + 1)
+		lfb_futex_wake_all(&rcu->readers[side]);
 }
 
-void lfb_rcu_synchronize(void)
+static void drain(_Atomic uint32_t *readers)
 {
-	urcu_bp_synchronize_rcu();
-	(void)load_acquire(&sections_ended);
+	for (uint32_t seen = atomic_fetch_or(readers, DRAINING) | DRAINING; seen != DRAINING;
+	     seen = atomic_load(readers))
+		lfb_futex_wait(readers, seen);
+	atomic_fetch_and(readers, ~DRAINING);
+}
+
+void lfb_rcu_synchronize(struct lfb_rcu *rcu)
+{
+	uint32_t side = load_relaxed(&rcu->side);
+
+	drain(&rcu->readers[!side]);
+	store_relaxed(&rcu->side, !side);
+	drain(&rcu->readers[side]);
 }

@@ -18,6 +18,16 @@ uint64_t lfb_thread_sleeps(void);
 void lfb_sleep(uint64_t duration_ns);
 uint64_t lfb_clock_ns(clockid_t clock);
 
+static inline void lfb_restore_cancellation(const int *state)
+{
+	pthread_setcancelstate(*state, NULL);
+}
+
+/* To the end of the block: a thread that ended there would leave locks held and frames claimed. */
+#define DEFER_CANCELLATION()                                                                       \
+	int cancel_state __attribute__((cleanup(lfb_restore_cancellation)));                       \
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state)
+
 /* The thread blocks every signal, so that the host's handlers never run on it. */
 int lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *arg);
 

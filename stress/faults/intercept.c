@@ -92,10 +92,10 @@ int wrap_lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void
 	return trap_springs(&thread_trap) ? -EAGAIN : real_lfb_thread_start(thread, name, run, arg);
 }
 
-void wrap_lfb_rcu_enter(void)
+uint32_t wrap_lfb_rcu_enter(struct lfb_rcu *rcu)
 {
 	blocking++;
-	real_lfb_rcu_enter();
+	return real_lfb_rcu_enter(rcu);
 }
 
 int wrap_pthread_mutex_lock(pthread_mutex_t *mutex)

@@ -50,8 +50,11 @@ static bool judge(int result, const char *call, const char *message)
 {
 	if (result == 0)
 		return true;
-	if (result != run.setup->error ||
-	    !strstr(message, result == -ENOMEM ? "memory" : strerror(-result)))
+	bool miss_after_sync = result == -EIO && strstr(message, "an earlier sync failed");
+
+	if (!miss_after_sync &&
+	    (result != run.setup->error ||
+	     !strstr(message, result == -ENOMEM ? "memory" : strerror(-result))))
 		DIE("%s gave %d (%s), saying \"%s\"", call, result, strerror(-result), message);
 	run.failed_calls++;
 	return false;
@@ -203,8 +206,9 @@ static void close_healed(struct model_file *file)
 	if (!file->handle)
 		return;
 	view_all(file);
-	REQUIRE(run.failed_calls == failed_calls);
-	if (!WORKS(lfb_file_close(run.worker, file->handle))) {
+	if (WORKS(lfb_file_close(run.worker, file->handle))) {
+		REQUIRE(run.failed_calls == failed_calls);
+	} else {
 		REQUIRE(strstr(lfb_last_error(run.worker), "sync"));
 		REQUIRE(lfb_file_abandon(run.worker, file->handle) == 0);
 		file->gone = true;

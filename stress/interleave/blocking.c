@@ -1,5 +1,5 @@
 /*
- * blocking.c - Futexes, sleeps, mutexes, grace periods and threads, as the scheduler sees them.
+ * blocking.c - Futexes, sleeps, mutexes and threads, as the scheduler sees them.
  *
  * The linker's --wrap sends calls here. A futex here never wakes for no reason, which
  * would hide a lost wake-up. Threads outside the schedule get the real thing.
@@ -10,7 +10,6 @@
 #include "interleave/scheduler.h"
 #include "support/wrap.h"
 #include "sys/base.h"
-#include "sys/rcu.h"
 #include "sys/thread.h"
 
 WRAP(lfb_futex_wait);
@@ -18,9 +17,6 @@ WRAP(lfb_futex_wake);
 WRAP(lfb_futex_wake_all);
 WRAP(lfb_sleep);
 WRAP(lfb_thread_start);
-WRAP(lfb_rcu_enter);
-WRAP(lfb_rcu_leave);
-WRAP(lfb_rcu_synchronize);
 WRAP(pthread_join);
 WRAP(pthread_mutex_lock);
 WRAP(pthread_mutex_unlock);
@@ -61,28 +57,6 @@ int wrap_lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void
 		return -EAGAIN;
 	*thread = scheduler_spawn(is_writer ? "writer" : "reclaimer", run, arg);
 	return 0;
-}
-
-static unsigned rcu_sections;
-
-void wrap_lfb_rcu_enter(void)
-{
-	rcu_sections++;
-	real_lfb_rcu_enter();
-}
-
-void wrap_lfb_rcu_leave(void)
-{
-	real_lfb_rcu_leave();
-	rcu_sections--;
-	scheduler_wake(&rcu_sections);
-}
-
-void wrap_lfb_rcu_synchronize(void)
-{
-	while (rcu_sections)
-		scheduler_block(&rcu_sections, "waits for a grace period");
-	real_lfb_rcu_synchronize();
 }
 
 int wrap_pthread_join(pthread_t thread, void **result)

@@ -121,11 +121,10 @@ static const char *check_totals(lfb_pool *pool)
 		return "the I/O allowance is not whole";
 	if (lfb_roster_pins(&pool->roster) != 0)
 		return "a worker still counts a pin";
-	for (struct cds_list_head *at = pool->files.all.next; at != &pool->files.all;
-	     at = at->next) {
-		const struct lfb_inode *inode = cds_list_entry(at, struct lfb_inode, link);
+	for (uint64_t slot = 0; slot < pool->files.slots_used; slot++) {
+		const struct lfb_inode *inode = pool->files.slots[slot];
 
-		if (inode->fence_turn % 2)
+		if (inode && inode->fence_turn % 2)
 			return COMPLAIN("%.200s is still fenced", inode->path);
 	}
 	return NULL;

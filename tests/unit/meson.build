@@ -1,9 +1,9 @@
 unit_topics = [
   'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
-  'footprint', 'inspection', 'internal_dirty', 'internal_ring', 'internal_table', 'io', 'latches',
-  'internal_topology',
-  'length', 'log', 'misuse', 'model', 'overtaking', 'pins', 'pool', 'readahead', 'reclaimers',
-  'rings', 'streams', 'threads', 'uring', 'views', 'writers',
+  'footprint', 'forks', 'hosts', 'inspection', 'internal_dirty', 'internal_ring',
+  'internal_table', 'internal_topology', 'io', 'latches', 'length', 'locks', 'log', 'losses',
+  'model', 'overtaking', 'pins', 'pool', 'readahead', 'reclaimers', 'rings', 'scarcity',
+  'streams', 'threads', 'uring', 'views', 'writers',
 ]
 
 unit_sources = files('job.c', 'process.c', 'rig.c', 'trace.c', 'unit.c')
@@ -13,8 +13,17 @@ endforeach
 
 unit_tests = executable('unit-tests', unit_sources,
   dependencies: [lfbuf_testing_dep, test_support_dep, cmocka_dep, jemalloc_dep],
+  link_args: ['-Wl,--wrap=fallocate64', '-Wl,--wrap=lfb_alloc'],
 )
 
 foreach topic : unit_topics
   test(topic, unit_tests, args: topic, suite: 'unit', timeout: 180)
 endforeach
+
+test('slips',
+  executable('slip-tests', 'rig.c', 'unit.c', 'topics/slips.c',
+    include_directories: private_include,
+    dependencies: [lfbuf_dep, test_support_dep, cmocka_dep],
+  ),
+  suite: 'unit',
+)

@@ -4,23 +4,20 @@
 #include "process.h"
 
 #include <dirent.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "unit.h"
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZED true
-#elif defined(__has_feature)
-#define SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
-#else
-#define SANITIZED false
-#endif
+#define CANNOT_RUN 77
 
 int run_in_child(void (*body)(void), char *errors, size_t size)
 {
@@ -78,4 +75,33 @@ uint64_t resident_bytes(void)
 	if (SANITIZED)
 		skip_because("a sanitizer distorts the use of memory");
 	return process_status("RssAnon") * 1024;
+}
+
+void assert_in_child(void (*body)(void))
+{
+	int status = run_in_child(body, NULL, 0);
+
+	if (WIFEXITED(status) && WEXITSTATUS(status) == CANNOT_RUN)
+		skip_because("the system does not allow what the test needs");
+	assert_int_equal(status, 0);
+}
+
+void skip_in_child_unless(bool possible)
+{
+	if (!possible)
+		_exit(CANNOT_RUN);
+}
+
+bool forbid_system_call(unsigned number, unsigned error)
+{
+	struct sock_filter rules[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog filter = { COUNT_OF(rules), rules };
+
+	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+	       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
 }

@@ -80,6 +80,29 @@ void rig_close(void)
 	memset(&rig, 0, sizeof(rig));
 }
 
+struct stranger stranger_open(void)
+{
+	lfb_pool_options options = { .size_bytes = 32 << 10,
+				     .page_size = 1024,
+				     .no_background_threads = true };
+	struct stranger stranger = { 0 };
+
+	assert_ok(lfb_pool_open(&options, &stranger.pool));
+	assert_ok(lfb_worker_open(stranger.pool, &stranger.worker));
+	return stranger;
+}
+
+int stranger_try(const char *path, unsigned flags)
+{
+	struct stranger stranger = stranger_open();
+	int error = lfb_file_open(stranger.worker, path, flags, &stranger.file);
+
+	if (error)
+		assert_contains(lfb_last_error(stranger.worker), path);
+	assert_ok(lfb_pool_close(stranger.pool));
+	return error;
+}
+
 lfb_file *open_file(const char *path, unsigned flags)
 {
 	lfb_file *file;

@@ -48,6 +48,17 @@ void rig_open_with(struct rig_options options);
 /* Heals the disk and closes all. A test that closed the pool sets rig.pool to NULL. */
 void rig_close(void);
 
+/* A pool of its own on real files, as another part of the host or another process has. */
+struct stranger {
+	lfb_pool *pool;
+	lfb_worker *worker;
+	lfb_file *file;
+};
+
+struct stranger stranger_open(void);
+/* What such a pool gets when it opens @path. It is closed again. */
+int stranger_try(const char *path, unsigned flags);
+
 /* ---- Through rig.worker, and sure to succeed ---- */
 
 lfb_file *open_file(const char *path, unsigned flags);

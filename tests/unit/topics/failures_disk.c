@@ -14,6 +14,7 @@ TEST(case_01_a_failed_sync_stays_failed)
 {
 	rig_open(.crashable = true, .logged = true);
 	log_page(3, 20);
+	read_page(4); /* No page can be loaded after the failure. */
 	disk_fail(rig.disk, DISK_SYNC, 1, 1, -EIO);
 	for (uint64_t lsn = 30; lsn < 33; lsn++) {
 		assert_error(lfb_checkpoint(rig.worker), -EIO);

@@ -35,7 +35,7 @@ static void assert_members(void)
 	static bool visited[FRAMES];
 
 	memset(visited, 0, sizeof(visited));
-	assert_ok(lfb_dirty_scan(rig.pool, note_visit, visited));
+	assert_ok(lfb_dirty_scan(rig.pool, 0, note_visit, visited));
 	assert_true(memcmp(visited, expected, sizeof(visited)) == 0);
 }
 
@@ -69,7 +69,7 @@ TEST(a_visitor_can_end_the_scan)
 	rig_open(.frames = 2048, .pages = 1);
 	mark(7);
 	mark(2000);
-	assert_int_equal(lfb_dirty_scan(rig.pool, stop_at_once, NULL), 7);
+	assert_int_equal(lfb_dirty_scan(rig.pool, 0, stop_at_once, NULL), 7);
 	forget(7);
 	forget(2000);
 }
@@ -77,7 +77,7 @@ TEST(a_visitor_can_end_the_scan)
 static int scanning(struct job *job)
 {
 	(void)job;
-	return lfb_dirty_scan(rig.pool, stop_at_once, NULL);
+	return lfb_dirty_scan(rig.pool, 0, stop_at_once, NULL);
 }
 
 static int marking(struct job *job)

@@ -157,7 +157,7 @@ static uint32_t settled_mark(uint32_t fixed_mark, bool ran_dry, uint32_t touched
 {
 	struct lfb_marks marks = { 0 };
 
-	lfb_marks_init(&marks, &(lfb_pool_options){ .high_mark = fixed_mark }, 4096);
+	lfb_marks_init(&marks, &(lfb_pool_options){ .high_mark = fixed_mark }, 4096, 1);
 	for (uint64_t round = 1; round < 100; round++) {
 		marks.ran_dry = ran_dry;
 		marks.touched = 100 * touched_percent;

@@ -2,10 +2,7 @@
  * io.c - The same results by every route to a real file, and from awkward storage.
  */
 #include <fcntl.h>
-#include <linux/filter.h>
 #include <linux/io_uring.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -144,20 +141,11 @@ struct refusal {
 	unsigned system_call, error, open_flags;
 };
 
-/* As a container does. The filter binds this thread and those it starts, no others. */
 static void *exercise_without(void *arg)
 {
 	const struct refusal *refusal = arg;
-	struct sock_filter rules[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, refusal->system_call, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | refusal->error),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	struct sock_fprog filter = { COUNT_OF(rules), rules };
 
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
+	if (!forbid_system_call(refusal->system_call, refusal->error))
 		return NULL;
 	open_counted(false, refusal->open_flags);
 	exercise();

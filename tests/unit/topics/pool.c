@@ -242,7 +242,7 @@ TEST(two_pools_share_nothing)
 	write_page(3, 2);
 	assert_ok(lfb_pool_open(&(lfb_pool_options){ .size_bytes = MIB }, &pool));
 	assert_ok(lfb_worker_open(pool, &worker));
-	assert_ok(lfb_file_open(worker, DATA_PATH, LFB_READ_ONLY, &file));
+	assert_ok(lfb_file_open(worker, DATA_PATH, LFB_READ_ONLY | LFB_NO_LOCK, &file));
 	assert_ok(lfb_pin(worker, file, 3, LFB_SHARED, &page));
 	assert_int_equal(version_of(page.data, 3), 1);
 	lfb_unpin(worker, &page);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "job.h"
+#include "reclaim/marks.h"
 
 #define MARKS .pool = { .low_mark = 8, .high_mark = 16 }
 
@@ -127,4 +128,14 @@ TEST(reclaimers_take_none_of_the_hosts_signals)
 	assert_ok(kill(getpid(), SIGUSR1)); /* Fatal if another thread accepts it. */
 	assert_ok(sigwait(&signals, &received));
 	assert_ok(pthread_sigmask(SIG_SETMASK, &old, NULL));
+}
+
+/* With the option left at 0, as on a machine with several nodes. */
+TEST(the_partitions_share_one_budget_for_long_freelists)
+{
+	struct lfb_marks alone, one_of_four;
+
+	lfb_marks_init(&alone, &(lfb_pool_options){ 0 }, 1 << 16, 1);
+	lfb_marks_init(&one_of_four, &(lfb_pool_options){ 0 }, 1 << 16, 4);
+	assert_int_equal(4 * one_of_four.ample, alone.ample);
 }

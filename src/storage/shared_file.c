@@ -1,0 +1,334 @@
+/*
+ * shared_file.c - The process's table of data files.
+ *
+ * Nothing is allocated or freed under its locks: a fork may take the allocator's first.
+ */
+#include "storage/shared_file.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "storage/file_lock.h"
+#include "storage/overlay.h"
+#include "sys/descriptor.h"
+#include "sys/memory.h"
+#include "sys/thread.h"
+
+#define BUCKETS 1024
+/* Enough for any disk in use, and what frames of that size or more are aligned to. */
+#define SAFE_DIRECT_ALIGNMENT 4096U
+/* A killed process keeps its lock until io_uring has ended its reads. In all, half a second. */
+#define FIRST_NAP_NS 500000U
+#define NAPS 10
+
+static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Shared while a descriptor is not yet in the table, where a child would not find it. */
+static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+/* The last bucket has the files that are kept, with no handle, for the sake of a host's lock. */
+static struct cds_hlist_head buckets[BUCKETS + 1], callers;
+static bool any_on_overlay;
+static int fork_error;
+
+#define for_each_file(file, first, end)                                                            \
+	for (size_t bucket = (first); bucket < (end); bucket++)                                    \
+		cds_hlist_for_each_entry_2 (file, &buckets[bucket], link)
+
+static void close_descriptors(const struct lfb_shared_file *file)
+{
+	for (const struct lfb_descriptor *each = file->descriptors; each; each = each->next)
+		close(each->number);
+	for (int advice = LFB_ADVICE_RANDOM; advice <= LFB_ADVICE_SEQUENTIAL; advice++)
+		if (atomic_load(&file->advised[advice]) > 0)
+			close(atomic_load(&file->advised[advice]));
+}
+
+/* ---- Forks ---- */
+
+static void before_fork(void)
+{
+	pthread_rwlock_wrlock(&fork_lock);
+	pthread_mutex_lock(&table_lock);
+}
+
+static void after_fork(void)
+{
+	pthread_mutex_unlock(&table_lock);
+	pthread_rwlock_unlock(&fork_lock);
+}
+
+/* A child that outlived its parent would keep the files locked. */
+static void in_child(void)
+{
+	struct lfb_shared_file *file;
+
+	for_each_file (file, 0, BUCKETS + 1) {
+		close_descriptors(file);
+		for (struct lfb_handle *handle = file->handles; handle; handle = handle->next)
+			handle->descriptor.number = LFB_NO_DESCRIPTOR;
+	}
+	memset(buckets, 0, sizeof(buckets));
+	callers.next = NULL;
+	after_fork();
+	fork_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+}
+
+/* At load time, so that no fork can be under way. Unloading takes the handlers out. */
+__attribute__((constructor)) static void watch_forks(void)
+{
+	fork_error = -pthread_atfork(before_fork, after_fork, in_child);
+}
+
+/* ---- Callers ---- */
+
+void lfb_caller_enter(struct lfb_caller *caller, const void *pool)
+{
+	*caller = (struct lfb_caller){ pool, LFB_NO_DESCRIPTOR, .thread = pthread_self() };
+	pthread_mutex_lock(&table_lock);
+	cds_hlist_add_head(&caller->link, &callers);
+	pthread_mutex_unlock(&table_lock);
+}
+
+void lfb_caller_leave(struct lfb_caller *caller)
+{
+	pthread_mutex_lock(&table_lock);
+	cds_hlist_del(&caller->link);
+	pthread_mutex_unlock(&table_lock);
+}
+
+/* ---- Under the table's mutex ---- */
+
+static struct lfb_caller *this_caller(void)
+{
+	struct lfb_caller *caller;
+
+	cds_hlist_for_each_entry_2 (caller, &callers, link)
+		if (pthread_equal(caller->thread, pthread_self()))
+			break;
+	return caller;
+}
+
+static struct lfb_shared_file *find_in(size_t index, lfb_storage_id id)
+{
+	struct lfb_shared_file *file;
+
+	cds_hlist_for_each_entry_2 (file, &buckets[index], link)
+		if (lfb_same_id(file->status.id, id))
+			break;
+	return file;
+}
+
+static struct lfb_shared_file *find(lfb_storage_id id)
+{
+	struct lfb_shared_file *file = find_in(id.inode % BUCKETS, id);
+
+	return file ? file : find_in(BUCKETS, id);
+}
+
+static void move_to(struct lfb_shared_file *file, struct cds_hlist_head *list)
+{
+	if (file->link.prev)
+		cds_hlist_del(&file->link);
+	cds_hlist_add_head(&file->link, list);
+}
+
+static void attach(struct lfb_handle *handle, struct lfb_shared_file *file,
+		   const struct lfb_descriptor *descriptor)
+{
+	struct lfb_caller *caller = this_caller();
+
+	*handle = (struct lfb_handle){ file, *descriptor, .next = file->handles };
+	if (caller) {
+		handle->pool = caller->pool;
+		caller->descriptor = descriptor->number;
+	}
+	file->handles = handle;
+	move_to(file, &buckets[file->status.id.inode % BUCKETS]);
+}
+
+/* ---- Opening and closing ---- */
+
+static void reuse_descriptor(struct lfb_handle *handle, lfb_storage_id id, unsigned flags)
+{
+	pthread_mutex_lock(&table_lock);
+	struct lfb_shared_file *file = find(id);
+	const struct lfb_descriptor *each = file ? file->descriptors : NULL;
+
+	for (; each && !handle->file; each = each->next)
+		if ((each->writable || (flags & LFB_READ_ONLY)) &&
+		    each->direct == !!(flags & LFB_DIRECT))
+			attach(handle, file, each);
+	pthread_mutex_unlock(&table_lock);
+}
+
+/* 0 if the file cannot do direct I/O. */
+static size_t direct_alignment(int descriptor)
+{
+#ifdef STATX_DIOALIGN
+	struct statx status;
+
+	if (statx(descriptor, "", AT_EMPTY_PATH, STATX_DIOALIGN, &status) == 0 &&
+	    (status.stx_mask & STATX_DIOALIGN))
+		return status.stx_dio_offset_align;
+#endif
+	return SAFE_DIRECT_ALIGNMENT;
+}
+
+/* Fills in @descriptor, and what is known of its file in @file. */
+static int open_descriptor(const char *path, unsigned flags, struct lfb_descriptor *descriptor,
+			   struct lfb_shared_file *file, lfb_storage_file *out)
+{
+	/* O_NONBLOCK keeps a FIFO from hanging the open. */
+	int number =
+		lfb_open_file(path,
+			      O_NOCTTY | O_NONBLOCK | (flags & LFB_READ_ONLY ? O_RDONLY : O_RDWR) |
+				      (flags & (LFB_CREATE | LFB_CREATE_NEW) ? O_CREAT : 0),
+			      0644);
+	if (number < 0)
+		return number;
+	int error = fcntl(number, F_SETFL, 0) ? -errno : lfb_status_of(number, &file->status);
+
+	if (!error && !S_ISREG(file->status.mode)) {
+		error = S_ISDIR(file->status.mode) ? -EISDIR : -EINVAL;
+		out->problem = error == -EINVAL ? "not a regular file" : NULL;
+	}
+	if (error) {
+		close(number);
+		return error;
+	}
+	*descriptor = (struct lfb_descriptor){ number, .writable = !(flags & LFB_READ_ONLY) };
+	file->on_overlay = lfb_on_overlay(number);
+	return 0;
+}
+
+/* Gives @descriptor to the table's entry for its file, which is @fresh if there was none. */
+static void enter(struct lfb_handle *handle, struct lfb_shared_file *fresh,
+		  struct lfb_descriptor *descriptor, lfb_storage_id named)
+{
+	pthread_mutex_lock(&table_lock);
+	struct lfb_shared_file *file = find(fresh->status.id), *original = find(named);
+
+	if (original && original != file && fresh->on_overlay)
+		original->copied_to = fresh->status.id;
+	file = file ? file : fresh;
+	file->status.born_ns = fresh->status.born_ns; /* A copy up changes it. */
+	any_on_overlay |= file->on_overlay;
+	descriptor->next = file->descriptors;
+	file->descriptors = descriptor;
+	attach(handle, file, descriptor);
+	pthread_mutex_unlock(&table_lock);
+}
+
+static int add_descriptor(struct lfb_handle *handle, const char *path, unsigned flags,
+			  lfb_storage_id named, lfb_storage_file *out)
+{
+	struct lfb_shared_file *fresh = lfb_alloc(sizeof(*fresh));
+	struct lfb_descriptor *descriptor = lfb_alloc(sizeof(*descriptor));
+
+	pthread_rwlock_rdlock(&fork_lock);
+	int error = fresh && descriptor ? open_descriptor(path, flags, descriptor, fresh, out)
+					: -ENOMEM;
+	if (!error) {
+		descriptor->direct = (flags & LFB_DIRECT) && direct_alignment(descriptor->number) &&
+				     fcntl(descriptor->number, F_SETFL, O_DIRECT) == 0;
+		enter(handle, fresh, descriptor, named);
+	}
+	pthread_rwlock_unlock(&fork_lock);
+	if (error)
+		lfb_free(descriptor);
+	if (handle->file != fresh)
+		lfb_free(fresh);
+	return error;
+}
+
+static bool has_twin(const struct lfb_handle *handle)
+{
+	struct lfb_shared_file *other;
+	bool found = false;
+
+	pthread_mutex_lock(&table_lock);
+	for_each_file (other, 0, any_on_overlay ? BUCKETS : 0)
+		found = found || lfb_overlay_twins(handle, other);
+	pthread_mutex_unlock(&table_lock);
+	return found;
+}
+
+int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_storage_file *out)
+{
+	struct lfb_handle *handle = fork_error ? NULL : lfb_alloc(sizeof(*handle));
+	struct lfb_file_status named;
+	int error = 0;
+
+	out->problem = NULL;
+	if (!handle)
+		return -ENOMEM;
+	if (lfb_status_at(AT_FDCWD, path, 0, &named) == 0)
+		reuse_descriptor(handle, named.id, flags);
+	if (!handle->file)
+		error = add_descriptor(handle, path, flags, named.id, out);
+	if (error) {
+		lfb_free(handle);
+		return error;
+	}
+
+	if ((flags & LFB_DIRECT) && !handle->descriptor.direct)
+		out->problem = "its file system cannot do direct I/O";
+	else if ((flags & LFB_DIRECT) && direct_alignment(handle->descriptor.number) > page_size)
+		out->problem = "direct I/O on its file system needs a larger page size";
+	error = out->problem ? -EINVAL : 0;
+	if (!error && has_twin(handle)) {
+		out->problem = "it is open already, and overlayfs gives it two identities";
+		error = -EBUSY;
+	}
+	if (error)
+		lfb_handle_close(handle);
+	else
+		out->handle = handle;
+	return error;
+}
+
+int lfb_handle_lock(struct lfb_handle *handle, enum lfb_file_lock lock)
+{
+	for (unsigned naps = 0;; naps++) {
+		pthread_mutex_lock(&table_lock);
+		int error = lfb_lock_try(handle, lock);
+		pthread_mutex_unlock(&table_lock);
+
+		if (error != -EAGAIN || naps == NAPS)
+			return error == -EAGAIN ? -EBUSY : error;
+		lfb_sleep((uint64_t)FIRST_NAP_NS << naps);
+	}
+}
+
+static void destroy(struct lfb_shared_file *file)
+{
+	close_descriptors(file);
+	for (struct lfb_descriptor *each = file->descriptors, *next; each; each = next) {
+		next = each->next;
+		lfb_free(each);
+	}
+	lfb_free(file);
+}
+
+void lfb_handle_close(struct lfb_handle *handle)
+{
+	struct lfb_shared_file *file = handle->file, *next;
+	struct cds_hlist_head unused = { 0 };
+	struct lfb_handle **link = &file->handles;
+
+	pthread_mutex_lock(&table_lock);
+	while (*link != handle)
+		link = &(*link)->next;
+	*link = handle->next;
+	lfb_lock_give_up(handle);
+	/* During an open or a remove, this is not the last close that the host expects. */
+	if (!file->handles)
+		move_to(file, this_caller() ? &buckets[BUCKETS] : &unused);
+	cds_hlist_for_each_entry_safe_2 (file, next, &buckets[BUCKETS], link)
+		if (!lfb_lock_of_host(file))
+			move_to(file, &unused);
+	pthread_mutex_unlock(&table_lock);
+
+	cds_hlist_for_each_entry_safe_2 (file, next, &unused, link)
+		destroy(file);
+	lfb_free(handle);
+}

@@ -1,0 +1,68 @@
+/*
+ * shared_file.h - The data files that this process has open, each with its descriptors and lock.
+ *
+ * Closing any descriptor of a file ends every fcntl() lock that the process has on it. So all of
+ * a file's opens, in all pools, share descriptors, and none is closed before the last.
+ */
+#ifndef LFB_STORAGE_SHARED_FILE_H
+#define LFB_STORAGE_SHARED_FILE_H
+
+#include <pthread.h>
+#include <urcu/compiler.h>
+#include <urcu/hlist.h>
+
+#include "storage/status.h"
+
+#define LFB_NO_DESCRIPTOR (-1)
+
+struct lfb_descriptor {
+	int number;
+	bool writable, direct;
+	struct lfb_descriptor *next;
+};
+
+/* From the weakest. A remover lets no one else in, but has no right to write. */
+enum lfb_file_lock { LOCK_NONE, LOCK_READING, LOCK_REMOVING, LOCK_WRITING };
+
+/* One open: the default storage's handle. Constant, but for what the table's mutex guards. */
+struct lfb_handle {
+	struct lfb_shared_file *file;
+	struct lfb_descriptor descriptor;
+	const void *pool; /* NULL if it was not opened during a pool's call. */
+	enum lfb_file_lock lock;
+	struct lfb_handle *next;
+};
+
+struct lfb_shared_file {
+	struct lfb_file_status status;
+	struct lfb_descriptor *descriptors;
+	struct lfb_handle *handles;
+	const struct lfb_descriptor *locker; /* The one that has the lock, if any does. */
+	/* Advice belongs to an open file description, so each kind has its own, opened in a pin. */
+	_Atomic int advised[LFB_ADVICE_SEQUENTIAL + 1];
+	bool on_overlay;
+	lfb_storage_id copied_to; /* See overlay.c. */
+	struct cds_hlist_node link;
+};
+
+/*
+ * A thread inside a pool's open or remove. A storage is not told which pool calls it, and the
+ * host's may stand in between, so the pool leaves word here.
+ */
+struct lfb_caller {
+	const void *pool;
+	int descriptor; /* Receives that of the last open. */
+	pthread_t thread;
+	struct cds_hlist_node link;
+};
+
+void lfb_caller_enter(struct lfb_caller *caller, const void *pool);
+void lfb_caller_leave(struct lfb_caller *caller);
+
+/* As lfb_storage's open(), but it takes no lock and tells no length. */
+int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_storage_file *out);
+/* Gives -EBUSY if another pool or process is in the way. */
+int lfb_handle_lock(struct lfb_handle *handle, enum lfb_file_lock lock);
+void lfb_handle_close(struct lfb_handle *handle);
+
+#endif
