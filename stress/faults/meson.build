@@ -12,5 +12,5 @@ test('faults',
     link_args: wrap_args,
   ),
   suite: 'stress',
-  timeout: 180,
+  timeout: stress_timeout,
 )
