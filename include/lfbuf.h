@@ -5,17 +5,21 @@
  *
  * - Calls return 0 or a negative errno, and never print or exit. After a
  *   failure, lfb_last_error() names the file, the page and the cause.
- *   A latch or a flag that does not exist gives -EINVAL.
+ *   A latch or a flag that does not exist gives -EINVAL, and so does a file or a
+ *   view of another pool than the worker's.
  * - One thread at a time uses a worker. Pools and files are shared by all.
  * - A pin keeps a page in memory. Only a latch keeps writers out.
  * - Latches are not re-entrant, and the pool detects no deadlock between
  *   pages: take them in an order. Hold none across a checkpoint, a close or a
  *   truncate.
  * - A data file is your pages and nothing else: page N lies at N * page_size.
- *   A crash can tear a page that was being written; your log must repair it.
+ *   A crash can tear a page that was being written; your log must repair it,
+ *   as docs/recovery.md shows.
  * - Zero every options struct before you fill it. Zero always means the
  *   default, and structs may grow: the promise is source compatibility.
- * - A pool does not survive fork(); the child must leave it alone.
+ * - In a child of fork() an inherited pool is empty and writes nothing. Its calls
+ *   give -ECHILD, its views are invalid, and its pinned pages read as zeros.
+ * - No call is a cancellation point: pthread_cancel() acts after it returns.
  *
  * Each call states its progress guarantee:
  *
@@ -96,7 +100,11 @@ typedef struct {
 	bool prefer_clean;
 	/* Never sync. A crash of the machine can then lose what a checkpoint wrote. */
 	bool skip_sync;
-	/* Use preadv() and pwritev() alone, as where io_uring is forbidden. */
+	/*
+	 * Use preadv() and pwritev() alone, as where io_uring is forbidden. Otherwise a worker
+	 * that uses io_uring has one thread that submits for it, even with
+	 * no_background_threads, so that your own blocking calls never get EINTR.
+	 */
 	bool no_io_uring;
 
 	/* Your own I/O in place of the file system's. It must outlive the pool. */
@@ -145,7 +153,12 @@ int lfb_pool_close(lfb_pool *pool);
  */
 int lfb_worker_open(lfb_pool *pool, lfb_worker **out);
 
-/* Closes its streams too. It must hold no pin; debug builds assert so. Blocking. */
+/**
+ * lfb_worker_close() - Close a worker and its streams.
+ *
+ * Progress: Blocking.
+ * Return: 0, or -EBUSY with nothing closed if it holds a pin.
+ */
 int lfb_worker_close(lfb_worker *worker);
 
 /* Why this worker's last failed call failed; good until its next call. Wait-free. */
@@ -180,16 +193,21 @@ enum {
  * lfb_file_open() - Open a data file for all workers.
  * @flags: 0 for read-write, or the flags above.
  *
- * Opens of one file, by any path, share its pages; each needs one close. A file
- * takes one descriptor, or two if it was opened read-only and then read-write.
- * The open that brings the newest descriptor decides LFB_DIRECT for all. A new
- * file's directory is synced.
+ * Opens of one file, by any path, share its pages; each needs one close. The first
+ * read-write open, or until then the first open, decides LFB_DIRECT for all. An
+ * empty file's directory is synced.
+ *
+ * The file is locked until its last close in this pool. Read-only opens share it
+ * with other pools and processes; once it has been opened read-write, all of them
+ * are kept out. Your own fcntl() locks on its pages last until then too.
  *
  * A partial last page counts as a page: it reads with zeros after the file's end,
- * and is written whole. No one else may change the file while it is open.
+ * and is written whole. A new file has mode 0644, less the umask.
  *
- * Progress: Blocking.
+ * Progress: Blocking; waits half a second for another process's lock.
  * Return: 0, an error of open(2) such as -ENOENT or -EISDIR, or:
+ *   -EBUSY   Another pool or process has the file, or it is open under a second
+ *            identity on overlayfs, or it has changed under a read-only open.
  *   -EEXIST  LFB_CREATE_NEW, and the file is not empty.
  *   -EINVAL  Bad flags, not a regular file, or LFB_DIRECT cannot work here.
  */
@@ -209,11 +227,12 @@ int lfb_file_close(lfb_worker *worker, lfb_file *file);
 /**
  * lfb_file_abandon() - Undo one open, writing nothing.
  *
- * The last open drops the file's dirty pages and its share of the recovery LSN.
- * This is the way out after a failed sync; recover the file from your log.
+ * The last read-write open drops the file's dirty pages and its share of the
+ * recovery LSN. This is the way out after a loss, such as a failed sync: reads then
+ * give what the disk holds, and you recover the file from your log.
  *
  * Progress: Blocking.
- * Return: 0, or -EBUSY as lfb_file_close().
+ * Return: 0, or -EBUSY as lfb_file_close() or if a page to be dropped is pinned.
  */
 int lfb_file_abandon(lfb_worker *worker, lfb_file *file);
 
@@ -264,8 +283,9 @@ int lfb_file_discard(lfb_worker *worker, lfb_file *file, uint64_t first_page, ui
  * its pages.
  *
  * Progress: Blocking; waits for the pool's own I/O on the file.
- * Return: 0, -EBUSY if a page is pinned, -ENOTSUP if the storage cannot remove, an
- * error of unlink(2), or, with the file gone, one of syncing its directory.
+ * Return: 0, -EBUSY if a page is pinned or another pool or process has the file,
+ * -ENOTSUP if the storage cannot remove, an error of unlink(2), or, with the file
+ * gone, one of syncing its directory.
  */
 int lfb_file_remove(lfb_worker *worker, const char *path);
 
@@ -273,7 +293,10 @@ int lfb_file_remove(lfb_worker *worker, const char *path);
 
 typedef enum { LFB_UNLATCHED, LFB_SHARED, LFB_EXCLUSIVE } lfb_latch;
 
-/* A pin. It may be moved, and goes back through the worker that took it. */
+/*
+ * A pin. It may be moved. Every call that takes one gives -EINVAL, and does nothing, if it has
+ * been unpinned or comes through another worker than the one that took it.
+ */
 typedef struct {
 	void *data; /* Aligned to the page size, or to 4096 if that is less. */
 	struct lfb_frame *private_frame;
@@ -293,8 +316,8 @@ typedef struct {
  *               something and retry.
  *   -EROFS      LFB_EXCLUSIVE on a read-only file.
  *   -EOVERFLOW  The page has 262,143 pins or 16,383 shared latches already.
- *   -EIO        The read failed, or someone cut the file short. A later call
- *               tries again.
+ *   -EIO        The read failed, and a later call tries again; or the file has
+ *               had a loss (see lfb_checkpoint()), and loads nothing more.
  *   Any other error of the read or of verify_page(); or that of a write, if no
  *   frame could be had without it.
  */
@@ -326,10 +349,12 @@ int lfb_pin_with(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch
  *       be durable before the write; the lowest holds back the recovery LSN.
  *
  * Progress: Wait-free.
+ * Return: 0, or -EINVAL without that latch. The next checkpoint or close then gives
+ * -EINVAL too, since it cannot save the change.
  */
 int lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn);
 
-/* Releases the pin and its latch. Debug builds catch a second call. Lock-free. */
+/* Releases the pin and its latch. Returns 0 or -EINVAL. Lock-free. */
 int lfb_unpin(lfb_worker *worker, lfb_page *page);
 
 /**
@@ -387,10 +412,10 @@ bool lfb_view_valid(const lfb_view *view);
  * lfb_view_copy() - Copy bytes out of a view, then validate it.
  *
  * Reading through view->data races with writers by design, and ThreadSanitizer
- * says so. This call is clean under it. The range must lie inside the page.
+ * says so. This call is clean under it.
  *
  * Progress: Wait-free.
- * Return: As lfb_view_valid().
+ * Return: As lfb_view_valid(); false, with nothing copied, if the range leaves the page.
  */
 bool lfb_view_copy(const lfb_view *view, size_t offset, void *to, size_t size);
 
@@ -460,10 +485,20 @@ int lfb_prefetch(lfb_worker *worker, lfb_file *file, const uint64_t *pages, size
  * Pages go out in file order, neighbours in one write, each at most once. After a
  * failure the other pages and files are still written and synced.
  *
+ * A file counts as unsynced from its first read-write open, since an earlier process
+ * may have died with writes that only the kernel has.
+ *
+ * A file has a loss if its sync fails, if someone else cuts it (-EIO), or if another
+ * file takes its last name (-ESTALE). Until lfb_file_abandon(), every checkpoint and
+ * close of it fails, the recovery LSN stays, and no more of its pages are loaded.
+ *
  * Progress: Blocking; checkpoints run one at a time.
- * Return: 0, -ENOMEM, or the last error of a hook, a write or a sync. A page
- * that failed stays dirty, so the call can be retried. A failed sync may have
- * lost earlier writes, so it stays failed until lfb_file_abandon().
+ * Return: 0, a file's loss, or one of these, after which the call can be retried:
+ *   -EAGAIN   With no flush_log(), a page is ahead of lfb_log_durable().
+ *   -EDEADLK  A dirty page is latched while this worker, or one that was told to
+ *             close, holds an exclusive latch.
+ *   -EINVAL   An lfb_mark_dirty() was refused since the last checkpoint.
+ *   The last error of a hook or a write. The page that failed stays dirty.
  */
 int lfb_checkpoint(lfb_worker *worker);
 
@@ -477,18 +512,20 @@ typedef struct {
 int lfb_checkpoint_with(lfb_worker *worker, const lfb_checkpoint_options *options);
 
 /**
- * lfb_recovery_lsn() - The lowest LSN that a crash now could lose.
+ * lfb_recovery_lsn() - The lowest LSN given to lfb_mark_dirty() that a crash now could lose.
  *
- * It counts dirty pages, and pages written but not yet synced. It cannot know of
- * a change that is logged but not yet marked dirty, so take the lesser of it and
- * the oldest such LSN, read beforehand.
+ * It counts dirty pages, and pages written but not yet synced. docs/recovery.md says
+ * where a log may be cut.
  *
  * Progress: Blocking; costs what is dirty.
- * Return: That LSN, or 0 if no logged change is at risk.
+ * Return: That LSN, or 0 if none is at risk; 1 in a child of fork().
  */
 uint64_t lfb_recovery_lsn(lfb_pool *pool);
 
-/* Says that the log is durable up to @lsn, which spares calls of flush_log(). Lock-free. */
+/*
+ * Says that the log is durable up to @lsn, which spares calls of flush_log(). Without that hook,
+ * from the first call on, a page with a higher LSN stays dirty. Lock-free.
+ */
 void lfb_log_durable(lfb_pool *pool, uint64_t lsn);
 
 /**
@@ -574,7 +611,10 @@ typedef struct {
  * also write. Those from sync_directory on may be NULL.
  */
 struct lfb_storage {
-	/* Either create flag means "create if missing". A duplicate open is closed at once. */
+	/*
+	 * Either create flag means "create if missing". Keeping others out, unless LFB_NO_LOCK, is
+	 * its job. A duplicate open is closed at once.
+	 */
 	int (*open)(void *arg, const char *path, unsigned flags, size_t page_size,
 		    lfb_storage_file *out);
 	void (*close)(void *arg, void *handle);
@@ -591,11 +631,14 @@ struct lfb_storage {
 	/* Both or neither. identify() names the file that remove() would destroy, or fails. */
 	int (*identify)(void *arg, const char *path, lfb_storage_id *out);
 	int (*remove)(void *arg, const char *path);
-	/* A descriptor that io_uring may use in place of read() and write(), or -1. */
+	/*
+	 * A descriptor that io_uring may use in place of read() and write(), or -1. The default's
+	 * is not used for a read() or write() that you have replaced.
+	 */
 	int (*descriptor)(void *arg, void *handle, lfb_advice advice);
 };
 
-/* The default, for wrapping. It ignores @arg. */
+/* The default, for wrapping. It ignores @arg. Its files keep their lock and their checks. */
 extern const lfb_storage lfb_posix_storage;
 
 #ifdef __cplusplus
