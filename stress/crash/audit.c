@@ -13,7 +13,7 @@ static void audit_page(int fd, size_t place, uint64_t promised, struct ledger *l
 		       struct findings *findings)
 {
 	uint64_t file_no = place / ENGINE_MAX_PAGES, page_no = place % ENGINE_MAX_PAGES;
-	uint64_t durable = wal_durable_lsn(&ledger->wal), previous = 0;
+	uint64_t durable = wal_durable_lsn(&ledger->wal);
 	char data[ENGINE_PAGE_SIZE] = { 0 }; /* What the file lacks counts as zeros. */
 
 	REQUIRE(fd < 0 || pread(fd, data, sizeof(data), (off_t)(page_no * sizeof(data))) >= 0);
@@ -26,8 +26,6 @@ static void audit_page(int fd, size_t place, uint64_t promised, struct ledger *l
 			findings->lost++;
 		else if (version > durable)
 			findings->ahead++;
-		findings->torn += sector > 0 && version != previous;
-		previous = version;
 	}
 }
 

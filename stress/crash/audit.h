@@ -11,7 +11,6 @@ struct findings {
 	uint64_t lost;	  /* Older than a change that was promised to be durable. */
 	uint64_t ahead;	  /* Newer than the durable log. */
 	uint64_t garbage; /* Never an image of that sector. */
-	uint64_t torn;	  /* Unlike the sector before, in one page. That is allowed. */
 };
 
 /*

@@ -1,14 +1,35 @@
-crash_engine = static_library('crash-engine', 'audit.c', 'engine.c',
-  dependencies: [lfbuf_testing_dep, test_support_dep],
+test('crash-kill',
+  executable('crash-kill', 'audit.c', 'engine.c', 'kill.c', dependencies: stress_harness_dep),
+  suite: 'stress',
+  timeout: 180,
 )
 
-foreach name, source : {'power-cut': 'power_cut.c', 'kill': 'kill.c'}
-  test('crash-' + name,
-    executable('crash-' + name, source,
-      link_with: crash_engine,
-      dependencies: stress_harness_dep,
-    ),
-    suite: 'stress',
-    timeout: 180,
-  )
+# The model of the kernel takes the place of these calls.
+kernel_calls = []
+foreach function : [
+  'pread64', 'preadv64', 'pwritev64', 'fdatasync', 'fsync', 'posix_fadvise64',
+  'ftruncate64', 'fallocate64', 'posix_fallocate64',
+]
+  kernel_calls += '-Wl,--wrap=' + function
 endforeach
+kernel_dep = declare_dependency(
+  sources: files('kernel/calls.c', 'kernel/kernel.c'),
+  dependencies: stress_harness_dep,
+  link_args: kernel_calls,
+)
+
+test('crash-cache',
+  executable('crash-cache', 'cache.c', dependencies: kernel_dep),
+  suite: 'stress',
+  timeout: stress_timeout,
+)
+
+test('crash-recovery',
+  executable('crash-recovery',
+    'recovery/judge.c', 'recovery/life.c', 'recovery/log.c', 'recovery/main.c', 'recovery/store.c',
+    dependencies: kernel_dep,
+  ),
+  args: sanitized or meson.is_cross_build() ? ['--duration', '5s'] : [],
+  suite: 'stress',
+  timeout: stress_timeout,
+)

@@ -168,6 +168,18 @@ bug 'a checkpoint skips the last page on its list' crash-kill \
 	'[1-9][0-9]* sectors lost' \
 	'i < self->list.count' 'i + 1 < self->list.count'
 
-bug 'a file is never synced' crash-power-cut \
-	'[1-9][0-9]* sectors lost' \
+bug 'a file is never synced' crash-recovery \
+	'called durable is not on the disk' \
 	'if (!options->skip_sync) {' 'if (false) {'
+
+bug "a failed sync leaves the kernel's cache alone" crash-cache \
+	'bytes that the disk has lost' \
+	'lfb_watch_drop_cache(&inode->watch, false);' ''
+
+bug 'a read that outlasts a failed sync is used' crash-cache \
+	'after a failed sync, .* not -EIO' \
+	'unlikely(lfb_inode_loss(request->inode))' 'false'
+
+bug 'a file counts as synced when it is opened' crash-cache \
+	'write was never synced' \
+	'atomic_fetch_add(&inode->changes, 1) + 1);' 'atomic_load(&inode->changes));'
