@@ -144,7 +144,7 @@ bug 'a loader ignores the fence of a truncation' interleave \
 
 bug 'a fence does not check the tag again after its CAS' full-wrap \
 	'under a latch: version' \
-	'if (lfb_frame_has(frame, page->tag))' 'if (true)'
+	$'if (lfb_frame_has(frame, tag)) /* F3 */\n\t\t\t\tbreak;' 'if (true) break;'
 
 bug 'a cancelled read-ahead is published' interleave \
 	'hold the same page' \
@@ -158,11 +158,11 @@ bug "the log is flushed only as far as a batch's first page" mixed \
 
 bug 'a failed sync is swallowed' faults \
 	'lfb_recovery_lsn.* == 0 is false' \
-	'inode->sync_error = sync_locked(' 'sync_locked('
+	'0 : sync_locked(' '0 : 0 * sync_locked('
 
 bug 'a page whose write failed looks clean' faults \
 	'page_version.* == file->latest' \
-	'if (page->error) { /* W3 */' 'if ((((struct lfb_write *)page)->error = 0)) {'
+	'if (page->error && !page->early) {' 'if ((((struct lfb_write *)page)->error = 0)) {'
 
 bug 'a checkpoint skips the last page on its list' crash-kill \
 	'[1-9][0-9]* sectors lost' \
