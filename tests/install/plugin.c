@@ -1,11 +1,10 @@
 /* plugin.c - A shared object with the archive inside, which uses several pools at once. */
 #include <lfbuf.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "check.h"
 
 enum { POOLS = 3, FRAMES = 16, PAGES = 100 };
-
-#define CHECK(condition) ((condition) ? (void)0 : (fputs(#condition "\n", stderr), exit(1)))
 
 static struct {
 	lfb_pool *pool;
