@@ -83,7 +83,7 @@ lfbuf_lib = static_library('lfbuf', lfbuf_sources,
   pic: true,
   install: true,
 )
-install_headers('../include/lfbuf.h')
+install_headers('../include/lfbuf.h', '../include/lfbuf.hpp')
 import('pkgconfig').generate(lfbuf_lib, description: 'A lock-free buffer manager')
 
 lfbuf_links = []

@@ -40,10 +40,14 @@ build_with_pkg_config() {
 		read -r cc cxx <<<"$toolchain"
 		"$cc" -x c -std=c11 "${strict[@]}" <<<'#include <lfbuf.h>'
 		"$cxx" -x c++ -std=c++11 "${strict[@]}" <<<'#include <lfbuf.h>'
+		"$cxx" -x c++ -std=c++11 "${strict[@]}" <<<'#include <lfbuf.hpp>'
 		"$cc" "$checkout/docs/examples/first.c" "${flags[@]}" -o first
 		run_example ./first
 		"$cxx" -x c++ "$checkout/docs/examples/first.c" "${flags[@]}" -o first
 		run_example ./first
+		awk '/^```/ { inside = /cpp/; next } inside' "$checkout/docs/cpp.md" >guarded.cc
+		"$cxx" -std=c++11 -fno-exceptions -Wall -Werror guarded.cc "${flags[@]}" -o guarded
+		run_example ./guarded
 	done
 }
 
