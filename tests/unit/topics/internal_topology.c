@@ -8,12 +8,21 @@
 #include "sys/topology.h"
 #include "unit.h"
 
+/* qemu-user accepts the limit and sets none, so the test would take the machine's memory. */
+static void limit_memory(void)
+{
+	struct rlimit limit = { 1, 1 };
+
+	REQUIRE(setrlimit(RLIMIT_DATA, &limit) == 0 && getrlimit(RLIMIT_DATA, &limit) == 0);
+	skip_in_child_unless(limit.rlim_cur == 1);
+}
+
 static void ask_without_memory(void)
 {
 	static void *volatile taken;
 	int nodes[4];
 
-	REQUIRE(setrlimit(RLIMIT_DATA, &(struct rlimit){ 1, 1 }) == 0);
+	limit_memory();
 	for (size_t size = 4096; size; size -= 8)
 		do
 			taken = malloc(size);
@@ -29,6 +38,7 @@ TEST(running_out_of_memory_neither_prints_nor_exits)
 	char errors[256];
 
 	resident_bytes(); /* Skips under a sanitizer, which cannot run out. */
+	assert_in_child(limit_memory);
 	int status = run_in_child(ask_without_memory, errors, sizeof(errors));
 
 	assert_string_equal(errors, "");
