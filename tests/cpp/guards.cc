@@ -41,12 +41,12 @@ template struct only_moves<lfb::stream>;
 template struct only_moves<lfb::pin>;
 
 static_assert(sizeof(lfb::pin) == sizeof(lfb_page) + sizeof(void *), "a page and its worker");
-static_assert(
-	!std::is_constructible<lfb::pin, lfb::worker &, lfb::file, int, lfb_latch>::value &&
-		!std::is_constructible<lfb::pin, lfb::worker, lfb::file &, int, lfb_latch>::value &&
-		!std::is_constructible<lfb::stream, lfb::worker &, lfb::file,
-				       lfb_stream_options>::value,
-	"a temporary would close under its user");
+
+/* A temporary would close under its user. */
+static_assert(!std::is_constructible<lfb::pin, lfb::worker &, lfb::file, int, lfb_latch>(), "");
+static_assert(!std::is_constructible<lfb::pin, lfb::worker, lfb::file &, int, lfb_latch>(), "");
+static_assert(!std::is_constructible<lfb::stream, lfb::worker &, lfb::file, lfb_stream_options>(),
+	      "");
 
 enum { PAGE_BYTES = 512, PAGES = 8 };
 
