@@ -197,9 +197,9 @@ enum {
  * read-write open, or until then the first open, decides LFB_DIRECT for all. An
  * empty file's directory is synced.
  *
- * The file is locked until its last close in this pool. Read-only opens share it
- * with other pools and processes; once it has been opened read-write, all of them
- * are kept out. Your own fcntl() locks on its pages last until then too.
+ * The file is locked: read-only opens share it with other pools and processes, and
+ * a read-write one keeps them all out. Your own fcntl() locks on its pages last
+ * until its last close.
  *
  * A partial last page counts as a page: it reads with zeros after the file's end,
  * and is written whole. A new file has mode 0644, less the umask.
@@ -316,8 +316,8 @@ typedef struct {
  *               something and retry.
  *   -EROFS      LFB_EXCLUSIVE on a read-only file.
  *   -EOVERFLOW  The page has 262,143 pins or 16,383 shared latches already.
- *   -EIO        The read failed, and a later call tries again; or the file has
- *               had a loss (see lfb_checkpoint()), and loads nothing more.
+ *   -EIO        The read failed, and a later call tries again; or the file was
+ *               cut or failed a sync (see lfb_checkpoint()).
  *   Any other error of the read or of verify_page(); or that of a write, if no
  *   frame could be had without it.
  */
@@ -490,7 +490,7 @@ int lfb_prefetch(lfb_worker *worker, lfb_file *file, const uint64_t *pages, size
  *
  * A file has a loss if its sync fails, if someone else cuts it (-EIO), or if another
  * file takes its last name (-ESTALE). Until lfb_file_abandon(), every checkpoint and
- * close of it fails, the recovery LSN stays, and no more of its pages are loaded.
+ * close of it fails, and the recovery LSN stays. After the first two, misses fail too.
  *
  * Progress: Blocking; checkpoints run one at a time.
  * Return: 0, a file's loss, or one of these, after which the call can be retried:

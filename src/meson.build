@@ -65,6 +65,8 @@ private_include = include_directories('.')
 
 # Packing a handle's fields into vectors only lengthens a hit.
 lfbuf_args = cc.get_supported_arguments('-fno-tree-slp-vectorize')
+# For liburcu's list macros.
+lfbuf_args += cc.get_supported_arguments('-Wno-gnu-statement-expression')
 if host_machine.cpu_family() == 'x86_64'
   # Without this a prefetch for writing is a plain one. CPUs that lack it ignore it.
   lfbuf_args += '-mprfchw'

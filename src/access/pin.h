@@ -50,15 +50,18 @@ static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame)
 		pool->policy->hit(pool, lfb_frame_number(pool, frame));
 }
 
-/* A handle names its worker and its latch in one word, which an unpin checks at one stroke. */
+/*
+ * A handle names its worker and its latch in one word, which an unpin checks at one stroke.
+ * For the commonest latch it is the worker's plain address.
+ */
 static inline uintptr_t lfb_holder(const lfb_worker *worker, lfb_latch latch)
 {
-	return (uintptr_t)worker + latch;
+	return (uintptr_t)worker + (latch ^ LFB_SHARED);
 }
 
 static inline lfb_latch lfb_page_latch(const lfb_page *page)
 {
-	return (lfb_latch)(page->private_holder % alignof(lfb_worker));
+	return (lfb_latch)(page->private_holder % alignof(lfb_worker) ^ LFB_SHARED);
 }
 
 /* Hands the caller a pin that is already in the frame's word. */

@@ -19,16 +19,15 @@ int lfb_refuse_handle(lfb_worker *worker, const lfb_page *page, const char *acti
 			is_strangers ? "this worker did not pin it" : "it is not pinned");
 }
 
-/* Both stores pair with the exchanges of the checkpoint that reports them. */
 int lfb_refuse_change(lfb_worker *worker, const lfb_page *page)
 {
-	if (!lfb_holds(worker, page, lfb_page_latch(page))) {
-		atomic_store(&worker->pool->change_refused, true);
-		return lfb_refuse_handle(worker, page, "mark");
-	}
-	uint64_t page_no = load_relaxed(&page->private_frame->page_no);
+	uintptr_t file = (uintptr_t)page->private_file, earlier = 0;
 
-	atomic_store(&page->private_file->inode->refused_page, page_no + 1);
-	return lfb_fail_page(worker, -EINVAL, page->private_file->inode, page_no, "mark it dirty",
+	if (!file || (!cas(&worker->pool->refused_file, &earlier, file) && earlier != file))
+		atomic_store(&worker->pool->refused_file, LFB_SOME_FILES);
+	if (!lfb_holds(worker, page, lfb_page_latch(page)))
+		return lfb_refuse_handle(worker, page, "mark");
+	return lfb_fail_page(worker, -EINVAL, page->private_file->inode,
+			     load_relaxed(&page->private_frame->page_no), "mark it dirty",
 			     "that needs LFB_EXCLUSIVE");
 }

@@ -58,17 +58,28 @@ static void write_batch(struct checkpoint *self)
 		pace(self);
 }
 
-static void wait_for_writer(lfb_worker *worker, struct lfb_frame *frame)
-{
-	/* Acquire pairs with the release of the latch. */
-	for (uint64_t state = load_acquire(&frame->state); state & STATE_EXCLUSIVE;)
-		state = lfb_frame_wait(worker, frame, state, STATE_EXCLUSIVE);
-}
-
 /* Whether an exclusive latch may be one that will never be released; see slips.c. */
 static bool waiting_may_hang(const lfb_worker *worker)
 {
 	return worker->pins[LFB_EXCLUSIVE] || atomic_load(&worker->pool->deserted_workers);
+}
+
+/* Returns false, and gives up the claim on the batch's one page, if it cannot wait. */
+static bool wait_for_writer(struct checkpoint *self, struct lfb_frame *frame)
+{
+	lfb_worker *worker = self->worker;
+	uint64_t state = load_acquire(&frame->state); /* Pairs with the release of the latch. */
+
+	while ((state & STATE_EXCLUSIVE) && !waiting_may_hang(worker))
+		state = lfb_frame_wait_unless(worker, frame, state, STATE_EXCLUSIVE,
+					      &worker->pool->deserted_workers);
+	if (!(state & STATE_EXCLUSIVE))
+		return true;
+	assert(self->batch.count == 1); /* C2 */
+	lfb_frame_end_io(frame, 0);
+	lfb_io_return_frames(worker->pool, self->batch.reserved);
+	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
+	return false;
 }
 
 static void refuse_to_wait(struct checkpoint *self, struct lfb_tag tag)
@@ -94,10 +105,6 @@ static void add_page(struct checkpoint *self, const struct lfb_listed_page *page
 
 		if (!(state & STATE_DIRTY) || !lfb_frame_has(frame, page->tag)) /* C1 */
 			return;
-		if ((state & STATE_EXCLUSIVE) && waiting_may_hang(self->worker)) {
-			refuse_to_wait(self, page->tag);
-			return;
-		}
 		if (self->batch.count && (held_by_pool || (state & STATE_EXCLUSIVE))) { /* C2 */
 			write_batch(self);
 		} else if (held_by_pool) {
@@ -112,7 +119,8 @@ static void add_page(struct checkpoint *self, const struct lfb_listed_page *page
 				write_batch(self);
 		}
 	}
-	wait_for_writer(self->worker, frame); /* C3 */
+	if (!wait_for_writer(self, frame)) /* C3 */
+		refuse_to_wait(self, page->tag);
 }
 
 static void write_listed(struct checkpoint *self)
@@ -164,11 +172,10 @@ static int finish(struct checkpoint *self, enum lfb_sync_cause cause)
 			       : lfb_sync_all_files(worker, cause);
 
 	error = error ? error : self->error;
-	if (!error && atomic_exchange(&worker->pool->change_refused, false))
-		return lfb_fail(worker, -EINVAL,
-				"cannot save a change: its lfb_mark_dirty() was refused, since the "
-				"worker did not have the page pinned");
-	return error;
+	if (error || !lfb_change_was_refused(worker->pool, self->only))
+		return error;
+	lfb_forget_refused_change(worker->pool, self->only);
+	return lfb_fail(worker, -EINVAL, "cannot save a change: its lfb_mark_dirty() was refused");
 }
 
 static int write_dirty_set(struct checkpoint *self, enum lfb_sync_cause cause)

@@ -33,7 +33,7 @@ struct lfb_inode {
 	/* The storage's handle. It changes once at most, when a read-write open follows. */
 	void *_Atomic handle;
 	_Atomic bool writable;
-	bool direct; /* Constant once writable, and read only to write. */
+	_Atomic bool direct; /* Relaxed: it only chooses the way of a request. */
 	/* The kernel's cache merges two reads of a page into one. A hint, so relaxed. */
 	_Atomic bool rereads_are_cheap;
 	_Atomic int loss;	/* The first; see sync.c. */
@@ -54,7 +54,7 @@ struct lfb_inode {
 	_Atomic uint64_t changes_at_open;
 	_Atomic bool syncable; /* From a writable open until it is closed, abandoned or removed. */
 	pthread_mutex_t sync_lock;
-	_Atomic uint64_t refused_page; /* One more than that of a refused lfb_mark_dirty(), or 0. */
+	_Atomic bool has_writer; /* While it has a writable open. */
 
 	pthread_mutex_t length_lock;
 	bool removed; /* Written under both the registry's lock and length_lock. */
@@ -88,10 +88,9 @@ static inline const char *lfb_inode_loss(const struct lfb_inode *inode)
 {
 	int loss = atomic_load(&inode->loss);
 
-	return likely(!loss)	       ? NULL
-	       : loss == LOSS_CUT      ? LFB_WAS_CUT
-	       : loss == LOSS_REPLACED ? "another file has taken its name"
-				       : "an earlier sync failed, and may have lost writes";
+	if (likely(!loss) || loss == LOSS_REPLACED) /* Then reads are the only way to its pages. */
+		return NULL;
+	return loss == LOSS_CUT ? LFB_WAS_CUT : "an earlier sync failed, and may have lost writes";
 }
 
 /* Acquire pairs with the stores in length.c, which follow the change of the file itself. */

@@ -164,9 +164,10 @@ static int close_last(lfb_worker *worker, struct lfb_inode *inode, bool keep_cha
 
 	if (keep_changes)
 		lfb_sync_look_for_loss(inode, SYNC_CLOSE);
-	bool must_write = keep_changes &&
-			  (fence.holds_dirty || lfb_sync_needed(inode) ||
-			   (inode->read_write.opens && atomic_load(&worker->pool->change_refused)));
+	else
+		lfb_forget_refused_change(worker->pool, inode);
+	bool must_write = keep_changes && (fence.holds_dirty || lfb_sync_needed(inode) ||
+					   lfb_change_was_refused(worker->pool, inode));
 	lfb_fence_lower(&fence, !must_write);
 	if (!must_write)
 		lfb_registry_delete(worker->pool, inode);
@@ -193,8 +194,10 @@ static int undo_open(lfb_worker *worker, lfb_file *file, enum changes changes)
 		result = stop_writing(worker, file->inode);
 	else
 		result = changes == UNWRITTEN;
-	if (!result && !is_last)
-		file->opens--;
+	if (!result && !is_last && --file->opens == 0 && lfb_file_writable(file)) {
+		atomic_store(&file->inode->has_writer, false);
+		lfb_shared_file_stop_writing(worker->pool, file->inode->identity);
+	}
 	pthread_mutex_unlock(lock);
 	return result;
 }

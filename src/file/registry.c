@@ -5,7 +5,7 @@
 
 #include "file/sync.h"
 #include "pool/pool.h"
-#include "storage/status.h"
+#include "storage/shared_file.h"
 #include "sys/memory.h"
 
 #define SLOT_BYTES (LFB_FILE_SLOTS * sizeof(struct lfb_inode *))
@@ -65,9 +65,9 @@ static uint64_t new_id(lfb_pool *pool, uint64_t slot)
 
 void lfb_inode_set_mode(const lfb_pool *pool, struct lfb_inode *inode, unsigned flags)
 {
-	inode->direct = flags & LFB_DIRECT;
+	store_relaxed(&inode->direct, flags & LFB_DIRECT);
 	store_relaxed(&inode->rereads_are_cheap,
-		      !inode->direct && pool->options.storage == &lfb_posix_storage);
+		      !(flags & LFB_DIRECT) && pool->options.storage == &lfb_posix_storage);
 }
 
 static void init_inode(const lfb_pool *pool, struct lfb_inode *inode, uint64_t id,
@@ -158,6 +158,7 @@ void lfb_registry_close(lfb_pool *pool)
 			lfb_inode_release(inode);
 		}
 	}
+	lfb_shared_files_tidy();
 	pthread_mutex_destroy(&registry->lock);
 	lfb_unmap(registry->slots, SLOT_BYTES);
 }

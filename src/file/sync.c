@@ -65,7 +65,7 @@ void lfb_sync_look_for_cut(struct lfb_inode *inode, uint64_t needed_bytes)
 
 void lfb_sync_look_for_loss(struct lfb_inode *inode, enum lfb_sync_cause cause)
 {
-	if (!atomic_load(&inode->syncable) ||
+	if (!atomic_load(&inode->syncable) || !atomic_load(&inode->has_writer) ||
 	    (cause == SYNC_CLOSE &&
 	     atomic_load(&inode->changes) == atomic_load(&inode->changes_at_open)))
 		return;
@@ -80,20 +80,17 @@ static int sync_or_explain(lfb_worker *worker, struct lfb_inode *inode, enum lfb
 
 	if (loss > 0)
 		return lfb_fail(worker, loss == LOSS_CUT ? -EIO : -ESTALE, "%s: cannot save: %s",
-				inode->path, lfb_inode_loss(inode));
+				inode->path,
+				loss == LOSS_CUT ? LFB_WAS_CUT : "another file has taken its name");
 	if (loss)
 		return lfb_fail_file(worker, loss, inode->path,
 				     "sync, since an earlier sync failed and may have lost writes");
 	loss = cause == SYNC_WRITE_ONLY ? 0 : sync_locked(&worker->pool->options, inode);
-	if (loss) {
-		note_loss(inode, loss);
-		lfb_watch_drop_cache(&inode->watch, false); /* S3 */
-		return lfb_fail_file(worker, loss, inode->path, "sync");
-	}
-	uint64_t refused = atomic_exchange(&inode->refused_page, 0);
-	return refused ? lfb_fail_page(worker, -EINVAL, inode, refused - 1, "save a change",
-				       "its lfb_mark_dirty() was refused")
-		       : 0;
+	if (!loss)
+		return 0;
+	note_loss(inode, loss);
+	lfb_watch_drop_cache(&inode->watch, false); /* S3 */
+	return lfb_fail_file(worker, loss, inode->path, "sync");
 }
 
 int lfb_sync_file(lfb_worker *worker, struct lfb_inode *inode, enum lfb_sync_cause cause)
@@ -150,6 +147,7 @@ void lfb_sync_begin(struct lfb_inode *inode)
 	pthread_mutex_lock(&inode->sync_lock);
 	atomic_store(&inode->changes_at_open, atomic_fetch_add(&inode->changes, 1) + 1);
 	atomic_store(&inode->syncable, true);
+	atomic_store(&inode->has_writer, true);
 	pthread_mutex_unlock(&inode->sync_lock);
 }
 
@@ -166,7 +164,6 @@ bool lfb_sync_give_up(struct lfb_inode *inode, bool all_pages_held)
 		atomic_store(&inode->syncable, false);
 		atomic_store(&inode->unsynced_lsn, 0);
 		atomic_store(&inode->syncing_lsn, 0);
-		atomic_store(&inode->refused_page, 0);
 	}
 	pthread_mutex_unlock(&inode->sync_lock);
 	return may;

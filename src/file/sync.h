@@ -12,7 +12,7 @@ static inline bool lfb_sync_needed(const struct lfb_inode *inode)
 {
 	return atomic_load(&inode->syncable) &&
 	       (atomic_load(&inode->changes) != atomic_load(&inode->changes_synced) ||
-		atomic_load(&inode->loss) || atomic_load(&inode->refused_page));
+		atomic_load(&inode->loss));
 }
 
 enum lfb_sync_cause { SYNC_CHECKPOINT, SYNC_WRITE_ONLY, SYNC_CLOSE };

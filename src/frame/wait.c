@@ -35,8 +35,8 @@ bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t w
 	return true;
 }
 
-uint64_t lfb_frame_wait(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen,
-			uint64_t watched)
+uint64_t lfb_frame_wait_unless(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen,
+			       uint64_t watched, const _Atomic uint32_t *unless)
 {
 	uint64_t state = seen;
 
@@ -46,6 +46,8 @@ uint64_t lfb_frame_wait(lfb_worker *worker, struct lfb_frame *frame, uint64_t se
 
 	uint32_t wakeups = atomic_load(&frame->wakeups);
 	LFB_PAUSE(WAIT_READ_WAKEUPS);
+	if (unless && atomic_load(unless))
+		return state;
 	while (!cas(&frame->state, &state, state | STATE_SLEEPERS))
 		if ((state ^ seen) & watched)
 			return state;

@@ -12,10 +12,17 @@ bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t w
 
 /*
  * Spins, then sleeps, while the @watched bits and the generation are as in @seen.
+ * Whoever makes @unless other than 0 and then rouses the frame ends the wait too.
  * May return early. Returns the word as last read, with acquire ordering.
  */
-uint64_t lfb_frame_wait(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen,
-			uint64_t watched);
+uint64_t lfb_frame_wait_unless(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen,
+			       uint64_t watched, const _Atomic uint32_t *unless);
+
+static inline uint64_t lfb_frame_wait(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen,
+				      uint64_t watched)
+{
+	return lfb_frame_wait_unless(worker, frame, seen, watched, NULL);
+}
 
 /* For whoever replaced @before, a word with SLEEPERS, by one that may end a wait. */
 void lfb_frame_wake(struct lfb_frame *frame, uint64_t before);

@@ -53,7 +53,7 @@ static int descriptor_for(const lfb_worker *worker, const struct lfb_request *re
 
 	/* A buffered write is a copy, which the kernel would only hand to a thread of its own. */
 	if (!worker->queue.uring || !may_bypass(options->storage, request->is_write) ||
-	    (request->is_write && !request->inode->direct))
+	    (request->is_write && !load_relaxed(&request->inode->direct)))
 		return -1;
 	return options->storage->descriptor(options->storage_arg,
 					    atomic_load(&request->inode->handle), request->advice);
@@ -82,7 +82,7 @@ void lfb_queue_start(lfb_worker *worker, struct lfb_request *request)
 	queue->in_flight++;
 
 	int descriptor = descriptor_for(worker, request);
-	if (descriptor >= 0 && !request->is_write && !request->inode->direct)
+	if (descriptor >= 0 && !request->is_write && !load_relaxed(&request->inode->direct))
 		read_cached(descriptor, request);
 	if (descriptor < 0 || !request->part_count ||
 	    !lfb_uring_add(queue->uring, descriptor, request))

@@ -56,13 +56,13 @@ static unsigned accepted(const struct lfb_uring *uring)
 static int set_up(struct io_uring *ring, unsigned depth)
 {
 	for (int tries = 0; tries < SETUP_TRIES; tries++) {
-		unsigned plugs = lfb_plug_standard();
+		lfb_plug_standard(true);
 		int error = io_uring_queue_init(depth, ring, 0);
 
-		lfb_unplug_standard(plugs);
+		lfb_unplug_standard();
 		if (error)
 			return error;
-		/* Otherwise another thread has just closed a standard descriptor. */
+		/* Otherwise the host has just closed a standard descriptor. */
 		if (ring->ring_fd > STDERR_FILENO && io_uring_ring_dontfork(ring) == 0) {
 			/* An older liburing leaves this to io_uring_submit(). */
 			for (unsigned i = 0; ring->sq.array && i < depth; i++)
@@ -174,11 +174,14 @@ static struct lfb_request *recover(struct lfb_uring *uring)
 	if (!error)
 		return NULL;
 	uring->refused = error != -EAGAIN && error != -EBUSY && error != -EINTR;
-	if (uring->ring.sq.sqe_tail != accepted(uring))
-		return withdraw(uring);
-	offer(uring);
-	atomic_store(&uring->error, 0);
-	return NULL;
+	struct lfb_request *left =
+		uring->ring.sq.sqe_tail != accepted(uring) ? withdraw(uring) : NULL;
+
+	if (uring->ring.sq.sqe_tail == accepted(uring)) {
+		offer(uring);
+		atomic_store(&uring->error, 0);
+	}
+	return left;
 }
 
 static struct lfb_request *reap(struct lfb_uring *uring)

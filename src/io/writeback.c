@@ -218,7 +218,7 @@ static void write_batch(lfb_worker *worker, struct lfb_write_batch *batch)
 	if (batch->pace)
 		*batch->pace =
 			(struct lfb_write_pace){ overlapped ? 0 : lfb_thread_sleeps() - slept,
-						 batch->pages[0].inode->direct };
+						 load_relaxed(&batch->pages[0].inode->direct) };
 }
 
 static void count_write(lfb_worker *worker, const struct lfb_frame *frame,
@@ -260,7 +260,7 @@ int lfb_write_back(lfb_worker *worker, struct lfb_write_batch *batch)
 	LFB_PAUSE(WRITE_FLUSHED_LOG);
 
 	/* The other causes arise inside a pin, which must not allocate. */
-	if (batch->count > 1 && batch->pages[0].inode->direct &&
+	if (batch->count > 1 && load_relaxed(&batch->pages[0].inode->direct) &&
 	    (batch->cause == LFB_WRITE_BY_CHECKPOINT || batch->cause == LFB_WRITE_BY_RECLAIMER))
 		lfb_queue_open(worker);
 	write_batch(worker, batch);

@@ -43,7 +43,7 @@ struct lfb_pool {
 
 	/* The host's slips, which checkpoints must not wait for or pass over; see slips.c. */
 	alignas(CACHE_LINE) _Atomic uint32_t deserted_workers;
-	_Atomic bool change_refused;
+	_Atomic uintptr_t refused_file; /* The lfb_file of a refused change, which may be freed. */
 	struct lfb_staging staging;
 
 	alignas(CACHE_LINE) struct lfb_dirty_set dirty;
@@ -88,6 +88,25 @@ static inline struct lfb_partition *lfb_partition_of(const lfb_pool *pool, uint3
 static inline bool lfb_log_covers(const lfb_pool *pool, uint64_t lsn)
 {
 	return !load_acquire(&pool->has_log) || lsn <= load_acquire(&pool->durable_lsn);
+}
+
+#define LFB_SOME_FILES UINTPTR_MAX
+
+/* With NULL, these two are about any file. */
+static inline bool lfb_change_was_refused(const lfb_pool *pool, const struct lfb_inode *inode)
+{
+	uintptr_t file = atomic_load(&pool->refused_file);
+
+	return file &&
+	       (!inode || file == LFB_SOME_FILES || file - (uintptr_t)inode < sizeof(*inode));
+}
+
+static inline void lfb_forget_refused_change(lfb_pool *pool, const struct lfb_inode *inode)
+{
+	uintptr_t file = atomic_load(&pool->refused_file);
+
+	if (!inode || file - (uintptr_t)inode < sizeof(*inode))
+		cas(&pool->refused_file, &file, 0);
 }
 
 /* Whether the page is ahead of a log that only the host can flush. */

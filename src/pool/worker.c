@@ -1,6 +1,7 @@
 /* worker.c - Opening and closing workers. All that a pin needs is allocated here. */
 #include "pool/worker.h"
 
+#include "frame/wait.h"
 #include "pool/error.h"
 #include "sys/memory.h"
 #include "sys/thread.h"
@@ -57,11 +58,21 @@ int lfb_worker_open_background(lfb_pool *pool, lfb_worker **out)
 	return open_worker(pool, true, out);
 }
 
+static int rouse_if_latched(lfb_pool *pool, uint32_t frame_no, void *arg)
+{
+	(void)arg;
+	if (atomic_load(&pool->frames[frame_no].state) & STATE_EXCLUSIVE)
+		lfb_frame_rouse(&pool->frames[frame_no]);
+	return 0;
+}
+
 static int refuse_close(lfb_worker *worker)
 {
 	if (worker->pins[LFB_EXCLUSIVE] && !worker->deserted) {
 		worker->deserted = true;
 		atomic_fetch_add(&worker->pool->deserted_workers, 1);
+		lfb_dirty_scan(worker->pool, 0, rouse_if_latched,
+			       NULL); /* A checkpoint may wait. */
 	}
 	return lfb_fail(worker, -EBUSY, "cannot close the worker: pins still held: %zu",
 			lfb_worker_pins(worker));

@@ -86,6 +86,14 @@ void lfb_lock_give_up(const struct lfb_handle *handle)
 	relock(handle->file);
 }
 
+void lfb_lock_stop_writing(struct lfb_shared_file *file, const void *pool)
+{
+	for (struct lfb_handle *handle = file->handles; handle; handle = handle->next)
+		if (handle->pool == pool && handle->lock == LOCK_WRITING)
+			handle->lock = LOCK_READING;
+	relock(file);
+}
+
 bool lfb_lock_of_host(const struct lfb_shared_file *file)
 {
 	return first_lock(file->descriptors, 0, LOCK_BYTE).l_type != F_UNLCK;

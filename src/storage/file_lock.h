@@ -8,6 +8,7 @@
 int lfb_lock_try(struct lfb_handle *handle, enum lfb_file_lock lock);
 /* For a handle that has just left its file's list. */
 void lfb_lock_give_up(const struct lfb_handle *handle);
+void lfb_lock_stop_writing(struct lfb_shared_file *file, const void *pool);
 /* Whether the host may have a lock of its own on the file. */
 bool lfb_lock_of_host(const struct lfb_shared_file *file);
 

@@ -70,10 +70,12 @@ static void open_advised(const struct lfb_handle *handle, lfb_advice advice)
 	char path[48];
 	int untried = 0;
 
-	if (!cas(&handle->file->advised[advice], &untried, LFB_NO_DESCRIPTOR))
+	if (!cas(&handle->file->advised[advice], &untried, LFB_NO_DESCRIPTOR) ||
+	    !lfb_plug_standard(false))
 		return;
 	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", main_descriptor(handle));
 	int opened = lfb_open_file(path, O_RDONLY, 0);
+	lfb_unplug_standard();
 	if (opened < 0)
 		return;
 	posix_fadvise(opened, 0, 0,
@@ -183,7 +185,7 @@ static int posix_sync_directory(void *arg, const char *path)
 		return directory;
 	/* EINVAL: this file system has no such thing as syncing a directory. */
 	int error = TEMP_FAILURE_RETRY(fsync(directory)) && errno != EINVAL ? -errno : 0;
-	close(directory);
+	lfb_close_file(directory);
 	return error;
 }
 

@@ -1,8 +1,4 @@
-/*
- * shared_file.c - The process's table of data files.
- *
- * Nothing is allocated or freed under its locks: a fork may take the allocator's first.
- */
+/* shared_file.c - The process's table of data files. */
 #include "storage/shared_file.h"
 
 #include <string.h>
@@ -22,60 +18,21 @@
 #define NAPS 10
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
-/* Shared while a descriptor is not yet in the table, where a child would not find it. */
-static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 /* The last bucket has the files that are kept, with no handle, for the sake of a host's lock. */
 static struct cds_hlist_head buckets[BUCKETS + 1], callers;
 static bool any_on_overlay;
-static int fork_error;
 
-#define for_each_file(file, first, end)                                                            \
-	for (size_t bucket = (first); bucket < (end); bucket++)                                    \
-		cds_hlist_for_each_entry_2 (file, &buckets[bucket], link)
-
-static void close_descriptors(const struct lfb_shared_file *file)
-{
-	for (const struct lfb_descriptor *each = file->descriptors; each; each = each->next)
-		close(each->number);
-	for (int advice = LFB_ADVICE_RANDOM; advice <= LFB_ADVICE_SEQUENTIAL; advice++)
-		if (atomic_load(&file->advised[advice]) > 0)
-			close(atomic_load(&file->advised[advice]));
-}
-
-/* ---- Forks ---- */
-
-static void before_fork(void)
-{
-	pthread_rwlock_wrlock(&fork_lock);
-	pthread_mutex_lock(&table_lock);
-}
-
-static void after_fork(void)
-{
-	pthread_mutex_unlock(&table_lock);
-	pthread_rwlock_unlock(&fork_lock);
-}
-
-/* A child that outlived its parent would keep the files locked. */
+/* No lock is held across a fork, since the host's handlers may wait for a thread that needs it. */
 static void in_child(void)
 {
-	struct lfb_shared_file *file;
-
-	for_each_file (file, 0, BUCKETS + 1) {
-		close_descriptors(file);
-		for (struct lfb_handle *handle = file->handles; handle; handle = handle->next)
-			handle->descriptor.number = LFB_NO_DESCRIPTOR;
-	}
+	table_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	memset(buckets, 0, sizeof(buckets));
 	callers.next = NULL;
-	after_fork();
-	fork_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
-/* At load time, so that no fork can be under way. Unloading takes the handlers out. */
 __attribute__((constructor)) static void watch_forks(void)
 {
-	fork_error = -pthread_atfork(before_fork, after_fork, in_child);
+	pthread_atfork(NULL, NULL, in_child);
 }
 
 /* ---- Callers ---- */
@@ -155,7 +112,7 @@ static void reuse_descriptor(struct lfb_handle *handle, lfb_storage_id id, unsig
 
 	for (; each && !handle->file; each = each->next)
 		if ((each->writable || (flags & LFB_READ_ONLY)) &&
-		    each->direct == !!(flags & LFB_DIRECT))
+		    each->direct == ((flags & LFB_DIRECT) && !file->refuses_direct))
 			attach(handle, file, each);
 	pthread_mutex_unlock(&table_lock);
 }
@@ -192,7 +149,7 @@ static int open_descriptor(const char *path, unsigned flags, struct lfb_descript
 		out->problem = error == -EINVAL ? "not a regular file" : NULL;
 	}
 	if (error) {
-		close(number);
+		lfb_close_file(number);
 		return error;
 	}
 	*descriptor = (struct lfb_descriptor){ number, .writable = !(flags & LFB_READ_ONLY) };
@@ -211,6 +168,7 @@ static void enter(struct lfb_handle *handle, struct lfb_shared_file *fresh,
 		original->copied_to = fresh->status.id;
 	file = file ? file : fresh;
 	file->status.born_ns = fresh->status.born_ns; /* A copy up changes it. */
+	file->refuses_direct |= fresh->refuses_direct;
 	any_on_overlay |= file->on_overlay;
 	descriptor->next = file->descriptors;
 	file->descriptors = descriptor;
@@ -224,15 +182,14 @@ static int add_descriptor(struct lfb_handle *handle, const char *path, unsigned 
 	struct lfb_shared_file *fresh = lfb_alloc(sizeof(*fresh));
 	struct lfb_descriptor *descriptor = lfb_alloc(sizeof(*descriptor));
 
-	pthread_rwlock_rdlock(&fork_lock);
 	int error = fresh && descriptor ? open_descriptor(path, flags, descriptor, fresh, out)
 					: -ENOMEM;
 	if (!error) {
 		descriptor->direct = (flags & LFB_DIRECT) && direct_alignment(descriptor->number) &&
 				     fcntl(descriptor->number, F_SETFL, O_DIRECT) == 0;
+		fresh->refuses_direct = (flags & LFB_DIRECT) && !descriptor->direct;
 		enter(handle, fresh, descriptor, named);
 	}
-	pthread_rwlock_unlock(&fork_lock);
 	if (error)
 		lfb_free(descriptor);
 	if (handle->file != fresh)
@@ -246,15 +203,16 @@ static bool has_twin(const struct lfb_handle *handle)
 	bool found = false;
 
 	pthread_mutex_lock(&table_lock);
-	for_each_file (other, 0, any_on_overlay ? BUCKETS : 0)
-		found = found || lfb_overlay_twins(handle, other);
+	for (size_t i = 0; any_on_overlay && i < BUCKETS; i++)
+		cds_hlist_for_each_entry_2 (other, &buckets[i], link)
+			found = found || lfb_overlay_twins(handle, other);
 	pthread_mutex_unlock(&table_lock);
 	return found;
 }
 
 int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_storage_file *out)
 {
-	struct lfb_handle *handle = fork_error ? NULL : lfb_alloc(sizeof(*handle));
+	struct lfb_handle *handle = lfb_alloc(sizeof(*handle));
 	struct lfb_file_status named;
 	int error = 0;
 
@@ -299,19 +257,51 @@ int lfb_handle_lock(struct lfb_handle *handle, enum lfb_file_lock lock)
 	}
 }
 
+void lfb_shared_file_stop_writing(const void *pool, lfb_storage_id id)
+{
+	pthread_mutex_lock(&table_lock);
+	struct lfb_shared_file *file = find(id);
+
+	if (file)
+		lfb_lock_stop_writing(file, pool);
+	pthread_mutex_unlock(&table_lock);
+}
+
 static void destroy(struct lfb_shared_file *file)
 {
-	close_descriptors(file);
+	for (int advice = LFB_ADVICE_RANDOM; advice <= LFB_ADVICE_SEQUENTIAL; advice++)
+		if (atomic_load(&file->advised[advice]) > 0)
+			lfb_close_file(atomic_load(&file->advised[advice]));
 	for (struct lfb_descriptor *each = file->descriptors, *next; each; each = next) {
 		next = each->next;
+		lfb_close_file(each->number);
 		lfb_free(each);
 	}
 	lfb_free(file);
 }
 
+/* Ends the table's mutex, and then the @unused files and those that need not be kept any more. */
+static void unlock_and_destroy(struct cds_hlist_head *unused)
+{
+	struct lfb_shared_file *file, *next;
+
+	cds_hlist_for_each_entry_safe_2 (file, next, &buckets[BUCKETS], link)
+		if (!lfb_lock_of_host(file))
+			move_to(file, unused);
+	pthread_mutex_unlock(&table_lock);
+	cds_hlist_for_each_entry_safe_2 (file, next, unused, link)
+		destroy(file);
+}
+
+void lfb_shared_files_tidy(void)
+{
+	pthread_mutex_lock(&table_lock);
+	unlock_and_destroy(&(struct cds_hlist_head){ 0 });
+}
+
 void lfb_handle_close(struct lfb_handle *handle)
 {
-	struct lfb_shared_file *file = handle->file, *next;
+	struct lfb_shared_file *file = handle->file;
 	struct cds_hlist_head unused = { 0 };
 	struct lfb_handle **link = &file->handles;
 
@@ -323,12 +313,6 @@ void lfb_handle_close(struct lfb_handle *handle)
 	/* During an open or a remove, this is not the last close that the host expects. */
 	if (!file->handles)
 		move_to(file, this_caller() ? &buckets[BUCKETS] : &unused);
-	cds_hlist_for_each_entry_safe_2 (file, next, &buckets[BUCKETS], link)
-		if (!lfb_lock_of_host(file))
-			move_to(file, &unused);
-	pthread_mutex_unlock(&table_lock);
-
-	cds_hlist_for_each_entry_safe_2 (file, next, &unused, link)
-		destroy(file);
+	unlock_and_destroy(&unused);
 	lfb_free(handle);
 }

@@ -40,7 +40,7 @@ struct lfb_shared_file {
 	const struct lfb_descriptor *locker; /* The one that has the lock, if any does. */
 	/* Advice belongs to an open file description, so each kind has its own, opened in a pin. */
 	_Atomic int advised[LFB_ADVICE_SEQUENTIAL + 1];
-	bool on_overlay;
+	bool on_overlay, refuses_direct;
 	lfb_storage_id copied_to; /* See overlay.c. */
 	struct cds_hlist_node link;
 };
@@ -64,5 +64,10 @@ int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_stor
 /* Gives -EBUSY if another pool or process is in the way. */
 int lfb_handle_lock(struct lfb_handle *handle, enum lfb_file_lock lock);
 void lfb_handle_close(struct lfb_handle *handle);
+
+/* Lets other readers in, if the file is one of these and @pool was keeping them out. */
+void lfb_shared_file_stop_writing(const void *pool, lfb_storage_id id);
+/* Closes the files that were kept for a lock of the host's, if that has gone. */
+void lfb_shared_files_tidy(void);
 
 #endif

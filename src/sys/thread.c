@@ -9,6 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "sys/descriptor.h"
+
 void lfb_futex_wait(const void *word, uint32_t expected)
 {
 	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, NULL, NULL, 0);
@@ -57,7 +59,9 @@ int lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), 
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	int error = pthread_create(thread, NULL, run, arg);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (!error)
-		pthread_setname_np(*thread, name);
+	if (!error && lfb_plug_standard(true)) {
+		pthread_setname_np(*thread, name); /* It opens a file. */
+		lfb_unplug_standard();
+	}
 	return -error;
 }

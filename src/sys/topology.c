@@ -61,7 +61,7 @@ static void read_text(int node, const char *name, char text[TEXT_SIZE])
 
 	text[size < 0 ? 0 : size] = '\0';
 	if (file >= 0)
-		close(file);
+		lfb_close_file(file);
 }
 
 /* Such as "0-3,8". */

@@ -126,7 +126,7 @@ bug 'a page is written ahead of its log' interleave \
 
 bug 'a checkpoint writes a page that is being changed' interleave \
 	'about to be written: version' \
-	'wait_for_writer(self->worker, frame);' ''
+	'!wait_for_writer(self, frame)' 'false'
 
 bug 'pruning the dirty set hides a newly dirty page' interleave \
 	'is hidden by the dirty set' \

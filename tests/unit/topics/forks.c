@@ -180,3 +180,40 @@ TEST(a_child_opens_a_pool_whenever_it_was_forked)
 	for (size_t i = 0; i < COUNT_OF(jobs); i++)
 		assert_ok(job_finish(jobs[i]));
 }
+
+static bool handler_opens_a_file;
+
+static void *open_a_file(void *arg)
+{
+	assert_ok(stranger_try("new", LFB_CREATE));
+	return arg;
+}
+
+/* As one does that takes a mutex, whose holder is calling the pool. */
+static void wait_for_an_open(void)
+{
+	pthread_t thread;
+
+	if (handler_opens_a_file && pthread_create(&thread, NULL, open_a_file, NULL) == 0)
+		pthread_join(thread, NULL);
+}
+
+/* Before the library's handlers, so that it runs after them. */
+__attribute__((constructor(101))) static void register_the_hosts_handler(void)
+{
+	pthread_atfork(wait_for_an_open, NULL, NULL);
+}
+
+static void do_nothing(void)
+{
+}
+
+TEST(the_hosts_fork_handler_may_wait_for_a_call)
+{
+	if (SANITIZED)
+		skip_because("a sanitizer holds its own locks across a fork");
+	handler_opens_a_file = true;
+	assert_in_child(do_nothing);
+	handler_opens_a_file = false;
+	assert_ok(access("new", F_OK));
+}

@@ -37,6 +37,42 @@ TEST(no_descriptor_is_below_three)
 	assert_in_child(run_with_standard_descriptors_closed);
 }
 
+static atomic_int openers;
+
+static void *open_again_and_again(void *path)
+{
+	struct stranger own = stranger_open();
+
+	for (int round = 0; round < 3000; round++) {
+		assert_ok(lfb_file_open(own.worker, path, 0, &own.file));
+		assert_ok(lfb_file_abandon(own.worker, own.file));
+	}
+	openers--;
+	return NULL;
+}
+
+static void warn_while_threads_open_files(void)
+{
+	static char paths[][2] = { "a", "b" };
+	pthread_t thread;
+
+	close(STDERR_FILENO);
+	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+		assert_ok(mknod(paths[i], S_IFREG | 0644, 0));
+		assert_ok(truncate(paths[i], 1024));
+		openers++;
+		assert_ok(pthread_create(&thread, NULL, open_again_and_again, paths[i]));
+		assert_ok(pthread_detach(thread));
+	}
+	while (openers)
+		assert_int_equal(write(STDERR_FILENO, "!", 1), -1);
+}
+
+TEST(not_even_for_a_moment)
+{
+	assert_in_child(warn_while_threads_open_files);
+}
+
 TEST(only_its_owner_may_write_a_new_file)
 {
 	static const mode_t masks[] = { 0, 027 };

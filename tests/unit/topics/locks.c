@@ -53,8 +53,13 @@ TEST(read_only_opens_share)
 	assert_others_get(LFB_READ_ONLY, 0);
 	assert_others_get(0, -EBUSY);
 	assert_others_get(LFB_READ_ONLY, 0);
-	open_file(DATA_PATH, 0);
-	assert_others_get(LFB_READ_ONLY, -EBUSY);
+	for (int round = 0; round < 2; round++) {
+		lfb_file *writer = open_file(DATA_PATH, 0);
+
+		assert_others_get(LFB_READ_ONLY, -EBUSY);
+		assert_ok(lfb_file_close(rig.worker, writer));
+		assert_others_get(LFB_READ_ONLY, 0);
+	}
 }
 
 TEST(an_open_that_locks_does_so_beside_one_that_did_not)

@@ -139,7 +139,18 @@ TEST(even_with_nothing_to_write)
 	assert_ok(lfb_checkpoint(rig.worker));
 	rename_another_over(DATA_PATH);
 	assert_error(lfb_file_close(rig.worker, rig.file), -ESTALE);
+	assert_int_equal(read_page(7), 1); /* The host can still rescue its pages. */
 	assert_lost_for_good(-ESTALE, "another file");
+}
+
+TEST(unless_only_readers_remain)
+{
+	rig_open(.real_files = true);
+	open_file(DATA_PATH, LFB_READ_ONLY);
+	write_page(3, 2);
+	assert_ok(lfb_file_close(rig.worker, rig.file));
+	rename_another_over(DATA_PATH);
+	assert_ok(lfb_checkpoint(rig.worker));
 }
 
 TEST(but_an_unlink_a_move_or_a_name_left_is_no_loss)

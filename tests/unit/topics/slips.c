@@ -3,6 +3,8 @@
  *
  * These run against the installed archive, so no assertion helps them.
  */
+#include <pthread.h>
+
 #include "rig.h"
 
 static lfb_worker *another_worker(void)
@@ -99,7 +101,7 @@ TEST(a_change_without_the_exclusive_latch_fails_the_next_checkpoint)
 		assert_ok(lfb_checkpoint_with(rig.worker,
 					      &(lfb_checkpoint_options){ .file = other }));
 		assert_error(lfb_checkpoint(rig.worker), -EINVAL);
-		assert_blames("page 3");
+		assert_contains(lfb_last_error(rig.worker), "lfb_mark_dirty");
 		assert_int_equal(stored_version(4), 2 + latch);
 		assert_ok(lfb_checkpoint(rig.worker));
 	}
@@ -129,7 +131,37 @@ TEST(and_so_does_a_change_after_the_unpin)
 	assert_error(lfb_unpin(rig.worker, &copy), -EINVAL);
 	unpin(&other);
 	assert_false(is_dirty(3));
+	assert_ok(lfb_file_close(rig.worker, open_file("unrelated", LFB_CREATE)));
 	assert_next_checkpoint_fails();
+}
+
+TEST(or_one_to_a_read_only_file)
+{
+	rig_open(.pages = 10, .open_flags = LFB_READ_ONLY);
+	lfb_page page = pin(3, LFB_SHARED);
+	assert_error(lfb_mark_dirty(rig.worker, &page, 0), -EINVAL);
+	unpin(&page);
+	assert_next_checkpoint_fails();
+}
+
+static void *expect_deadlock(void *worker)
+{
+	assert_error(lfb_checkpoint(worker), -EDEADLK);
+	return NULL;
+}
+
+TEST(a_refused_close_ends_the_wait_of_a_checkpoint)
+{
+	pthread_t thread;
+
+	rig_open(.pages = 10);
+	lfb_page page = pin(3, LFB_EXCLUSIVE);
+	assert_ok(lfb_mark_dirty(rig.worker, &page, 0));
+	assert_ok(pthread_create(&thread, NULL, expect_deadlock, another_worker()));
+	AWAIT(stats().latch_waits);
+	assert_error(lfb_worker_close(rig.worker), -EBUSY);
+	assert_ok(pthread_join(thread, NULL));
+	unpin(&page);
 }
 
 TEST(a_worker_with_pins_does_not_close_and_hangs_no_checkpoint)
