@@ -45,6 +45,10 @@ if sqlite_dep.found()
   subdir('sqlite')
 endif
 
+if not (programs.disabled() and tests.disabled())
+  subdir('kit')
+endif
+
 if not programs.disabled()
   subdir('bench')
   if sqlite_dep.found()

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/args.h"
-#include "cli/memory.h"
 #include "commands.h"
+#include "kit/args.h"
+#include "kit/memory.h"
 
 static const struct command {
 	const char *name;

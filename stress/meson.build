@@ -1,13 +1,12 @@
 # Headers are "FOLDER/NAME.h".
 stress_base = [lfbuf_testing_dep, test_support_dep, jemalloc_dep]
-stress_includes = include_directories('.', '../bench')
+stress_includes = include_directories('.')
 
 # What every program in the suite needs: the common flags and the watchdog.
 stress_harness_dep = declare_dependency(
   include_directories: stress_includes,
   dependencies: stress_base,
   link_with: static_library('stress-harness',
-    '../bench/cli/args.c', '../bench/cli/memory.c',
     'harness/flags.c', 'harness/jitter.c', 'harness/repeat.c', 'harness/watchdog.c',
     include_directories: stress_includes,
     dependencies: stress_base,

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/memory.h"
+#include "kit/memory.h"
+#include "kit/team.h"
 #include "pool/worker.h"
-#include "sys/thread.h"
 
 /* Calls that need no preparation are timed this many at once, to drown the clock's cost. */
 enum { QUICK_CALLS = 1000 };
@@ -144,12 +144,12 @@ static uint64_t time_batch(const struct call *call, struct subject *subject, uns
 	if (call->before)
 		call->before(subject);
 
-	uint64_t start_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+	uint64_t start_ns = team_clock_ns();
 
 	for (unsigned i = 0; i < batch; i++)
 		call->timed(subject);
 
-	uint64_t spent_ns = lfb_clock_ns(CLOCK_MONOTONIC) - start_ns;
+	uint64_t spent_ns = team_clock_ns() - start_ns;
 
 	if (call->after)
 		call->after(subject);
@@ -168,13 +168,13 @@ struct call_cost call_measure(size_t index, struct subject *subject, uint64_t du
 {
 	const struct call *call = &calls[index];
 	unsigned batch = call->before ? 1 : QUICK_CALLS;
-	uint64_t visited = frames_visited(subject), start_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+	uint64_t visited = frames_visited(subject), start_ns = team_clock_ns();
 	double spent_ns = 0, count = 0;
 
 	do {
 		spent_ns += (double)time_batch(call, subject, batch);
 		count += batch;
-	} while (lfb_clock_ns(CLOCK_MONOTONIC) - start_ns < duration_ns);
+	} while (team_clock_ns() - start_ns < duration_ns);
 	return (struct call_cost){ spent_ns / count,
 				   (double)(frames_visited(subject) - visited) / count };
 }

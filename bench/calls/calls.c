@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "calls/call.h"
-#include "cli/args.h"
-#include "cli/memory.h"
-#include "cli/rounds.h"
 #include "commands.h"
-#include "output/progress.h"
+#include "kit/args.h"
+#include "kit/memory.h"
+#include "kit/progress.h"
+#include "kit/rounds.h"
 
 struct options {
 	size_t calls[ARG_LIST_MAX], call_count;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/memory.h"
+#include "kit/memory.h"
 
 struct fixture fixture_open(uint64_t pool_bytes, bool skip_sync)
 {

@@ -4,7 +4,7 @@
 
 #include <lfbuf.h>
 
-#include "run/data.h"
+#include "workloads/data.h"
 
 enum { FIXTURE_PAGE_SIZE = 8192 };
 

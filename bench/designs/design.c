@@ -1,8 +1,8 @@
 /* design.c - The list of designs. */
 #include "designs/design.h"
 
-#include "cli/memory.h"
 #include "designs/sources.h"
+#include "kit/memory.h"
 #include "pool/pool.h"
 
 static const struct design designs[] = {

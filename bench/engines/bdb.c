@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "cli/memory.h"
 #include "engines/loop.h"
+#include "kit/memory.h"
 
 enum {
 	MIB = 1 << 20,

@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/memory.h"
-#include "run/stop.h"
-#include "sys/thread.h"
+#include "kit/memory.h"
+#include "kit/stop.h"
+#include "kit/team.h"
 
 static _Atomic uint64_t latency_ns;
 
@@ -24,7 +24,7 @@ void disk_wait(void)
 	uint64_t ns = latency_ns;
 
 	if (ns && !stop_requested())
-		lfb_sleep(ns);
+		team_sleep(ns);
 }
 
 bool disk_open(struct disk *disk, const struct config *config, const struct data_file *data)

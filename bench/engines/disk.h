@@ -2,8 +2,8 @@
 #ifndef BENCH_ENGINES_DISK_H
 #define BENCH_ENGINES_DISK_H
 
-#include "run/config.h"
-#include "run/data.h"
+#include "workloads/config.h"
+#include "workloads/data.h"
 
 /* From now on each read, write and sync sleeps this long first. */
 void disk_set_latency(uint64_t ns);

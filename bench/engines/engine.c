@@ -1,7 +1,7 @@
 /* engine.c - The list of engines. */
 #include "engines/engine.h"
 
-#include "cli/memory.h"
+#include "kit/memory.h"
 
 #ifdef HAVE_ROCKSDB
 #define IF_ROCKSDB(engine) (engine)

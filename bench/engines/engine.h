@@ -8,8 +8,8 @@
 
 #include <lfbuf.h>
 
-#include "run/config.h"
-#include "run/data.h"
+#include "workloads/config.h"
+#include "workloads/data.h"
 #include "workloads/keys.h"
 
 /* Counted by each thread in each phase. */

@@ -12,9 +12,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "cli/memory.h"
 #include "engines/disk.h"
 #include "engines/loop.h"
+#include "kit/memory.h"
 
 /* A page's word: its frame number, these flags, and its pins. */
 #define FRAME_SHIFT 32

@@ -5,9 +5,9 @@
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
-#include "cli/memory.h"
 #include "engines/disk.h"
 #include "engines/loop.h"
+#include "kit/memory.h"
 
 static char *kernel_version(void)
 {

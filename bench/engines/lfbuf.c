@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cli/memory.h"
 #include "designs/design.h"
 #include "engines/checkpointer.h"
 #include "engines/lfbuf_client.h"
+#include "kit/memory.h"
+#include "kit/stop.h"
 #include "pool/pool.h"
-#include "run/stop.h"
 
 static char *lfbuf_version(void)
 {

@@ -5,8 +5,8 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "cli/memory.h"
 #include "engines/loop.h"
+#include "kit/memory.h"
 #include "workloads/workload.h"
 
 struct session {

@@ -11,8 +11,8 @@
 #include <inttypes.h>
 
 #include "engines/engine.h"
-#include "run/fingerprints.h"
-#include "run/stop.h"
+#include "kit/stop.h"
+#include "workloads/fingerprints.h"
 
 #define LOOP_INLINE static inline __attribute__((always_inline))
 

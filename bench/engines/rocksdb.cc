@@ -16,9 +16,9 @@
 #endif
 
 extern "C" {
-#include "cli/memory.h"
 #include "engines/disk.h"
 #include "engines/loop.h"
+#include "kit/memory.h"
 }
 
 namespace

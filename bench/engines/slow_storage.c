@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 
 #include "engines/disk.h"
-#include "run/stop.h"
+#include "kit/stop.h"
 
 static int64_t slow_read(void *arg, void *handle, const struct iovec *parts, int count,
 			 uint64_t offset, lfb_advice advice)

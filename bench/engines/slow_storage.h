@@ -4,8 +4,8 @@
 
 #include <lfbuf.h>
 
-#include "run/config.h"
-#include "run/data.h"
+#include "workloads/config.h"
+#include "workloads/data.h"
 
 /* A pool takes @calls as its storage, and the whole as its storage_arg. */
 struct slow_storage {

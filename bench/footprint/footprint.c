@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "calls/fixture.h"
-#include "cli/args.h"
-#include "cli/memory.h"
 #include "commands.h"
-#include "output/report.h"
+#include "kit/args.h"
+#include "kit/memory.h"
+#include "kit/random.h"
+#include "kit/report.h"
 #include "pool/pool.h"
-#include "workloads/random.h"
 
 /* Enough to fill the pool, and then to replace every page. */
 enum { READS_PER_FRAME = 2 };
@@ -130,7 +130,8 @@ int footprint_main(int argc, char **argv)
 
 	argp_parse(&argp, argc, argv, 0, NULL, &options);
 
-	uint64_t pages = options.data_bytes / FIXTURE_PAGE_SIZE, random = 1;
+	uint64_t pages = options.data_bytes / FIXTURE_PAGE_SIZE;
+	struct rng random = { 1 };
 	uint64_t before = process_bytes();
 	struct fixture fixture = fixture_open(options.pool_bytes, true);
 	lfb_file *file = fixture_file(&fixture, &data, pages);
@@ -140,7 +141,7 @@ int footprint_main(int argc, char **argv)
 		(struct sample){ "open", process_bytes(), page_bytes(fixture.pool) }, before);
 	lfb_set_kernel_readahead(fixture.worker, false);
 	for (uint64_t i = 0; i < (uint64_t)READS_PER_FRAME * fixture.pool->frame_count; i++)
-		fixture_read(&fixture, file, random_below(&random, pages));
+		fixture_read(&fixture, file, rng_below(&random, pages));
 	add_row(rows, &options,
 		(struct sample){ "read", process_bytes(), page_bytes(fixture.pool) }, before);
 	report_print(rows, options.format, columns);

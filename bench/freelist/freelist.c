@@ -2,13 +2,13 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "cli/args.h"
-#include "cli/memory.h"
-#include "cli/rounds.h"
 #include "commands.h"
 #include "freelist/race.h"
-#include "output/progress.h"
-#include "run/rows.h"
+#include "kit/args.h"
+#include "kit/memory.h"
+#include "kit/progress.h"
+#include "kit/rounds.h"
+#include "kit/team.h"
 
 static const struct queue_kind *const kinds[] = {
 	&lfbuf_queue,	 &lfbuf_batch_queue, &ck_ring_queue,
@@ -123,8 +123,8 @@ static void add_row(report *rows, struct contender *run, const struct rounds *ro
 	report_count(rows, "false_empties", run->false_empties);
 	report_count(rows, "lost", run->lost);
 	report_count(rows, "doubled", run->doubled);
-	report_count(rows, "cores", usable_cores());
-	report_flag(rows, "oversubscribed", run->threads > usable_cores());
+	report_count(rows, "cores", team_cores());
+	report_flag(rows, "oversubscribed", run->threads > team_cores());
 }
 
 int freelist_main(int argc, char **argv)

@@ -1,7 +1,7 @@
 /* queue.c - lfbuf's ring, and a plain ring under a mutex. */
 #include "freelist/queue.h"
 
-#include "cli/memory.h"
+#include "kit/memory.h"
 #include "sys/memory.h"
 
 void *queue_alloc(size_t size)

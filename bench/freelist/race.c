@@ -9,7 +9,7 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "sys/thread.h"
+#include "kit/team.h"
 
 enum { WARM_UP_DIVISOR = 4 };
 
@@ -19,25 +19,23 @@ struct racer {
 	alignas(CACHE_LINE) _Atomic uint64_t moved; /* Relaxed: only a count. */
 	uint64_t false_empties;
 	struct race *race;
-	pthread_t thread;
 };
 
 struct race {
 	const struct queue_kind *kind;
 	void *queue;
 	unsigned threads;
-	pthread_barrier_t start;
 	struct racer racers[QUEUE_MAX_THREADS];
 };
 
-static void *circulate(void *arg)
+static void circulate(struct team *team, void *arg)
 {
 	struct racer *self = arg;
 	const struct queue_kind *kind = self->race->kind;
 	void *queue = self->race->queue;
 	struct handful handful;
 
-	pthread_barrier_wait(&self->race->start);
+	team_meet(team);
 	while (!load_relaxed(&queue_time_is_up)) {
 		if (!kind->pop(queue, &handful)) {
 			self->false_empties++;
@@ -46,7 +44,6 @@ static void *circulate(void *arg)
 		kind->push(queue, &handful);
 		store_relaxed(&self->moved, load_relaxed(&self->moved) + handful.count);
 	}
-	return NULL;
 }
 
 static uint64_t moved_so_far(const struct race *race)
@@ -61,15 +58,15 @@ static uint64_t moved_so_far(const struct race *race)
 /* Among many busy threads a sleep ends late, so the clock says how long it took. */
 static double measure(const struct race *race, uint64_t duration_ns)
 {
-	lfb_sleep(duration_ns / WARM_UP_DIVISOR);
+	team_sleep(duration_ns / WARM_UP_DIVISOR);
 
-	uint64_t start_ns = lfb_clock_ns(CLOCK_MONOTONIC), before = moved_so_far(race);
+	uint64_t start_ns = team_clock_ns(), before = moved_so_far(race);
 
-	lfb_sleep(duration_ns);
+	team_sleep(duration_ns);
 
 	uint64_t moved = moved_so_far(race) - before;
 
-	return (double)moved * NS_PER_SEC / (double)(lfb_clock_ns(CLOCK_MONOTONIC) - start_ns);
+	return (double)moved * 1e9 / (double)(team_clock_ns() - start_ns);
 }
 
 /* It gives up on a queue that repeats itself, which may have become a cycle. */
@@ -93,34 +90,32 @@ static void audit(const struct race *race, struct race_result *result)
 	}
 }
 
-static void start(struct race *race)
+static struct team *start(struct race *race)
 {
 	store_relaxed(&queue_time_is_up, false);
-	pthread_barrier_init(&race->start, NULL, race->threads + 1);
-	for (struct racer *racer = race->racers; racer < race->racers + race->threads; racer++) {
-		racer->race = race;
-		errno = -lfb_thread_start(&racer->thread, "racer", circulate, racer);
-		if (errno)
-			err(EXIT_FAILURE, "cannot start %u threads", race->threads);
-	}
-	pthread_barrier_wait(&race->start);
+	for (unsigned i = 0; i < race->threads; i++)
+		race->racers[i].race = race;
+
+	struct team *team =
+		team_start("racer", race->threads, circulate, race->racers, sizeof(struct racer));
+
+	if (!team)
+		err(EXIT_FAILURE, "cannot start %u threads", race->threads);
+	team_meet(team);
+	return team;
 }
 
 struct race_result race_run(const struct queue_kind *kind, unsigned threads, uint64_t duration_ns)
 {
 	struct race race = { .kind = kind, .queue = kind->open(), .threads = threads };
-
-	start(&race);
-
+	struct team *team = start(&race);
 	struct race_result result = { .ops_per_sec = measure(&race, duration_ns) };
 
 	store_relaxed(&queue_time_is_up, true);
-	for (unsigned i = 0; i < threads; i++) {
-		pthread_join(race.racers[i].thread, NULL);
+	team_join(team);
+	for (unsigned i = 0; i < threads; i++)
 		result.false_empties += race.racers[i].false_empties;
-	}
 	audit(&race, &result);
-	pthread_barrier_destroy(&race.start);
 	kind->close(race.queue);
 	return result;
 }

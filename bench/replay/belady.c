@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#include "cli/memory.h"
+#include "kit/memory.h"
 
 #define NEVER UINT64_MAX
 

@@ -1,4 +1,4 @@
-# The tests and the fuzz target build the readers too.
+# The fuzz target builds the readers again, with its own flags.
 trace_sources = files(
   'trace/columns.c',
   'trace/fields.c',
@@ -13,6 +13,15 @@ trace_deps = [
   cc.find_library('csv', has_headers: 'csv.h', required: programs, disabler: true),
 ]
 
-bench_sources += trace_sources
-bench_sources += files('belady.c', 'numbering.c', 'options.c', 'pool.c', 'replay.c', 'tape.c')
-bench_deps += trace_deps
+# All of a replay that needs no pool. The tests link it too.
+tape_dep = declare_dependency(
+  include_directories: bench_include,
+  dependencies: [kit_dep, trace_deps],
+  link_with: static_library('tape', 'belady.c', 'numbering.c', 'tape.c', trace_sources,
+    include_directories: bench_include,
+    dependencies: [kit_dep, trace_deps],
+  ),
+)
+
+bench_sources += files('options.c', 'pool.c', 'replay.c')
+bench_deps += tape_dep

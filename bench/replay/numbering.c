@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "cli/memory.h"
+#include "kit/memory.h"
 
 struct numbered_page {
 	uint64_t file, page;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/memory.h"
-#include "output/plot.h"
+#include "kit/memory.h"
+#include "kit/plot.h"
 #include "policy/policy.h"
 
 enum key {

@@ -2,8 +2,8 @@
 #ifndef BENCH_REPLAY_OPTIONS_H
 #define BENCH_REPLAY_OPTIONS_H
 
-#include "cli/args.h"
-#include "output/report.h"
+#include "kit/args.h"
+#include "kit/report.h"
 #include "replay/play.h"
 
 #define BELADY "belady"

@@ -5,14 +5,14 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <lfbuf.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/memory.h"
-#include "output/progress.h"
+#include "kit/memory.h"
+#include "kit/progress.h"
+#include "kit/team.h"
 
 enum {
 	PAGE_BYTES = 512,
@@ -153,28 +153,21 @@ static void play_turns(struct run *run, bool show_progress)
 	lfb_worker_close(worker);
 }
 
-static void *play_quietly(void *run)
+static void play_quietly(struct team *team, void *run)
 {
+	(void)team;
 	play_turns(run, false);
-	return NULL;
 }
 
 static void play_on_threads(struct run *run)
 {
-	unsigned others = run->setup->threads - 1;
-	pthread_t *threads = must_calloc(others, sizeof(*threads));
+	struct team *others = team_start("player", run->setup->threads - 1, play_quietly, run, 0);
 
-	for (unsigned i = 0; i < others; i++) {
-		int error = pthread_create(&threads[i], NULL, play_quietly, run);
-
-		if (error)
-			errx(EXIT_FAILURE, "cannot start a thread: %s", strerror(error));
-	}
+	if (!others)
+		err(EXIT_FAILURE, "cannot start a thread");
 	play_turns(run, true);
-	for (unsigned i = 0; i < others; i++)
-		pthread_join(threads[i], NULL);
+	team_join(others);
 	progress_clear();
-	free(threads);
 }
 
 static void open_pool(struct run *run)

@@ -2,10 +2,10 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "commands.h"
-#include "output/plot.h"
+#include "kit/plot.h"
+#include "kit/team.h"
 #include "replay/options.h"
 
 static const struct report_column table_columns[] = {
@@ -45,22 +45,14 @@ static uint64_t pages_of(struct pool_size size, const struct tape *tape)
 	return pages > MIN_POOL_PAGES ? pages : MIN_POOL_PAGES;
 }
 
-static double seconds_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static void add_run(report *rows, const char *name, const struct tape *tape,
 		    const struct play_setup *setup)
 {
 	bool pooled = strcmp(setup->policy, BELADY) != 0;
-	double start = seconds_now();
+	uint64_t start_ns = team_clock_ns();
 	struct play_result result =
 		pooled ? play_pool(tape, setup) : play_belady(tape, setup->pool_pages);
-	double seconds = seconds_now() - start;
+	double seconds = (double)(team_clock_ns() - start_ns) / 1e9;
 
 	report_row(rows);
 	report_text(rows, "trace", name);

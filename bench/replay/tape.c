@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/memory.h"
-#include "output/progress.h"
+#include "kit/memory.h"
+#include "kit/progress.h"
 #include "replay/numbering.h"
 
 enum { BATCH = 1 << 14, PROGRESS_EVERY = 1 << 21 };

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/memory.h"
 #include "designs/design.h"
 #include "engines/engine.h"
-#include "output/plot.h"
+#include "kit/memory.h"
+#include "kit/plot.h"
 #include "policy/policy.h"
 #include "workloads/workload.h"
 

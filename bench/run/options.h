@@ -6,8 +6,8 @@
 #ifndef BENCH_RUN_OPTIONS_H
 #define BENCH_RUN_OPTIONS_H
 
-#include "cli/args.h"
-#include "run/config.h"
+#include "kit/args.h"
+#include "workloads/config.h"
 
 /* Axes vary in this order, the last fastest, so that runs to be compared are neighbours. */
 enum option_id {

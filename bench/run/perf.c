@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "run/stop.h"
+#include "kit/stop.h"
 
 void perf_record(bool enabled)
 {

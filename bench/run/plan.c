@@ -8,13 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/memory.h"
 #include "designs/design.h"
-#include "sys/thread.h"
+#include "kit/memory.h"
 #include "workloads/workload.h"
 
 #define DEFAULT_DATA_SIZE (256 << 20)
-#define DEFAULT_DURATION_NS (2 * NS_PER_SEC)
+#define DEFAULT_DURATION_NS 2000000000
 #define DEFAULT_WRITE_SHARE 0.2
 
 enum { MAX_RUNS = 10000 };

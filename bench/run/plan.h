@@ -2,9 +2,9 @@
 #ifndef BENCH_RUN_PLAN_H
 #define BENCH_RUN_PLAN_H
 
-#include "run/data.h"
 #include "run/options.h"
 #include "run/trial.h"
+#include "workloads/data.h"
 
 struct run {
 	struct config config;

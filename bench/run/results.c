@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/memory.h"
-#include "output/plot.h"
+#include "kit/memory.h"
+#include "kit/plot.h"
+#include "kit/team.h"
 #include "run/rows.h"
 
 /* Shown above the table where all runs agree, and as columns where they do not. */
@@ -113,7 +114,7 @@ static void print_versions(const struct plan *plan)
 
 static void print_notes(const struct plan *plan)
 {
-	unsigned cores = usable_cores();
+	unsigned cores = team_cores();
 	bool oversubscribed = false;
 
 	for (size_t i = 0; i < plan->run_count; i++)
@@ -135,7 +136,7 @@ static void print_notes(const struct plan *plan)
 
 static bool draw(const report *rows, const char *path)
 {
-	char *title = must_format("lfb-bench run, %u cores", usable_cores());
+	char *title = must_format("lfb-bench run, %u cores", team_cores());
 	struct plot plot = {
 		.title = title,
 		.x = { "threads", "threads", .logarithmic = true },

@@ -3,21 +3,13 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "cli/memory.h"
 #include "designs/design.h"
+#include "kit/memory.h"
+#include "kit/team.h"
 #include "workloads/workload.h"
-
-unsigned usable_cores(void)
-{
-	cpu_set_t cpus[16];
-
-	sched_getaffinity(0, sizeof(cpus), cpus);
-	return (unsigned)CPU_COUNT_S(sizeof(cpus), cpus);
-}
 
 static int by_throughput(const void *a, const void *b)
 {
@@ -205,8 +197,8 @@ static void add_row(report *rows, const struct plan *plan, const struct run *run
 	add_work_settings(rows, config);
 	add_lfbuf_settings(rows, config, pool, lfbuf);
 	report_count(rows, "repeats", run->round_count);
-	report_count(rows, "cores", usable_cores());
-	report_flag(rows, "oversubscribed", config->threads > usable_cores());
+	report_count(rows, "cores", team_cores());
+	report_flag(rows, "oversubscribed", config->threads > team_cores());
 	report_text(rows, "engine_version", version);
 	report_count_if(rows, option_applies(config, OPT_MAX_WRITERS), "max_writers",
 			pool->max_writers);

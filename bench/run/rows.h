@@ -2,13 +2,10 @@
 #ifndef BENCH_RUN_ROWS_H
 #define BENCH_RUN_ROWS_H
 
-#include "output/report.h"
+#include "kit/report.h"
 #include "run/plan.h"
 
 /* The rows of all runs that have a finished round. Sorts each run's rounds. */
 report *rows_of(struct plan *plan);
-
-/* The CPUs that this process may use. */
-unsigned usable_cores(void);
 
 #endif

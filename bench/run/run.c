@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
-#include "cli/memory.h"
 #include "commands.h"
-#include "output/progress.h"
+#include "kit/memory.h"
+#include "kit/progress.h"
+#include "kit/stop.h"
 #include "run/plan.h"
 #include "run/results.h"
-#include "run/stop.h"
 #include "workloads/workload.h"
 
 /* A round gives every run one trial, so that a drift in the machine falls on all alike. */

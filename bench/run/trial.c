@@ -4,11 +4,11 @@
 #include <sys/param.h>
 
 #include "engines/disk.h"
-#include "output/progress.h"
-#include "run/crew.h"
-#include "run/fingerprints.h"
+#include "kit/progress.h"
+#include "kit/stop.h"
+#include "run/clients.h"
 #include "run/perf.h"
-#include "run/stop.h"
+#include "workloads/fingerprints.h"
 #include "workloads/workload.h"
 
 enum { WARM_UP_DIVISOR = 4 };
@@ -18,7 +18,7 @@ struct trial {
 	struct data_file *data;
 	const char *title;
 	void *cache;
-	struct crew *crew;
+	struct clients *clients;
 	struct keys preload_keys, keys;
 	struct phase_result result; /* Of the latest phase. */
 };
@@ -27,7 +27,7 @@ static void work(struct trial *trial, const char *activity, struct phase *phase)
 {
 	if (!stop_requested())
 		progress_show("%s: %s", trial->title, activity);
-	crew_work(trial->crew, phase, &trial->result);
+	clients_work(trial->clients, phase, &trial->result);
 	trial->data->updates += trial->result.tally.updates;
 }
 
@@ -53,7 +53,7 @@ static void summarize(const struct phase_result *result, struct measurement *out
 	out->elapsed_ns = result->elapsed_ns;
 	out->ops_per_sec =
 		(double)result->tally.requests * 1e9 / (double)MAX(result->elapsed_ns, 1);
-	out->cpu_ns = result->crew_cpu_ns + result->background_cpu_ns;
+	out->cpu_ns = result->client_cpu_ns + result->background_cpu_ns;
 	out->background_cpu_ns = result->background_cpu_ns;
 	for (int i = 0; i < PERCENTILES; i++)
 		out->latency_ns[i] = latencies_quantile(&result->latencies, shares[i]);
@@ -113,9 +113,9 @@ static void run_on_file(struct trial *trial, struct measurement *out)
 	if (!trial->cache)
 		return;
 	make_keys(trial);
-	trial->crew = crew_start(config, trial->cache);
+	trial->clients = clients_start(config, trial->cache);
 	measure(trial, config->cold || config->workload->appends ? 0 : warm_up(trial), out);
-	crew_dismiss(trial->crew);
+	clients_stop(trial->clients);
 	config->engine->close(trial->cache);
 	check_file(trial, updates_before);
 	keys_free(&trial->preload_keys);

@@ -9,9 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "bench.h"
+#include "kit/team.h"
 
 /* On lfbuf, SQLite's own caches keep one page in this many. It cannot work with none. */
 enum { PRIVATE_SHARE = 8 };
@@ -75,14 +75,12 @@ struct meter read_meter(void)
 {
 	FILE *counts = fopen("/proc/self/io", "r");
 	double bytes_read, bytes_written;
-	struct timespec now;
 
 	if (!counts || fscanf(counts, "rchar: %lf wchar: %lf", &bytes_read, &bytes_written) != 2)
 		errx(1, "cannot read /proc/self/io");
 	fclose(counts);
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (struct meter){ (double)now.tv_sec + (double)now.tv_nsec / 1e9,
-			       bytes_read / PAGE_BYTES, bytes_written / PAGE_BYTES };
+	return (struct meter){ (double)team_clock_ns() / 1e9, bytes_read / PAGE_BYTES,
+			       bytes_written / PAGE_BYTES };
 }
 
 struct meter meter_since(struct meter start)

@@ -4,13 +4,13 @@
  * Prints: connections, engine, queries a second, pages read a query.
  */
 #include <err.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "bench.h"
+#include "kit/team.h"
 
 enum { CACHE_PAGES = 8192, MAX_CONNECTIONS = 64, WARM_QUERIES = 6 * CACHE_PAGES, RUN_US = 250000 };
 
@@ -25,7 +25,6 @@ enum { ENGINES = sizeof(engines) / sizeof(*engines) };
 
 struct run {
 	int rows, connections;
-	pthread_barrier_t warm;
 	atomic_bool stop;
 };
 
@@ -33,7 +32,6 @@ struct client {
 	struct run *run;
 	sqlite3 *db;
 	unsigned seed;
-	pthread_t thread;
 	long queries;
 };
 
@@ -58,7 +56,7 @@ static void select_one(sqlite3_stmt *query, int account)
 	sqlite3_reset(query);
 }
 
-static void *run_client(void *arg)
+static void run_client(struct team *team, void *arg)
 {
 	struct client *client = arg;
 	struct run *run = client->run;
@@ -70,13 +68,12 @@ static void *run_client(void *arg)
 			   NULL);
 	for (int i = shortened(WARM_QUERIES) / run->connections; i > 0; i--)
 		select_one(query, 1 + rand_r(&seed) % run->rows);
-	pthread_barrier_wait(&run->warm); /* All are warm, */
-	pthread_barrier_wait(&run->warm); /* and the meter has been read. */
+	team_meet(team); /* All are warm, */
+	team_meet(team); /* and the meter has been read. */
 	for (; !run->stop; queries++)
 		select_one(query, 1 + rand_r(&seed) % run->rows);
 	client->queries = queries;
 	sqlite3_finalize(query);
-	return NULL;
 }
 
 static void measure(const char *path, const struct engine *engine, int rows, int connections)
@@ -85,27 +82,27 @@ static void measure(const char *path, const struct engine *engine, int rows, int
 	struct client clients[MAX_CONNECTIONS];
 	double queries = 0;
 
-	pthread_barrier_init(&run.warm, NULL, (unsigned)connections + 1);
 	for (int i = 0; i < connections; i++) {
 		clients[i] = (struct client){ .run = &run, .seed = (unsigned)i };
 		clients[i].db = connect_to(path, engine, CACHE_PAGES, connections);
-		if (pthread_create(&clients[i].thread, NULL, run_client, &clients[i]))
-			errx(1, "cannot start a thread");
 	}
-	pthread_barrier_wait(&run.warm);
+	struct team *team =
+		team_start("client", (unsigned)connections, run_client, clients, sizeof(*clients));
+
+	if (!team)
+		err(1, "cannot start a thread");
+	team_meet(team);
 	struct meter used = read_meter();
 
-	pthread_barrier_wait(&run.warm);
-	usleep((useconds_t)shortened(RUN_US));
+	team_meet(team);
+	team_sleep((uint64_t)shortened(RUN_US) * 1000);
 	run.stop = true;
-	for (int i = 0; i < connections; i++) {
-		pthread_join(clients[i].thread, NULL);
-		queries += (double)clients[i].queries;
-	}
+	team_join(team);
 	used = meter_since(used);
-	for (int i = 0; i < connections; i++)
+	for (int i = 0; i < connections; i++) {
+		queries += (double)clients[i].queries;
 		sqlite3_close(clients[i].db);
-	pthread_barrier_destroy(&run.warm);
+	}
 	printf("%d\t%s\t%.0f\t%.3f\n", connections, engine->name, queries / used.seconds,
 	       queries > 0 ? used.pages_read / queries : 0);
 }

@@ -7,7 +7,7 @@
  */
 #include <sys/param.h>
 
-#include "workloads/random.h"
+#include "kit/random.h"
 #include "workloads/workload.h"
 
 enum {
@@ -73,10 +73,10 @@ struct keys select_only_keys(const struct config *config)
 {
 	struct keys keys = keys_for_transactions(config, LOOKUP_REQUESTS);
 	struct database db = lay_out(config->data_pages);
-	uint64_t random = config->seed;
+	struct rng random = { config->seed };
 
 	for (uint32_t *key = keys.at; key < keys.at + keys.count;)
-		key = look_up(key, &db, random_real(&random), 0);
+		key = look_up(key, &db, rng_real(&random), 0);
 	return keys;
 }
 
@@ -84,16 +84,17 @@ struct keys tpcb_keys(const struct config *config)
 {
 	struct keys keys = keys_for_transactions(config, TPCB_REQUESTS);
 	struct database db = lay_out(config->data_pages);
-	uint64_t random = config->seed, history_rows = 0;
+	struct rng random = { config->seed };
+	uint64_t history_rows = 0;
 
 	for (uint32_t *key = keys.at; key < keys.at + keys.count; history_rows++) {
 		uint64_t history_page = history_rows / HISTORY_ROWS_PER_PAGE % db.history.pages;
-		double account = random_real(&random);
+		double account = rng_real(&random);
 
 		key = look_up(key, &db, account, KEY_UPDATE);
 		key = look_up(key, &db, account, 0);
-		*key++ = page_at(db.tellers, random_real(&random)) | KEY_UPDATE;
-		*key++ = page_at(db.branches, random_real(&random)) | KEY_UPDATE;
+		*key++ = page_at(db.tellers, rng_real(&random)) | KEY_UPDATE;
+		*key++ = page_at(db.branches, rng_real(&random)) | KEY_UPDATE;
 		*key++ = (uint32_t)(db.history.first + history_page) | KEY_UPDATE;
 	}
 	return keys;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "cli/memory.h"
-#include "workloads/random.h"
+#include "kit/memory.h"
+#include "kit/random.h"
 
 enum {
 	MIN_RANDOM_KEYS = 1 << 20,
@@ -55,10 +55,10 @@ static struct keys keys_in_order(size_t count)
 static struct keys uniform_keys(const struct config *config)
 {
 	struct keys keys = keys_for_transactions(config, 1);
-	uint64_t random = config->seed;
+	struct rng random = { config->seed };
 
 	for (size_t i = 0; i < keys.count; i++)
-		keys.at[i] = random_below(&random, config->data_pages);
+		keys.at[i] = (uint32_t)rng_below(&random, config->data_pages);
 	return keys;
 }
 
@@ -80,14 +80,16 @@ uint64_t workload_hot_pages(const struct config *config)
 
 static struct keys scan_mix_keys(const struct config *config)
 {
-	uint64_t hot_pages = resident_pages(config) / 2, random = config->seed;
+	uint64_t hot_pages = resident_pages(config) / 2;
+	struct rng random = { config->seed };
 	uint64_t scanned = MIN(config->data_pages - hot_pages, MAX_SCAN_PAGES);
 	struct keys keys = keys_new(scanned + howmany(scanned, SCANNED_PER_HOT_READ));
 	uint32_t next_page = (uint32_t)hot_pages;
 
 	for (size_t i = 0; i < keys.count; i++)
-		keys.at[i] = i % (SCANNED_PER_HOT_READ + 1) ? next_page++
-							    : random_below(&random, hot_pages);
+		keys.at[i] = i % (SCANNED_PER_HOT_READ + 1)
+				     ? next_page++
+				     : (uint32_t)rng_below(&random, hot_pages);
 	return keys;
 }
 
@@ -116,10 +118,10 @@ const struct workload *workload_at(size_t index)
 struct keys workload_keys(const struct config *config)
 {
 	struct keys keys = config->workload->make_keys(config);
-	uint64_t random = ~config->seed;
+	struct rng random = { ~config->seed };
 
 	for (size_t i = 0; config->write_share > 0 && i < keys.count; i++)
-		if (random_real(&random) < config->write_share)
+		if (rng_real(&random) < config->write_share)
 			keys.at[i] |= KEY_UPDATE;
 	return keys;
 }

@@ -2,7 +2,7 @@
 #ifndef BENCH_WORKLOADS_WORKLOAD_H
 #define BENCH_WORKLOADS_WORKLOAD_H
 
-#include "run/config.h"
+#include "workloads/config.h"
 #include "workloads/keys.h"
 
 struct workload {

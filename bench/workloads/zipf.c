@@ -6,7 +6,7 @@
  */
 #include <math.h>
 
-#include "workloads/random.h"
+#include "kit/random.h"
 #include "workloads/workload.h"
 
 #define SKEW 0.99
@@ -23,10 +23,10 @@ static double x_at(double area)
 }
 
 /* Each rank owns the area from rank - 1/2 to rank + 1/2, and accepts its weight's worth. */
-static uint64_t draw_rank(uint64_t *random, double low, double high)
+static uint64_t draw_rank(struct rng *random, double low, double high)
 {
 	for (;;) {
-		double area = low + random_real(random) * (high - low);
+		double area = low + rng_real(random) * (high - low);
 		double x = x_at(area), rank = round(x);
 
 		if (x >= rank || area >= area_to(rank + 0.5) - pow(rank, -SKEW))
@@ -58,7 +58,8 @@ static uint64_t scattering_step(uint64_t pages)
 struct keys zipf_keys(const struct config *config)
 {
 	struct keys keys = keys_for_transactions(config, 1);
-	uint64_t pages = config->data_pages, step = scattering_step(pages), random = config->seed;
+	uint64_t pages = config->data_pages, step = scattering_step(pages);
+	struct rng random = { config->seed };
 	double low = area_to(1.5) - 1, high = area_to((double)pages + 0.5);
 
 	for (size_t i = 0; i < keys.count; i++)

@@ -12,7 +12,7 @@
 
 #include <stdbool.h>
 
-#include "cli/args.h"
+#include "kit/args.h"
 
 struct common_flags {
 	uint64_t seed, patience_ns;

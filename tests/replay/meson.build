@@ -1,24 +1,13 @@
 # The trace readers, the policies, and lfb-bench replay.
-replay_includes = include_directories('../../bench')
-replay_test_deps = [dependency('cmocka', required: tests, disabler: true), test_support_dep]
+replay_test_deps = [dependency('cmocka', required: tests, disabler: true), test_support_dep, tape_dep]
 
-replay_test_lib = static_library('replay-tests',
-  'reading.c', 'rig.c', trace_sources,
-  files(
-    '../../bench/cli/memory.c',
-    '../../bench/output/progress.c',
-    '../../bench/replay/belady.c',
-    '../../bench/replay/numbering.c',
-    '../../bench/replay/tape.c',
-  ),
-  include_directories: replay_includes,
-  dependencies: [replay_test_deps, trace_deps, lfbuf_testing_dep],
+replay_test_lib = static_library('replay-tests', 'reading.c', 'rig.c',
+  dependencies: [replay_test_deps, lfbuf_testing_dep],
 )
 
 foreach name : ['adaptive', 'models', 'seam', 'trace', 'trace_random']
   test(name,
     executable('test_' + name, 'test_' + name + '.c',
-      include_directories: replay_includes,
       link_with: replay_test_lib,
       dependencies: [replay_test_deps, lfbuf_testing_dep],
     ),
@@ -39,7 +28,7 @@ test('replay', find_program('bats', required: tests, disabler: true),
 if cc.get_id() == 'clang'
   fuzz_flags = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
   executable('fuzz_trace', 'fuzz_trace.c', 'reading.c', trace_sources,
-    include_directories: replay_includes,
+    include_directories: bench_include,
     c_args: fuzz_flags,
     link_args: fuzz_flags,
     dependencies: [test_support_dep, trace_deps],

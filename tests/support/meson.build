@@ -4,11 +4,11 @@ test_support_includes = include_directories('..')
 
 test_support_dep = declare_dependency(
   include_directories: test_support_includes,
-  dependencies: dependency('threads'),
+  dependencies: kit_dep,
   link_with: static_library('test-support',
     'disk.c', 'disk_crash.c', 'disk_trouble.c', 'dump.c', 'gate.c', 'invariants.c', 'page.c',
     'pagefile.c', 'require.c', 'scratch.c', 'stop.c', 'wal.c',
     include_directories: test_support_includes,
-    dependencies: lfbuf_testing_dep.partial_dependency(compile_args: true, includes: true),
+    dependencies: [kit_dep, lfbuf_testing_dep.partial_dependency(compile_args: true, includes: true)],
   ),
 )

@@ -1,14 +1,14 @@
 /*
- * crew.h - The threads of a run, and the phases that they work through together.
+ * clients.h - The threads of a run, and the phases that they work through together.
  *
  * A phase starts at a barrier and ends when its last operation has returned.
  * Its time spans every operation that it counts, however the threads were scheduled.
  */
-#ifndef BENCH_RUN_CREW_H
-#define BENCH_RUN_CREW_H
+#ifndef BENCH_RUN_CLIENTS_H
+#define BENCH_RUN_CLIENTS_H
 
 #include "engines/engine.h"
-#include "run/latency.h"
+#include "kit/latency.h"
 
 struct phase {
 	const struct keys *keys;
@@ -20,16 +20,16 @@ struct phase {
 struct phase_result {
 	struct tally tally;
 	uint64_t elapsed_ns;
-	/* Of the crew, and of all other threads but the caller's. */
-	uint64_t crew_cpu_ns, background_cpu_ns;
+	/* Of these threads, and of all other threads but the caller's. */
+	uint64_t client_cpu_ns, background_cpu_ns;
 	struct latencies latencies;
 };
 
 /* Starts the threads, each attached to @cache. If some cannot start, calls fail(). */
-struct crew *crew_start(const struct config *config, void *cache);
+struct clients *clients_start(const struct config *config, void *cache);
 
-void crew_work(struct crew *crew, struct phase *phase, struct phase_result *result);
+void clients_work(struct clients *clients, struct phase *phase, struct phase_result *result);
 
-void crew_dismiss(struct crew *crew);
+void clients_stop(struct clients *clients);
 
 #endif

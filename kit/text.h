@@ -1,6 +1,6 @@
 /* text.h - A file's name may be any bytes; these make text of it, for the caller to free. */
-#ifndef BENCH_OUTPUT_TEXT_H
-#define BENCH_OUTPUT_TEXT_H
+#ifndef KIT_TEXT_H
+#define KIT_TEXT_H
 
 /* UTF-8, with U+FFFD for each byte that was not. */
 char *text_valid(const char *bytes);

@@ -1,5 +1,5 @@
 /* stop.c - Ending early, for a failure in any thread or for a signal. */
-#include "run/stop.h"
+#include "kit/stop.h"
 
 #include <err.h>
 #include <signal.h>
@@ -7,8 +7,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "cli/args.h"
-#include "output/progress.h"
+#include "kit/args.h"
+#include "kit/progress.h"
 
 static atomic_int exit_status, caught_signal;
 

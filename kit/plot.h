@@ -1,9 +1,9 @@
 /* plot.h - A report as an SVG line plot, drawn by gnuplot. */
-#ifndef BENCH_OUTPUT_PLOT_H
-#define BENCH_OUTPUT_PLOT_H
+#ifndef KIT_PLOT_H
+#define KIT_PLOT_H
 
-#include "cli/args.h"
-#include "output/report.h"
+#include "kit/args.h"
+#include "kit/report.h"
 
 struct plot_axis {
 	const char *field, *label;

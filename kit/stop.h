@@ -3,8 +3,8 @@
  *
  * Work unwinds instead of exiting, so that finished runs are still printed.
  */
-#ifndef BENCH_RUN_STOP_H
-#define BENCH_RUN_STOP_H
+#ifndef KIT_STOP_H
+#define KIT_STOP_H
 
 #include <stdbool.h>
 

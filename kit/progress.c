@@ -1,5 +1,5 @@
 /* progress.c - One line on standard error that rewrites itself, on a terminal only. */
-#include "output/progress.h"
+#include "kit/progress.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* latency.c - A histogram of times, with buckets spaced like floating-point numbers. */
-#include "run/latency.h"
+#include "kit/latency.h"
 
 #include <sys/param.h>
 

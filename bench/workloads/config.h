@@ -1,6 +1,6 @@
 /* config.h - The settings of one run: one row of the results. */
-#ifndef BENCH_RUN_CONFIG_H
-#define BENCH_RUN_CONFIG_H
+#ifndef BENCH_WORKLOADS_CONFIG_H
+#define BENCH_WORKLOADS_CONFIG_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
 /* data.c - The file that a run reads: a scratch file, or the user's own. */
-#include "run/data.h"
+#include "workloads/data.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,9 +12,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "cli/memory.h"
-#include "output/progress.h"
-#include "run/stop.h"
+#include "kit/memory.h"
+#include "kit/progress.h"
+#include "kit/stop.h"
 
 enum { MIB = 1 << 20 };
 

@@ -4,7 +4,7 @@
  * gnuplot runs commands found in backticks and in file names. So it never sees
  * the output's name, and sees text only as escapes that it decodes after parsing.
  */
-#include "output/plot.h"
+#include "kit/plot.h"
 
 #include <ctype.h>
 #include <err.h>
@@ -16,8 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/memory.h"
-#include "output/text.h"
+#include "kit/memory.h"
+#include "kit/text.h"
 
 enum { PANEL_WIDTH = 600, PANEL_HEIGHT = 420, KEY_LINE_HEIGHT = 18 };
 

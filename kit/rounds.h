@@ -1,10 +1,10 @@
 /* rounds.h - Interleaved rounds of a small benchmark: their options, and their median. */
-#ifndef BENCH_CLI_ROUNDS_H
-#define BENCH_CLI_ROUNDS_H
+#ifndef KIT_ROUNDS_H
+#define KIT_ROUNDS_H
 
 #include <argp.h>
 
-#include "output/report.h"
+#include "kit/report.h"
 
 enum { ROUNDS_MAX = 1000 };
 

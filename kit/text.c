@@ -1,5 +1,5 @@
 /* text.c - Bytes as text. GLib allocates with malloc(), so free() will do. */
-#include "output/text.h"
+#include "kit/text.h"
 
 #include <glib.h>
 #include <stdlib.h>

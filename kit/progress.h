@@ -1,6 +1,6 @@
 /* progress.h - One line on standard error that rewrites itself, on a terminal only. */
-#ifndef BENCH_OUTPUT_PROGRESS_H
-#define BENCH_OUTPUT_PROGRESS_H
+#ifndef KIT_PROGRESS_H
+#define KIT_PROGRESS_H
 
 /* For one thread, a few times a second. */
 void progress_show(const char *format, ...) __attribute__((format(printf, 1, 2)));

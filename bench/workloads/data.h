@@ -4,8 +4,8 @@
  * A scratch file has no name once it is open, so no kind of exit leaves it
  * behind. The functions that return bool have called fail() if they give false.
  */
-#ifndef BENCH_RUN_DATA_H
-#define BENCH_RUN_DATA_H
+#ifndef BENCH_WORKLOADS_DATA_H
+#define BENCH_WORKLOADS_DATA_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
 /* memory.c - Allocation for a program that can only stop when it fails. */
-#include "cli/memory.h"
+#include "kit/memory.h"
 
 #include <err.h>
 #include <stdarg.h>

@@ -1,11 +1,11 @@
 /* rounds.c - How long, how often, and in what form. */
-#include "cli/rounds.h"
+#include "kit/rounds.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/args.h"
+#include "kit/args.h"
 
 enum { KEY_DURATION = 512, KEY_REPEAT, KEY_OUTPUT };
 enum { DEFAULT_DURATION_NS = 200000000, DEFAULT_ROUNDS = 3 };

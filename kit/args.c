@@ -1,5 +1,5 @@
 /* args.c - Option values, for argp parsers. */
-#include "cli/args.h"
+#include "kit/args.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/memory.h"
+#include "kit/memory.h"
 
 #define DIGITS "0123456789"
 

@@ -1,6 +1,6 @@
 /* latency.h - A histogram of times, good to about 2% from 1 ns to half an hour. */
-#ifndef BENCH_RUN_LATENCY_H
-#define BENCH_RUN_LATENCY_H
+#ifndef KIT_LATENCY_H
+#define KIT_LATENCY_H
 
 #include <stdint.h>
 

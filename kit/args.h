@@ -4,8 +4,8 @@
  * Each parser takes the whole text or refuses it: it names @option and what
  * was wrong, and exits with EXIT_USAGE.
  */
-#ifndef BENCH_CLI_ARGS_H
-#define BENCH_CLI_ARGS_H
+#ifndef KIT_ARGS_H
+#define KIT_ARGS_H
 
 #include <argp.h>
 #include <stddef.h>

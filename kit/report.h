@@ -4,8 +4,8 @@
  * Give every row the same fields in the same order. CSV and JSON carry them
  * all; the table shows a selection that fits a terminal.
  */
-#ifndef BENCH_OUTPUT_REPORT_H
-#define BENCH_OUTPUT_REPORT_H
+#ifndef KIT_REPORT_H
+#define KIT_REPORT_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* memory.h - Allocation for a program that can only stop when it fails. */
-#ifndef BENCH_CLI_MEMORY_H
-#define BENCH_CLI_MEMORY_H
+#ifndef KIT_MEMORY_H
+#define KIT_MEMORY_H
 
 #include <stddef.h>
 

@@ -5,10 +5,10 @@
  * cache. So the first operation on each key records the fingerprint that it
  * saw, later ones must see the same, and after the run pread() confirms them all.
  */
-#ifndef BENCH_RUN_FINGERPRINTS_H
-#define BENCH_RUN_FINGERPRINTS_H
+#ifndef BENCH_WORKLOADS_FINGERPRINTS_H
+#define BENCH_WORKLOADS_FINGERPRINTS_H
 
-#include "run/data.h"
+#include "workloads/data.h"
 #include "workloads/keys.h"
 
 /* Room for those of @count keys, none yet recorded; free() frees it. */

@@ -1,5 +1,5 @@
 /* report.c - Results as rows of named fields, and their CSV and JSON. */
-#include "output/report.h"
+#include "kit/report.h"
 
 #include <csv.h>
 #include <jansson.h>
@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/memory.h"
-#include "output/table.h"
-#include "output/text.h"
+#include "kit/memory.h"
+#include "kit/table.h"
+#include "kit/text.h"
 
 enum { REAL_DIGITS = 12 };
 

@@ -1,15 +1,15 @@
 /* fingerprints.c - Knowing the right page in a file that has no stamps. */
-#include "run/fingerprints.h"
+#include "workloads/fingerprints.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "cli/memory.h"
-#include "run/stop.h"
-#include "workloads/random.h"
+#include "kit/memory.h"
+#include "kit/random.h"
+#include "kit/stop.h"
+#include "kit/team.h"
 
 enum { SAMPLED_LINES = 4, LINE_WORDS = 8, MEMO_SLOTS = 1 << 17, CLAIM_KEYS = 256 };
 
@@ -42,7 +42,7 @@ __attribute__((no_sanitize("thread"))) uint32_t fingerprint_of(const void *page,
 		for (size_t i = 0; i < LINE_WORDS; i++)
 			hash = hash * GOLDEN_RATIO +
 			       words[last_line * line / (SAMPLED_LINES - 1) * LINE_WORDS + i];
-	return (uint32_t)random_next(&hash) | 1;
+	return (uint32_t)rng_next(&(struct rng){ hash }) | 1;
 }
 
 uint32_t fingerprint_recorded(const struct keys *keys, size_t index, uint32_t seen)
@@ -72,34 +72,31 @@ static void confirm_key(struct confirmation *job, size_t index, void *page)
 	atomic_store_explicit(memo, pair, memory_order_relaxed);
 }
 
-static void *confirm_keys(void *arg)
+static void confirm_keys(struct team *team, void *arg)
 {
 	struct confirmation *job = arg;
 	void *page = must_calloc(1, job->data->page_size);
 	size_t first, count = job->keys->count;
 
+	(void)team;
 	while (!stop_requested() && (first = atomic_fetch_add(&job->next_key, CLAIM_KEYS)) < count)
 		for (size_t index = first; index < MIN(first + CLAIM_KEYS, count); index++)
 			confirm_key(job, index, page);
 	free(page);
-	return NULL;
 }
 
 /* With as many threads as read the pages, so that it takes about as long at worst. */
 void fingerprints_confirm(const struct keys *keys, const struct data_file *data, unsigned threads)
 {
 	struct confirmation *job = must_calloc(1, sizeof(*job));
-	pthread_t *helpers = must_calloc(threads, sizeof(*helpers));
-	unsigned started = 0;
 
 	job->keys = keys;
 	job->data = data;
-	while (started + 1 < threads &&
-	       pthread_create(&helpers[started], NULL, confirm_keys, job) == 0)
-		started++;
-	confirm_keys(job);
-	while (started > 0)
-		pthread_join(helpers[--started], NULL);
-	free(helpers);
+
+	struct team *helpers = team_start("confirm", threads - 1, confirm_keys, job, 0);
+
+	confirm_keys(helpers, job);
+	if (helpers)
+		team_join(helpers);
 	free(job);
 }

@@ -1,12 +1,12 @@
 /* table.c - A report as aligned text, for people. */
-#include "output/table.h"
+#include "kit/table.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/memory.h"
-#include "output/text.h"
+#include "kit/memory.h"
+#include "kit/text.h"
 
 enum { CAPTION_WIDTH = 80 };
 

@@ -1,0 +1,31 @@
+# What the programs and the tests share. Headers are "kit/NAME.h".
+kit_include = include_directories('..')
+kit_sources = files('args.c', 'latency.c', 'memory.c', 'progress.c', 'stop.c', 'team.c')
+
+# Only the programs report, so the tests build without these libraries.
+report_deps = [
+  dependency('glib-2.0', version: '>=2.52', include_type: 'system', required: programs),
+  dependency('jansson', required: programs),
+  cc.find_library('csv', has_headers: 'csv.h', required: programs),
+]
+report_headers = []
+foreach dep : report_deps
+  if dep.found()
+    report_headers += dep.partial_dependency(compile_args: true, includes: true)
+  endif
+endforeach
+if report_headers.length() == report_deps.length()
+  kit_sources += files('plot.c', 'report.c', 'rounds.c', 'table.c', 'text.c')
+else
+  report_deps = disabler()
+endif
+
+kit_dep = declare_dependency(
+  include_directories: kit_include,
+  dependencies: dependency('threads'),
+  link_with: static_library('kit', kit_sources,
+    include_directories: kit_include,
+    implicit_include_directories: false, # Or <memory.h> would be ours.
+    dependencies: report_headers,
+  ),
+)
