@@ -1,4 +1,5 @@
 /* main.c - lfb-bench: choose a subcommand, and answer for the standard streams. */
+#include <argp.h>
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -6,21 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "commands.h"
-#include "kit/args.h"
 #include "kit/memory.h"
+#include "kit/options.h"
 
-static const struct command {
-	const char *name;
-	int (*main)(int argc, char **argv);
-	const char *summary;
-} commands[] = {
-	{ "run", run_main, "Measure threads on a real file, through lfbuf or a rival" },
-	{ "replay", replay_main, "Play a trace through the pool, and count misses" },
-	{ "freelist", freelist_main, "Measure the freelist's queue beside others" },
-	{ "calls", calls_main, "Time single calls, in pools of several sizes" },
-	{ "footprint", footprint_main, "Measure the memory that a pool takes beyond its pages" },
-	{ NULL, NULL, NULL },
+extern const struct command run_command, replay_command, freelist_command, calls_command,
+	footprint_command;
+
+static const struct command *const commands[] = {
+	&run_command, &replay_command, &freelist_command, &calls_command, &footprint_command,
 };
 
 const char *argp_program_version = "lfb-bench " LFB_VERSION;
@@ -48,12 +42,12 @@ static void check_stdout(void)
 	_exit(EXIT_FAILURE);
 }
 
-static const struct command *find_command(const struct argp_state *state, const char *name)
+static const struct command *find_command(const char *name)
 {
-	for (const struct command *command = commands; command->name; command++)
-		if (strcmp(command->name, name) == 0)
-			return command;
-	usage_error(state, "unknown command '%s'", name);
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (strcmp(commands[i]->name, name) == 0)
+			return commands[i];
+	usage_error("unknown command '%s'", name);
 }
 
 /* The first word that is no option names the command, which takes all the rest. */
@@ -62,11 +56,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	static char title[64];
 
 	if (key == ARGP_KEY_NO_ARGS)
-		usage_error(state, "no command given");
+		usage_error("no command given");
 	if (key != ARGP_KEY_ARG)
 		return ARGP_ERR_UNKNOWN;
 
-	const struct command *command = find_command(state, arg);
+	const struct command *command = find_command(arg);
 	int first = state->next - 1;
 
 	snprintf(title, sizeof(title), "lfb-bench %s", command->name);
@@ -76,13 +70,13 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 int main(int argc, char **argv)
 {
-	struct argp_option help[COUNT_OF(commands) + 2] = { { .doc = "Commands:" } };
+	struct argp_option help[COUNT_OF(commands) + 3] = { { .doc = "Commands:" } };
 	size_t count = 1;
 
-	for (const struct command *command = commands; command->name; command++)
-		help[count++] = (struct argp_option){ .name = command->name,
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		help[count++] = (struct argp_option){ .name = commands[i]->name,
 						      .flags = OPTION_DOC | OPTION_NO_USAGE,
-						      .doc = command->summary };
+						      .doc = commands[i]->summary };
 	help[count] = (struct argp_option){ .doc = "Options:", .group = -1 };
 
 	const struct argp argp = {
@@ -95,6 +89,7 @@ int main(int argc, char **argv)
 	};
 
 	hold_closed_streams();
+	usage_name = program_invocation_short_name;
 	argp_err_exit_status = EXIT_USAGE;
 	atexit(check_stdout);
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, NULL);

@@ -1,4 +1,4 @@
-/* args.c - Option values, for argp parsers. */
+/* args.c - The value of an option, from its text. */
 #include "kit/args.h"
 
 #include <errno.h>
@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "kit/memory.h"
 
 #define DIGITS "0123456789"
 
@@ -20,27 +18,28 @@ struct unit {
 	double scale;
 };
 
-void usage_error(const struct argp_state *state, const char *format, ...)
+const char *usage_name;
+
+void usage_error(const char *format, ...)
 {
 	va_list args;
 
-	fprintf(stderr, "%s: ", state->name);
+	fprintf(stderr, "%s: ", usage_name);
 	va_start(args, format);
 	vfprintf(stderr, format, args);
 	va_end(args);
-	fprintf(stderr, "\nTry '%s --help'.\n", state->name);
+	fprintf(stderr, "\nTry '%s --help'.\n", usage_name);
 	exit(EXIT_USAGE);
 }
 
-uint64_t arg_count(const struct argp_state *state, const char *option, const char *text,
-		   uint64_t min, uint64_t max)
+uint64_t arg_count(struct arg arg, uint64_t min, uint64_t max)
 {
 	errno = 0;
-	uint64_t value = strtoull(text, NULL, 10);
+	uint64_t value = strtoull(arg.text, NULL, 10);
 
-	if (!*text || text[strspn(text, DIGITS)] || errno || value < min || value > max)
-		usage_error(state, "%s: '%s' is not a whole number from %" PRIu64 " to %" PRIu64,
-			    option, text, min, max);
+	if (!*arg.text || arg.text[strspn(arg.text, DIGITS)] || errno || value < min || value > max)
+		usage_error("--%s: '%s' is not a whole number from %" PRIu64 " to %" PRIu64,
+			    arg.option, arg.text, min, max);
 	return value;
 }
 
@@ -59,7 +58,7 @@ static double quantity(const char *text, const struct unit *units)
 	return -1;
 }
 
-uint64_t arg_size(const struct argp_state *state, const char *option, const char *text)
+uint64_t arg_size(struct arg arg)
 {
 	static const struct unit units[] = {
 		{ "", 1 },	   { "B", 1 },	      { "K", 0x1p10 },	 { "KB", 0x1p10 },
@@ -67,80 +66,58 @@ uint64_t arg_size(const struct argp_state *state, const char *option, const char
 		{ "G", 0x1p30 },   { "GB", 0x1p30 },  { "GiB", 0x1p30 }, { "T", 0x1p40 },
 		{ "TB", 0x1p40 },  { "TiB", 0x1p40 }, { NULL, 0 },
 	};
-	double bytes = quantity(text, units);
+	double bytes = quantity(arg.text, units);
 
 	if (bytes < 1)
-		usage_error(state, "%s: '%s' is not a size such as 8KB, 64MB or 2GB", option, text);
+		usage_error("--%s: '%s' is not a size such as 8KB, 64MB or 2GB", arg.option,
+			    arg.text);
 	if (bytes >= QUANTITY_LIMIT)
-		usage_error(state, "%s: '%s' is too large", option, text);
+		usage_error("--%s: '%s' is too large", arg.option, arg.text);
 	return (uint64_t)bytes;
 }
 
-uint64_t arg_duration(const struct argp_state *state, const char *option, const char *text)
+uint64_t arg_duration(struct arg arg)
 {
 	static const struct unit units[] = {
 		{ "", 1e9 },   { "ns", 1 },	{ "us", 1e3 },	 { "ms", 1e6 }, { "s", 1e9 },
 		{ "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, { NULL, 0 },
 	};
-	double ns = quantity(text, units);
+	double ns = quantity(arg.text, units);
 
 	if (ns < 0)
-		usage_error(state, "%s: '%s' is not a time such as 2s, 100ms or 50us", option,
-			    text);
+		usage_error("--%s: '%s' is not a time such as 2s, 100ms or 50us", arg.option,
+			    arg.text);
 	if (ns >= QUANTITY_LIMIT)
-		usage_error(state, "%s: '%s' is too long", option, text);
+		usage_error("--%s: '%s' is too long", arg.option, arg.text);
 	return (uint64_t)ns;
 }
 
-double arg_share(const struct argp_state *state, const char *option, const char *text)
+double arg_share(struct arg arg)
 {
 	static const struct unit units[] = { { "", 1 }, { "%", 0.01 }, { NULL, 0 } };
-	double share = quantity(text, units);
+	double share = quantity(arg.text, units);
 
 	if (share < 0 || share > 1)
-		usage_error(state, "%s: '%s' is not a share from 0 to 1, such as 0.2 or 20%%",
-			    option, text);
+		usage_error("--%s: '%s' is not a share from 0 to 1, such as 0.2 or 20%%",
+			    arg.option, arg.text);
 	return share;
 }
 
-char *arg_choices(const char *(*name_at)(size_t index))
+const char *arg_choices(const char *(*name_at)(size_t index))
 {
-	char *names = must_format("%s", name_at(0));
+	static char names[1024];
+	size_t used = 0;
 
-	for (size_t i = 1; name_at(i); i++) {
-		char *longer = must_format("%s, %s", names, name_at(i));
-
-		free(names);
-		names = longer;
-	}
+	for (size_t i = 0; name_at(i) && used < sizeof(names); i++)
+		used += (size_t)snprintf(names + used, sizeof(names) - used, "%s%s", i ? ", " : "",
+					 name_at(i));
 	return names;
 }
 
-size_t arg_choice(const struct argp_state *state, const char *option, const char *text,
-		  const char *(*name_at)(size_t index))
+size_t arg_choice(struct arg arg, const char *(*name_at)(size_t index))
 {
-	/* Static, so that a leak checker still finds it at exit. */
-	static char *volatile names;
-
 	for (size_t i = 0; name_at(i); i++)
-		if (strcmp(name_at(i), text) == 0)
+		if (strcmp(name_at(i), arg.text) == 0)
 			return i;
-	names = arg_choices(name_at);
-	usage_error(state, "%s: '%s' is not one of %s", option, text, names);
-}
-
-struct arg_list arg_list(const struct argp_state *state, const char *option, char *text)
-{
-	struct arg_list list = { 0 };
-
-	for (char *item; (item = strsep(&text, ","));) {
-		item += strspn(item, " ");
-		if (!*item)
-			usage_error(state, "%s: the list has an empty item", option);
-		if (list.count == ARG_LIST_MAX)
-			usage_error(state, "%s: a list holds at most %d items", option,
-				    ARG_LIST_MAX);
-		list.items[list.count++] = item;
-	}
-	return list;
+	usage_error("--%s: '%s' is not one of %s", arg.option, arg.text, arg_choices(name_at));
 }

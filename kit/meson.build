@@ -1,6 +1,8 @@
 # What the programs and the tests share. Headers are "kit/NAME.h".
 kit_include = include_directories('..')
-kit_sources = files('args.c', 'latency.c', 'memory.c', 'progress.c', 'stop.c', 'team.c')
+kit_sources = files(
+  'args.c', 'latency.c', 'memory.c', 'options.c', 'progress.c', 'stop.c', 'team.c',
+)
 
 # Only the programs report, so the tests build without these libraries.
 report_deps = [
@@ -15,7 +17,7 @@ foreach dep : report_deps
   endif
 endforeach
 if report_headers.length() == report_deps.length()
-  kit_sources += files('plot.c', 'report.c', 'rounds.c', 'table.c', 'text.c')
+  kit_sources += files('option_fields.c', 'plot.c', 'report.c', 'rounds.c', 'table.c', 'text.c')
 else
   report_deps = disabler()
 endif

@@ -188,11 +188,11 @@ static bool holds_other_data(const char *path)
 	return !S_ISREG(status.st_mode) || (status.st_size > 0 && !starts_as_plot(path));
 }
 
-const char *plot_path_arg(const struct argp_state *state, const char *path)
+void plot_parse_path(struct arg arg, void *path)
 {
-	if (holds_other_data(path))
-		usage_error(state, "--plot would overwrite %s, which is not a plot", path);
-	return path;
+	if (holds_other_data(arg.text))
+		usage_error("--plot would overwrite %s, which is not a plot", arg.text);
+	*(const char **)path = arg.text;
 }
 
 static bool save(FILE *svg, const char *path)

@@ -2,8 +2,7 @@
 #ifndef KIT_PLOT_H
 #define KIT_PLOT_H
 
-#include "kit/args.h"
-#include "kit/report.h"
+#include "kit/options.h"
 
 struct plot_axis {
 	const char *field, *label;
@@ -17,11 +16,11 @@ struct plot {
 	/* A panel for each that has a field, side by side. */
 	struct plot_axis y[2];
 	/* Rows that agree in these fields make one line, named by those that vary. */
-	const char *line_fields[32];
+	const char *line_fields[OPTIONS_MAX];
 };
 
-/* The value of --plot. A usage error if it names a file that holds anything but a plot. */
-const char *plot_path_arg(const struct argp_state *state, const char *path);
+/* Parses --plot. A usage error if it names a file that holds anything but a plot. */
+void plot_parse_path(struct arg arg, void *path);
 
 /*
  * Writes the file @path, or says why not and returns false. Print the report

@@ -13,13 +13,6 @@
 
 enum { REAL_DIGITS = 12 };
 
-const char *report_format_name(size_t format)
-{
-	static const char *const names[] = { "table", "csv", "json", NULL };
-
-	return names[format];
-}
-
 report *report_new(void)
 {
 	return must(json_array());
@@ -40,6 +33,12 @@ static void add_field(report *rows, const char *field, json_t *value)
 {
 	if (json_object_set_new(json_array_get(rows, json_array_size(rows) - 1), field, value) != 0)
 		must(NULL);
+}
+
+void report_reserve(report *rows, const char *const *fields)
+{
+	for (; *fields; fields++)
+		add_field(rows, *fields, json_null());
 }
 
 void report_text(report *rows, const char *field, const char *text)

@@ -16,9 +16,6 @@ typedef struct json_t report;
 
 enum report_format { REPORT_TABLE, REPORT_CSV, REPORT_JSON };
 
-/* For arg_choice(). */
-const char *report_format_name(size_t format);
-
 /* Three digits and a unit in place of all digits: 12.3M, or 4.56us for 4560 ns. */
 enum report_scale { REPORT_UNSCALED, REPORT_COUNT, REPORT_TIME };
 
@@ -35,8 +32,10 @@ struct report_column {
 report *report_new(void);
 void report_free(report *rows);
 
-/* Starts a row; the calls below add fields to the newest one. */
+/* Starts a row; the calls below add fields to the newest one, or replace their values. */
 void report_row(report *rows);
+/* Gives these fields, up to a NULL, their places in the row. */
+void report_reserve(report *rows, const char *const *fields);
 /* NULL gives no value: null in JSON, empty in CSV. @text may be any bytes. */
 void report_text(report *rows, const char *field, const char *text);
 /* @count is at most INT64_MAX. */

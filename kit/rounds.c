@@ -1,57 +1,30 @@
-/* rounds.c - How long, how often, and in what form. */
+/* rounds.c - How long, how often, and what the rounds agree on. */
 #include "kit/rounds.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <sys/param.h>
 
-#include "kit/args.h"
-
-enum { KEY_DURATION = 512, KEY_REPEAT, KEY_OUTPUT };
-enum { DEFAULT_DURATION_NS = 200000000, DEFAULT_ROUNDS = 3 };
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	struct rounds *rounds = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		*rounds = (struct rounds){ DEFAULT_ROUNDS, DEFAULT_DURATION_NS, REPORT_TABLE };
-		return 0;
-	case KEY_DURATION:
-		rounds->duration_ns = arg_duration(state, "--duration", arg);
-		if (!rounds->duration_ns)
-			usage_error(state, "--duration must be more than 0");
-		return 0;
-	case KEY_REPEAT:
-		rounds->count = (unsigned)arg_count(state, "--repeat", arg, 1, ROUNDS_MAX);
-		return 0;
-	case KEY_OUTPUT:
-		rounds->format =
-			(enum report_format)arg_choice(state, "--output", arg, report_format_name);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static const struct argp_option help[] = {
-	{ "duration", KEY_DURATION, "TIME", 0, "Measure each run this long (200ms)", 0 },
-	{ "repeat", KEY_REPEAT, "N", 0, "Interleave N rounds of all runs, and give medians (3)",
-	  0 },
-	{ "output", KEY_OUTPUT, "FORMAT", 0, "table, csv or json (table)", 0 },
+const struct option_spec rounds_options[] = {
+	{ "duration", "TIME", "Measure each run this long", OPTION_TIME,
+	  OPTION_AT(struct rounds, duration_ns), .preset = "200ms", .min = 1 },
+	{ "repeat", "N", "Interleave N rounds of all runs, and give medians", OPTION_COUNT,
+	  OPTION_AT(struct rounds, count), .preset = "3", .min = 1, .max = ROUNDS_MAX },
 	{ 0 },
 };
 
-static const struct argp argp = { .options = help, .parser = parse_option };
-
-const struct argp_child rounds_argp[] = { { .argp = &argp }, { 0 } };
-
-static int ascending(const void *a, const void *b)
+/* It counts instead of sorting, so that the index still names a round. */
+size_t median_index(const double *values, size_t count)
 {
-	double x = *(const double *)a, y = *(const double *)b;
+	for (size_t i = 0; i < count; i++) {
+		size_t before = 0;
 
-	return (x > y) - (x < y);
+		for (size_t j = 0; j < count; j++)
+			before += values[j] < values[i] || (values[j] == values[i] && j < i);
+		if (before == (count - 1) / 2)
+			return i;
+	}
+	return 0;
 }
 
 static void add_bound(report *rows, const char *field, const char *bound, double value)
@@ -62,17 +35,16 @@ static void add_bound(report *rows, const char *field, const char *bound, double
 	report_real(rows, name, value);
 }
 
-void rounds_report(const struct rounds *rounds, report *rows, const char *field, double *values)
+void rounds_report(report *rows, const char *field, const double *values, size_t count)
 {
-	size_t last = rounds->count - 1;
+	double median = values[median_index(values, count)], least = median, most = median;
 
-	qsort(values, rounds->count, sizeof(*values), ascending);
-
-	double least = values[0], median = values[last / 2], most = values[last];
-
+	for (size_t i = 0; i < count; i++) {
+		least = MIN(least, values[i]);
+		most = MAX(most, values[i]);
+	}
 	report_real(rows, field, median);
 	add_bound(rows, field, "min", least);
 	add_bound(rows, field, "max", most);
-	report_real(rows, "spread", last && median > 0 ? (most - least) / median : NAN);
-	report_count(rows, "repeats", rounds->count);
+	report_real(rows, "spread", count > 1 ? (most - least) / median : NAN);
 }

@@ -2,71 +2,34 @@
 #include <stdlib.h>
 
 #include "calls/call.h"
-#include "commands.h"
-#include "kit/args.h"
 #include "kit/memory.h"
 #include "kit/progress.h"
 #include "kit/rounds.h"
 
-struct options {
-	size_t calls[ARG_LIST_MAX], call_count;
-	uint64_t pool_bytes[ARG_LIST_MAX];
-	size_t pool_count;
+struct run {
+	size_t call;
+	uint64_t pool_bytes;
 	bool no_sync;
-	struct rounds rounds;
+	struct subject *subject;
+	double mean_ns[ROUNDS_MAX], frames_visited;
 };
 
-enum { KEY_CALL = 256, KEY_POOL_SIZE, KEY_NO_SYNC };
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	struct options *options = state->input;
-	struct arg_list list;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &options->rounds;
-		for (; call_name(options->call_count); options->call_count++)
-			options->calls[options->call_count] = options->call_count;
-		return 0;
-	case KEY_CALL:
-		list = arg_list(state, "--call", arg);
-		for (size_t i = 0; i < list.count; i++)
-			options->calls[i] = arg_choice(state, "--call", list.items[i], call_name);
-		options->call_count = list.count;
-		return 0;
-	case KEY_POOL_SIZE:
-		list = arg_list(state, "--pool-size", arg);
-		for (size_t i = 0; i < list.count; i++)
-			options->pool_bytes[i] = arg_size(state, "--pool-size", list.items[i]);
-		options->pool_count = list.count;
-		return 0;
-	case KEY_NO_SYNC:
-		options->no_sync = true;
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static const struct argp_option help[] = {
-	{ "call", KEY_CALL, "C,..", 0, "What to time (all); see below", 0 },
-	{ "pool-size", KEY_POOL_SIZE, "SIZE,..", 0, "Memory for 8KB pages (64MB)", 0 },
-	{ "no-sync", KEY_NO_SYNC, NULL, 0, "Never sync the file", 0 },
+static const struct option_spec table[] = {
+	{ "call", "C,..", "What to time, as below", OPTION_CHOICE, OPTION_AT(struct run, call),
+	  .preset = OPTION_ALL, .names = call_name, .sweep = 1 },
+	{ "pool-size", "SIZE,..", "Memory for 8KB pages", OPTION_SIZE,
+	  OPTION_AT(struct run, pool_bytes), .preset = "64MB", .sweep = 1 },
+	{ "no-sync", NULL, "Never sync the file", OPTION_SWITCH, OPTION_AT(struct run, no_sync) },
 	{ 0 },
 };
 
-static const struct argp argp = {
-	.options = help,
-	.parser = parse_option,
-	.children = rounds_argp,
-	.doc = "Time single calls on a file of one page, in a full pool.\v"
-	       "Calls:\n"
-	       "  checkpoint, close, truncate  with the page dirty\n"
-	       "  scan-checkpoint              a look at every header, then a checkpoint\n"
-	       "  length, lseek, fstat         ask lfbuf or the kernel for the file's length\n"
-	       "  pin, lseek-pin               a hit, alone or after an lseek",
-};
+static const char doc[] =
+	"Time single calls on a file of one page, in a full pool.\v"
+	"Calls:\n"
+	"  checkpoint, close, truncate  with the page dirty\n"
+	"  scan-checkpoint              a look at every header, then a checkpoint\n"
+	"  length, lseek, fstat         ask lfbuf or the kernel for the file's length\n"
+	"  pin, lseek-pin               a hit, alone or after an lseek";
 
 static const struct report_column columns[] = {
 	{ "no_sync", "no sync", .setting = true },
@@ -77,12 +40,6 @@ static const struct report_column columns[] = {
 	{ "spread", .percent = true },
 	{ "frames_visited", .heading = "frames visited" },
 	{ 0 },
-};
-
-struct run {
-	size_t call;
-	struct subject *subject;
-	double mean_ns[ROUNDS_MAX], frames_visited;
 };
 
 static void run_round(struct run *run, unsigned round, const struct rounds *rounds)
@@ -96,44 +53,57 @@ static void run_round(struct run *run, unsigned round, const struct rounds *roun
 	run->frames_visited = cost.frames_visited;
 }
 
-static void print_runs(const struct options *options, struct run *runs, size_t count)
+static void print_runs(const struct run *runs, size_t count, unsigned rounds,
+		       enum report_format format)
 {
 	report *rows = report_new();
 
-	for (struct run *run = runs; run < runs + count; run++) {
+	for (const struct run *run = runs; run < runs + count; run++) {
 		report_row(rows);
 		report_text(rows, "call", call_name(run->call));
 		report_count(rows, "pool_pages", run->subject->pool_pages);
-		rounds_report(&options->rounds, rows, "mean_ns", run->mean_ns);
+		rounds_report(rows, "mean_ns", run->mean_ns, rounds);
+		report_count(rows, "repeats", rounds);
 		report_real(rows, "frames_visited", run->frames_visited);
-		report_flag(rows, "no_sync", options->no_sync);
+		report_flag(rows, "no_sync", run->no_sync);
 	}
-	report_print(rows, options->rounds.format, columns);
+	report_print(rows, format, columns);
 	report_free(rows);
 }
 
-int calls_main(int argc, char **argv)
+static int calls_main(int argc, char **argv)
 {
-	struct options options = { .pool_bytes = { 64 << 20 }, .pool_count = 1 };
-	struct subject subjects[ARG_LIST_MAX];
+	struct subject subjects[OPTION_MAX_VALUES];
+	struct options options = { .doc = doc };
+	struct run selected = { 0 };
+	enum report_format format;
+	struct rounds rounds;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &options);
-	for (size_t i = 0; i < options.pool_count; i++)
-		subject_open(&subjects[i], options.pool_bytes[i], options.no_sync);
+	options_add(&options, table, &selected);
+	options_add(&options, rounds_options, &rounds);
+	options_add(&options, output_options, &format);
+	options_parse(&options, argc, argv);
 
-	size_t count = options.call_count * options.pool_count;
-	struct run *runs = must_calloc(count, sizeof(*runs));
+	size_t pools = options_find(&options, "pool-size")->count;
+	struct run *runs = must_calloc(options.points, sizeof(*runs));
 
-	for (size_t i = 0; i < count; i++) {
-		runs[i].call = options.calls[i / options.pool_count];
-		runs[i].subject = &subjects[i % options.pool_count];
+	/* The size varies fastest, and all calls share the pool of each size. */
+	for (size_t i = 0; i < options.points; i++) {
+		options_select(&options, i);
+		runs[i] = selected;
+		runs[i].subject = &subjects[i % pools];
+		if (i < pools)
+			subject_open(&subjects[i], selected.pool_bytes, selected.no_sync);
 	}
-	for (unsigned round = 0; round < options.rounds.count; round++)
-		for (size_t i = 0; i < count; i++)
-			run_round(&runs[i], round, &options.rounds);
-	print_runs(&options, runs, count);
-	for (size_t i = 0; i < options.pool_count; i++)
+	for (unsigned round = 0; round < rounds.count; round++)
+		for (size_t i = 0; i < options.points; i++)
+			run_round(&runs[i], round, &rounds);
+	print_runs(runs, options.points, rounds.count, format);
+	for (size_t i = 0; i < pools; i++)
 		subject_close(&subjects[i]);
 	free(runs);
 	return EXIT_SUCCESS;
 }
+
+const struct command calls_command = { "calls", calls_main,
+				       "Time single calls, in pools of several sizes" };

@@ -7,55 +7,29 @@
 #include <unistd.h>
 
 #include "calls/fixture.h"
-#include "commands.h"
-#include "kit/args.h"
 #include "kit/memory.h"
+#include "kit/options.h"
 #include "kit/random.h"
-#include "kit/report.h"
 #include "pool/pool.h"
 
 /* Enough to fill the pool, and then to replace every page. */
 enum { READS_PER_FRAME = 2 };
 
-struct options {
+struct sizes {
 	uint64_t pool_bytes, data_bytes;
-	enum report_format format;
 };
 
-enum { KEY_POOL_SIZE = 256, KEY_DATA_SIZE, KEY_OUTPUT };
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	struct options *options = state->input;
-
-	if (key == KEY_POOL_SIZE)
-		options->pool_bytes = arg_size(state, "--pool-size", arg);
-	else if (key == KEY_DATA_SIZE)
-		options->data_bytes = arg_size(state, "--data-size", arg);
-	else if (key == KEY_OUTPUT)
-		options->format =
-			(enum report_format)arg_choice(state, "--output", arg, report_format_name);
-	else
-		return ARGP_ERR_UNKNOWN;
-	if (options->data_bytes < FIXTURE_PAGE_SIZE ||
-	    options->data_bytes / FIXTURE_PAGE_SIZE > UINT32_MAX)
-		usage_error(state, "--data-size must be at least 8KB and under 32TB");
-	return 0;
-}
-
-static const struct argp_option help[] = {
-	{ "pool-size", KEY_POOL_SIZE, "SIZE", 0, "Memory for 8KB pages (1GB)", 0 },
-	{ "data-size", KEY_DATA_SIZE, "SIZE", 0, "Size of the sparse scratch file (1TB)", 0 },
-	{ "output", KEY_OUTPUT, "FORMAT", 0, "table, csv or json (table)", 0 },
+static const struct option_spec table[] = {
+	{ "pool-size", "SIZE", "Memory for 8KB pages", OPTION_SIZE,
+	  OPTION_AT(struct sizes, pool_bytes), .preset = "1GB" },
+	{ "data-size", "SIZE", "Size of the sparse scratch file", OPTION_SIZE,
+	  OPTION_AT(struct sizes, data_bytes), .preset = "1TB" },
 	{ 0 },
 };
 
-static const struct argp argp = {
-	.options = help,
-	.parser = parse_option,
-	.doc = "Measure how much this process grows when it opens a pool, and when it has read "
-	       "twice as many random pages as the pool holds. Page tables count.",
-};
+static const char doc[] =
+	"Measure how much this process grows when it opens a pool, and when it has read "
+	"twice as many random pages as the pool holds. Page tables count.";
 
 static const struct report_column columns[] = {
 	{ "pool_pages", "pool pages", .setting = true },
@@ -106,7 +80,7 @@ struct sample {
 	uint64_t process_bytes, page_bytes;
 };
 
-static void add_row(report *rows, const struct options *options, struct sample sample,
+static void add_row(report *rows, const struct sizes *sizes, struct sample sample,
 		    uint64_t bytes_before)
 {
 	uint64_t all =
@@ -115,38 +89,49 @@ static void add_row(report *rows, const struct options *options, struct sample s
 
 	report_row(rows);
 	report_text(rows, "stage", sample.stage);
-	report_count(rows, "pool_pages", options->pool_bytes / FIXTURE_PAGE_SIZE);
-	report_count(rows, "data_pages", options->data_bytes / FIXTURE_PAGE_SIZE);
+	report_count(rows, "pool_pages", sizes->pool_bytes / FIXTURE_PAGE_SIZE);
+	report_count(rows, "data_pages", sizes->data_bytes / FIXTURE_PAGE_SIZE);
 	report_count(rows, "resident_bytes", all);
 	report_count(rows, "page_bytes", sample.page_bytes);
 	report_count(rows, "overhead_bytes", overhead);
-	report_real(rows, "overhead_ratio", (double)overhead / (double)options->pool_bytes);
+	report_real(rows, "overhead_ratio", (double)overhead / (double)sizes->pool_bytes);
 }
 
-int footprint_main(int argc, char **argv)
+static int footprint_main(int argc, char **argv)
 {
-	struct options options = { UINT64_C(1) << 30, UINT64_C(1) << 40, REPORT_TABLE };
+	struct options options = { .doc = doc };
+	enum report_format format;
 	struct data_file data;
+	struct sizes sizes;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &options);
+	options_add(&options, table, &sizes);
+	options_add(&options, output_options, &format);
+	options_parse(&options, argc, argv);
+	if (sizes.data_bytes < FIXTURE_PAGE_SIZE ||
+	    sizes.data_bytes / FIXTURE_PAGE_SIZE > UINT32_MAX)
+		usage_error("--data-size must be at least 8KB and under 32TB");
 
-	uint64_t pages = options.data_bytes / FIXTURE_PAGE_SIZE;
+	uint64_t pages = sizes.data_bytes / FIXTURE_PAGE_SIZE;
 	struct rng random = { 1 };
 	uint64_t before = process_bytes();
-	struct fixture fixture = fixture_open(options.pool_bytes, true);
+	struct fixture fixture = fixture_open(sizes.pool_bytes, true);
 	lfb_file *file = fixture_file(&fixture, &data, pages);
 	report *rows = report_new();
 
-	add_row(rows, &options,
-		(struct sample){ "open", process_bytes(), page_bytes(fixture.pool) }, before);
+	add_row(rows, &sizes, (struct sample){ "open", process_bytes(), page_bytes(fixture.pool) },
+		before);
 	lfb_set_kernel_readahead(fixture.worker, false);
 	for (uint64_t i = 0; i < (uint64_t)READS_PER_FRAME * fixture.pool->frame_count; i++)
 		fixture_read(&fixture, file, rng_below(&random, pages));
-	add_row(rows, &options,
-		(struct sample){ "read", process_bytes(), page_bytes(fixture.pool) }, before);
-	report_print(rows, options.format, columns);
+	add_row(rows, &sizes, (struct sample){ "read", process_bytes(), page_bytes(fixture.pool) },
+		before);
+	report_print(rows, format, columns);
 	report_free(rows);
 	fixture_close(&fixture);
 	data_close(&data);
 	return EXIT_SUCCESS;
 }
+
+const struct command footprint_command = {
+	"footprint", footprint_main, "Measure the memory that a pool takes beyond its pages"
+};

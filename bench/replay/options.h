@@ -2,13 +2,15 @@
 #ifndef BENCH_REPLAY_OPTIONS_H
 #define BENCH_REPLAY_OPTIONS_H
 
-#include "kit/args.h"
-#include "kit/report.h"
+#include "kit/options.h"
 #include "replay/play.h"
 
 #define BELADY "belady"
 
 enum { MIN_POOL_PAGES = 16 };
+
+/* The trait of a run that goes through the pool, as Belady's does not. */
+enum { POOLED = 1 };
 
 /* So many pages, or if that is 0, this share of the trace's distinct pages. */
 struct pool_size {
@@ -17,14 +19,11 @@ struct pool_size {
 };
 
 struct replay_options {
+	struct options line; /* Selecting a point sets the size and the setup. */
 	const char *path, *plot;
 	struct trace trace; /* Its format and columns. */
-	bool format_given;
-	struct arg_list policies;
-	struct pool_size sizes[ARG_LIST_MAX];
-	unsigned threads[ARG_LIST_MAX];
-	size_t size_count, thread_count;
-	struct play_setup setup; /* What all runs share. */
+	struct pool_size size;
+	struct play_setup setup;
 	enum report_format output;
 };
 

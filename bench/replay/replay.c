@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
 #include "kit/plot.h"
 #include "kit/team.h"
 #include "replay/options.h"
@@ -46,9 +45,8 @@ static uint64_t pages_of(struct pool_size size, const struct tape *tape)
 }
 
 static void add_run(report *rows, const char *name, const struct tape *tape,
-		    const struct play_setup *setup)
+		    const struct play_setup *setup, bool pooled)
 {
-	bool pooled = strcmp(setup->policy, BELADY) != 0;
 	uint64_t start_ns = team_clock_ns();
 	struct play_result result =
 		pooled ? play_pool(tape, setup) : play_belady(tape, setup->pool_pages);
@@ -72,25 +70,23 @@ static void add_run(report *rows, const char *name, const struct tape *tape,
 	report_real(rows, "ops_per_sec", (double)tape->requests / seconds);
 }
 
-static void add_runs(report *rows, const struct tape *tape, const struct replay_options *options)
+static void add_runs(report *rows, const struct tape *tape, struct replay_options *options)
 {
-	struct play_setup setup = options->setup;
+	struct play_setup *setup = &options->setup;
 
-	for (size_t p = 0; p < options->policies.count; p++) {
-		bool alone = strcmp(options->policies.items[p], BELADY) == 0;
+	for (size_t point = 0; point < options->line.points; point++) {
+		options_select(&options->line, point);
 
-		for (size_t s = 0; s < options->size_count; s++) {
-			for (size_t t = 0; t < (alone ? 1 : options->thread_count); t++) {
-				setup.policy = options->policies.items[p];
-				setup.pool_pages = pages_of(options->sizes[s], tape);
-				setup.threads = alone ? 1 : options->threads[t];
-				add_run(rows, options->trace.name, tape, &setup);
-			}
-		}
+		bool pooled = strcmp(setup->policy, BELADY) != 0;
+
+		setup->pool_pages = pages_of(options->size, tape);
+		setup->threads = pooled ? setup->threads : 1;
+		if (!options_repeats(&options->line, point, pooled ? POOLED : 0))
+			add_run(rows, options->trace.name, tape, setup, pooled);
 	}
 }
 
-int replay_main(int argc, char **argv)
+static int replay_main(int argc, char **argv)
 {
 	struct plot plot = {
 		.x = { "pool_pages", "pool size (pages)", .logarithmic = true },
@@ -114,3 +110,6 @@ int replay_main(int argc, char **argv)
 	report_free(rows);
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const struct command replay_command = { "replay", replay_main,
+					"Play a trace through the pool, and count misses" };

@@ -1,74 +1,38 @@
-/*
- * options.h - The options of "lfb-bench run".
- *
- * Each option that takes a list is an axis, and the runs are the points of the grid.
- */
+/* options.h - The options of "lfb-bench run". */
 #ifndef BENCH_RUN_OPTIONS_H
 #define BENCH_RUN_OPTIONS_H
 
-#include "kit/args.h"
+#include "kit/options.h"
 #include "workloads/config.h"
 
-/* Axes vary in this order, the last fastest, so that runs to be compared are neighbours. */
-enum option_id {
-	OPT_WORKLOAD,
-	OPT_WRITE_SHARE,
-	OPT_DEPENDENT,
-	OPT_POOL_SIZE,
-	OPT_DIRECT,
-	OPT_COLD,
-	OPT_DISK_LATENCY,
-	OPT_THREADS,
-	OPT_ENGINE,
-	/* The axes from here on multiply lfbuf's runs alone. */
-	OPT_POLICY,
-	OPT_ACCESS,
-	OPT_DEPTH,
-	OPT_RING,
-	OPT_KERNEL_READAHEAD,
-	OPT_CHECKPOINT_INTERVAL,
-	OPT_PARTITIONS,
-	OPT_MAX_WRITERS,
-	OPT_MARKS,
-	OPT_NO_BACKGROUND_THREADS,
-	OPT_PREFER_CLEAN,
-	OPT_NO_SYNC,
-	OPT_NO_IO_URING,
-	OPT_RECLAIM,
-	AXES,
-
-	OPT_FILE = AXES,
-	OPT_DATA_SIZE,
-	OPT_PAGE_SIZE,
-	OPT_DURATION,
-	OPT_REQUESTS,
-	OPT_SEED,
-	OPT_REPEAT,
-	OPT_OUTPUT,
-	OPT_PLOT,
-	OPTIONS,
-};
-
-struct options {
-	struct arg_list axes[AXES]; /* Empty where not given. */
-	struct config common;	    /* What no axis sets. */
-	uint64_t data_size;	    /* 0 where not given. */
+/* What the options set. The plan completes the config from the rest. */
+struct settings {
+	struct config config;
+	size_t workload, engine, design;
+	uint64_t data_size;
 	unsigned repeats;
-	size_t output_format;
 	const char *plot_path;
 };
 
-/* Fills the struct options that is its input. */
-extern const struct argp options_argp;
+/* The order of the runs, slowest first, which makes neighbours of those to be compared. */
+enum { SWEEP_WORK = 1, SWEEP_ENGINE, SWEEP_LFBUF, SWEEP_DESIGN };
 
-/* How many values an axis has: those given, or its defaults. */
-size_t option_values(const struct options *options, enum option_id axis);
+/* What an option may need of a run, to have a say in it. The later ones imply ON_LFBUF. */
+enum {
+	SHARES_WRITES = 1 << 0,
+	CHOOSES_PAGES = 1 << 1,
+	ON_LFBUF = 1 << 2,
+	IN_BULK = 1 << 3,
+	BUFFERED = 1 << 4,
+	ON_REAL_DISK = 1 << 5,
+	HAS_PARTITIONS = 1 << 6,
+	HAS_WRITERS = 1 << 7,
+	HAS_MARKS = 1 << 8,
+};
 
-/* Whether an axis has any say in a run. If not, it is neither multiplied nor reported. */
-bool option_applies(const struct config *config, enum option_id axis);
+unsigned traits_of(const struct config *config);
 
-/* Sets one of its values in @config. */
-void option_apply(const struct argp_state *state, const struct options *options,
-		  enum option_id axis, size_t index, struct config *config);
+extern const struct option_spec run_options[];
+extern const char run_doc[];
 
 #endif

@@ -7,14 +7,18 @@
 #include "workloads/data.h"
 
 struct run {
-	struct config config;
-	uint8_t position[AXES]; /* Which value of each axis it has. */
+	struct settings settings;
+	size_t point; /* In the grid of the options. */
+	unsigned traits;
 	struct measurement *rounds;
 	unsigned round_count;
+	const struct measurement *median; /* By throughput; rows_of() finds it. */
 };
 
 struct plan {
 	struct options options;
+	struct settings common;
+	enum report_format format;
 	struct data_file data;
 	struct run *runs;
 	size_t run_count;
@@ -26,6 +30,9 @@ void plan_from_arguments(struct plan *plan, int argc, char **argv);
 void plan_free(struct plan *plan);
 
 /* True if @other does the same work as @run, with a rival engine or design. */
-bool run_has_rival(const struct run *run, const struct run *other);
+bool run_has_rival(const struct plan *plan, const struct run *run, const struct run *other);
+
+/* True if the option has several values. */
+bool plan_compares(const struct plan *plan, const char *option);
 
 #endif

@@ -1,6 +1,7 @@
 /* results.c - The runs' table, its notes, and their plot. */
 #include "run/results.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,40 +9,6 @@
 #include "kit/plot.h"
 #include "kit/team.h"
 #include "run/rows.h"
-
-/* Shown above the table where all runs agree, and as columns where they do not. */
-static const struct {
-	struct report_column column;
-	enum option_id axis; /* Shown only if this option was given; AXES for always. */
-} settings[] = {
-	{ { .field = "workload" }, AXES },
-	{ { "write_share", "writes", .percent = true }, AXES },
-	{ { .field = "dependent" }, OPT_DEPENDENT },
-	{ { .field = "engine" }, AXES },
-	{ { .field = "reclaim" }, OPT_RECLAIM },
-	{ { .field = "policy" }, AXES },
-	{ { "pool_pages", .heading = "pool pages" }, AXES },
-	{ { .field = "direct" }, OPT_DIRECT },
-	{ { .field = "cold" }, OPT_COLD },
-	{ { "disk_latency_ns", "disk latency", .scale = REPORT_TIME }, OPT_DISK_LATENCY },
-	{ { .field = "access" }, OPT_ACCESS },
-	{ { .field = "depth" }, OPT_DEPTH },
-	{ { .field = "ring" }, AXES },
-	{ { "kernel_readahead", .heading = "read-ahead" }, OPT_KERNEL_READAHEAD },
-	{ { "checkpoint_interval_ns", "interval", .scale = REPORT_TIME }, OPT_CHECKPOINT_INTERVAL },
-	{ { .field = "partitions" }, OPT_PARTITIONS },
-	{ { "max_writers", .heading = "max writers" }, OPT_MAX_WRITERS },
-	{ { .field = "marks" }, OPT_MARKS },
-	{ { "no_background_threads", .heading = "no background" }, OPT_NO_BACKGROUND_THREADS },
-	{ { "prefer_clean", .heading = "prefer clean" }, OPT_PREFER_CLEAN },
-	{ { "no_sync", .heading = "no sync" }, OPT_NO_SYNC },
-	{ { "no_io_uring", .heading = "no io_uring" }, OPT_NO_IO_URING },
-	{ { .field = "file" }, AXES },
-	{ { "data_pages", .heading = "data pages" }, AXES },
-	{ { "page_size", .heading = "page size" }, AXES },
-	{ { .field = "seed" }, AXES },
-	{ { .field = "repeats" }, AXES },
-};
 
 static const struct report_column figures[] = {
 	{ .field = "threads" },
@@ -69,38 +36,34 @@ static const struct report_column contention[] = {
 	{ "buffers_touched_freelist", "touched", .scale = REPORT_COUNT },
 };
 
-static bool compares_engines(const struct plan *plan)
-{
-	return option_values(&plan->options, OPT_ENGINE) > 1;
-}
-
 static void print_rows(const struct plan *plan, const report *rows)
 {
-	struct report_column
-		columns[COUNT_OF(settings) + COUNT_OF(figures) + COUNT_OF(contention) + 2] = { 0 };
+	struct report_column columns[OPTIONS_MAX + COUNT_OF(figures) + COUNT_OF(contention) + 2] = {
+		0
+	};
 	struct report_column *next = columns;
 
-	for (size_t i = 0; i < COUNT_OF(settings); i++) {
-		if (settings[i].axis == AXES || plan->options.axes[settings[i].axis].count) {
-			*next = settings[i].column;
-			next++->setting = true;
-		}
+	for (size_t i = 0; i < plan->options.count; i++) {
+		const struct option_state *option = &plan->options.at[i];
+
+		if (option->spec->shown == SHOWN_ALWAYS || (option->spec->shown && option->given))
+			*next++ = option->spec->column;
 	}
 	next = mempcpy(next, figures, sizeof(figures));
-	if (compares_engines(plan) || option_values(&plan->options, OPT_RECLAIM) > 1)
+	if (plan_compares(plan, "engine") || plan_compares(plan, "reclaim"))
 		*next++ = background;
-	if (!compares_engines(plan))
+	if (!plan_compares(plan, "engine"))
 		memcpy(next, contention, sizeof(contention));
-	report_print(rows, (enum report_format)plan->options.output_format, columns);
+	report_print(rows, plan->format, columns);
 }
 
 static void print_versions(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->run_count; i++) {
-		const struct engine *engine = plan->runs[i].config.engine;
+		const struct engine *engine = plan->runs[i].settings.config.engine;
 		size_t first = 0;
 
-		while (plan->runs[first].config.engine->version != engine->version)
+		while (plan->runs[first].settings.config.engine->version != engine->version)
 			first++;
 		if (first == i) {
 			char *version = engine->version();
@@ -118,11 +81,11 @@ static void print_notes(const struct plan *plan)
 	bool oversubscribed = false;
 
 	for (size_t i = 0; i < plan->run_count; i++)
-		oversubscribed |= plan->runs[i].config.threads > cores;
+		oversubscribed |= plan->runs[i].settings.config.threads > cores;
 	putchar('\n');
-	if (compares_engines(plan))
+	if (plan_compares(plan, "engine"))
 		print_versions(plan);
-	else if (plan->runs[0].config.engine == &lfbuf_engine)
+	else if (plan->runs[0].settings.config.engine == &lfbuf_engine)
 		puts("retries: failed compare-and-swaps. allocs: frames given to new pages; "
 		     "swept:\n"
 		     "those a worker swept for. touched: freelist entries dropped as in use "
@@ -143,10 +106,11 @@ static bool draw(const report *rows, const char *path)
 		.y = { { "ops_per_sec", "operations a second", .large = true },
 		       { "p999_ns", "p99.9 latency (ns)", .logarithmic = true, .large = true } },
 	};
+	const char **field = plot.line_fields;
 
-	_Static_assert(COUNT_OF(settings) <= COUNT_OF(plot.line_fields), "too many settings");
-	for (size_t i = 0; i < COUNT_OF(settings); i++)
-		plot.line_fields[i] = settings[i].column.field;
+	for (const struct option_spec *spec = run_options; spec->help; spec++)
+		if (spec->shown)
+			*field++ = spec->column.field;
 
 	bool drawn = plot_write(rows, &plot, path);
 
@@ -162,10 +126,10 @@ bool results_print(struct plan *plan)
 	report *rows = rows_of(plan);
 
 	print_rows(plan, rows);
-	if (plan->options.output_format == REPORT_TABLE)
+	if (plan->format == REPORT_TABLE)
 		print_notes(plan);
 
-	bool drawn = !plan->options.plot_path || draw(rows, plan->options.plot_path);
+	bool drawn = !plan->common.plot_path || draw(rows, plan->common.plot_path);
 
 	report_free(rows);
 	return drawn;

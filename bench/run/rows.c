@@ -8,52 +8,64 @@
 
 #include "designs/design.h"
 #include "kit/memory.h"
+#include "kit/rounds.h"
 #include "kit/team.h"
 #include "workloads/workload.h"
 
-static int by_throughput(const void *a, const void *b)
-{
-	double x = ((const struct measurement *)a)->ops_per_sec;
-	double y = ((const struct measurement *)b)->ops_per_sec;
+/* Scripts may read CSV by position, so these keep their places. A new option's field comes last. */
+static const char *const first_fields[] = { "workload", "threads",    "engine", "reclaim",
+					    "policy",	"pool_pages", NULL };
+static const char *const last_fields[] = { "file",
+					   "data_pages",
+					   "page_size",
+					   "write_share",
+					   "dependent",
+					   "direct",
+					   "cold",
+					   "disk_latency_ns",
+					   "seed",
+					   "access",
+					   "depth",
+					   "ring",
+					   "kernel_readahead",
+					   "checkpoint_interval_ns",
+					   "partitions",
+					   "marks",
+					   "no_background_threads",
+					   "prefer_clean",
+					   "no_sync",
+					   "no_io_uring",
+					   "repeats",
+					   "cores",
+					   "oversubscribed",
+					   "engine_version",
+					   NULL };
 
-	return (x > y) - (x < y);
+static const double *throughputs(const struct run *run, double *values)
+{
+	for (unsigned i = 0; i < run->round_count; i++)
+		values[i] = run->rounds[i].ops_per_sec;
+	return values;
 }
 
-/* Of an even number, the slower of the middle two. */
-static const struct measurement *median_round(const struct run *run)
-{
-	return &run->rounds[(run->round_count - 1) / 2];
-}
-
-/* The least value that half the rounds reach no higher than. */
 static uint64_t median_latency(const struct run *run, int percentile)
 {
-	uint64_t median = UINT64_MAX;
+	double values[ROUNDS_MAX] = { 0 };
 
-	for (unsigned i = 0; i < run->round_count; i++) {
-		uint64_t candidate = run->rounds[i].latency_ns[percentile];
-		unsigned within = 0;
-
-		for (unsigned j = 0; j < run->round_count; j++)
-			within += run->rounds[j].latency_ns[percentile] <= candidate;
-		if (2 * within >= run->round_count && candidate < median)
-			median = candidate;
-	}
-	return median;
+	for (unsigned i = 0; i < run->round_count; i++)
+		values[i] = (double)run->rounds[i].latency_ns[percentile];
+	return (uint64_t)values[median_index(values, run->round_count)];
 }
 
 static const struct run *best_rival(const struct plan *plan, const struct run *run)
 {
 	const struct run *best = NULL;
 
-	if (option_values(&plan->options, OPT_ENGINE) *
-		    option_values(&plan->options, OPT_RECLAIM) ==
-	    1)
+	if (!plan_compares(plan, "engine") && !plan_compares(plan, "reclaim"))
 		return NULL;
-
 	for (const struct run *other = plan->runs; other < plan->runs + plan->run_count; other++)
-		if (other->round_count && run_has_rival(run, other) &&
-		    (!best || median_round(other)->ops_per_sec > median_round(best)->ops_per_sec))
+		if (other->round_count && run_has_rival(plan, run, other) &&
+		    (!best || other->median->ops_per_sec > best->median->ops_per_sec))
 			best = other;
 	return best;
 }
@@ -63,33 +75,14 @@ static double ratio(uint64_t part, uint64_t whole)
 	return whole ? (double)part / (double)whole : NAN;
 }
 
-static void add_identity(report *rows, const struct config *config,
-			 const struct pool_counters *pool, bool lfbuf)
-{
-	/* The pool's size also gives a hot set its own. */
-	bool sized = !config->engine->no_pool || config->workload->hot_set;
-
-	report_text(rows, "workload", config->workload->name);
-	report_count(rows, "threads", config->threads);
-	report_text(rows, "engine", config->engine->name);
-	report_text(rows, "reclaim", lfbuf ? config->design->name : NULL);
-	report_text(rows, "policy", lfbuf ? config->policy : NULL);
-	report_count_if(rows, sized, "pool_pages", MAX(config->pool_pages, pool->pages_held));
-}
-
 static void add_speed(report *rows, const struct run *run, const struct run *rival)
 {
-	const struct measurement *median = median_round(run);
-	double slowest = run->rounds[0].ops_per_sec,
-	       fastest = run->rounds[run->round_count - 1].ops_per_sec;
+	const struct measurement *median = run->median;
+	double values[ROUNDS_MAX];
 
-	report_real(rows, "ops_per_sec", median->ops_per_sec);
-	report_real(rows, "ops_per_sec_min", slowest);
-	report_real(rows, "ops_per_sec_max", fastest);
-	report_real(rows, "spread",
-		    run->round_count > 1 ? (fastest - slowest) / median->ops_per_sec : NAN);
+	rounds_report(rows, "ops_per_sec", throughputs(run, values), run->round_count);
 	report_real(rows, "vs_best_rival",
-		    rival ? median->ops_per_sec / median_round(rival)->ops_per_sec : NAN);
+		    rival ? median->ops_per_sec / rival->median->ops_per_sec : NAN);
 	report_count(rows, "p50_ns", median_latency(run, P50));
 	report_count(rows, "p99_ns", median_latency(run, P99));
 	report_count(rows, "p999_ns", median_latency(run, P999));
@@ -109,10 +102,11 @@ static void add_tally(report *rows, const struct config *config, const struct ta
 	report_real(rows, "hot_hit_ratio", 1 - ratio(tally->hot_misses, tally->hot_requests));
 }
 
-static void add_pool_counters(report *rows, const struct config *config,
-			      const struct pool_counters *pool, bool lfbuf)
+static void add_pool_counters(report *rows, const struct run *run)
 {
+	const struct pool_counters *pool = &run->median->pool;
 	const lfb_stats *stats = &pool->stats;
+	bool lfbuf = run->traits & ON_LFBUF;
 
 	report_count_if(rows, lfbuf, "cas_retries", stats->cas_retries);
 	report_count_if(rows, lfbuf, "buffers_alloc", stats->buffers_alloc);
@@ -128,90 +122,72 @@ static void add_pool_counters(report *rows, const struct config *config,
 	report_count_if(rows, lfbuf, "writes_by_worker", stats->writes_by_worker);
 	report_count_if(rows, lfbuf, "waits",
 			stats->latch_waits + stats->io_waits + stats->frame_waits);
-	report_count_if(rows, option_applies(config, OPT_MARKS), "low_mark", stats->low_mark);
-	report_count_if(rows, option_applies(config, OPT_MARKS), "high_mark", stats->high_mark);
-	report_count_if(rows, lfbuf && config->checkpoint_interval_ns, "checkpoints",
+	report_count_if(rows, run->traits & HAS_MARKS, "low_mark", stats->low_mark);
+	report_count_if(rows, run->traits & HAS_MARKS, "high_mark", stats->high_mark);
+	report_count_if(rows, lfbuf && run->settings.config.checkpoint_interval_ns, "checkpoints",
 			pool->checkpoints);
 	report_count_if(rows, pool->checkpoints, "checkpoint_mean_ns",
 			pool->checkpoints ? pool->checkpoint_ns / pool->checkpoints : 0);
 }
 
-static void add_work_settings(report *rows, const struct config *config)
-{
-	report_text(rows, "file", config->file);
-	report_count(rows, "data_pages", config->data_pages);
-	report_count(rows, "page_size", config->page_size);
-	report_real(rows, "write_share",
-		    config->workload->takes_write_share ? config->write_share : NAN);
-	report_flag_if(rows, option_applies(config, OPT_DEPENDENT), "dependent", config->dependent);
-	report_flag(rows, "direct", config->direct);
-	report_flag(rows, "cold", config->cold);
-	report_count(rows, "disk_latency_ns", config->disk_latency_ns);
-	report_count(rows, "seed", config->seed);
-}
-
 /* For the caller to free. A historical design's marks are fixed, given or not. */
 static char *marks_text(const struct config *config, const lfb_stats *stats)
 {
-	if (!option_applies(config, OPT_MARKS))
-		return NULL;
 	if (config->design->source)
 		return must_format("%" PRIu64 ":%" PRIu64, stats->low_mark, stats->high_mark);
 	return config->high_mark ? must_format("%u:%u", config->low_mark, config->high_mark)
 				 : must_format("adaptive");
 }
 
-static void add_lfbuf_settings(report *rows, const struct config *config,
-			       const struct pool_counters *pool, bool lfbuf)
+/* The options, and then those that came out otherwise than they were given. */
+static void add_settings(report *rows, const struct run *run)
 {
-	char *marks = marks_text(config, &pool->stats);
+	const struct config *config = &run->settings.config;
+	const struct pool_counters *pool = &run->median->pool;
+	char *marks = run->traits & HAS_MARKS ? marks_text(config, &pool->stats) : NULL;
+	bool lfbuf = run->traits & ON_LFBUF;
 
-	report_text(rows, "access", !lfbuf ? NULL : config->view ? "view" : "pin");
-	report_count_if(rows, lfbuf, "depth", config->depth);
-	report_flag_if(rows, option_applies(config, OPT_RING), "ring", config->ring);
-	report_flag_if(rows, option_applies(config, OPT_KERNEL_READAHEAD), "kernel_readahead",
-		       config->kernel_readahead);
-	report_count_if(rows, lfbuf, "checkpoint_interval_ns", config->checkpoint_interval_ns);
+	options_report(rows, run_options, &run->settings, run->traits);
+	/* The pool's size also gives a hot set its own. */
+	report_count_if(rows, !config->engine->no_pool || config->workload->hot_set, "pool_pages",
+			MAX(config->pool_pages, pool->pages_held));
+	report_count(rows, "data_pages", config->data_pages);
+	report_count(rows, "page_size", config->page_size);
 	report_count_if(rows, lfbuf, "partitions", pool->partitions);
+	report_count_if(rows, run->traits & HAS_WRITERS, "max_writers", pool->max_writers);
 	report_text(rows, "marks", marks);
-	report_flag_if(rows, lfbuf, "no_background_threads", config->no_background_threads);
-	report_flag_if(rows, lfbuf, "prefer_clean", config->prefer_clean);
-	report_flag_if(rows, lfbuf, "no_sync", config->no_sync);
 	/* The simulated disk has none. */
 	report_flag_if(rows, lfbuf, "no_io_uring", config->no_io_uring || config->disk_latency_ns);
+	report_count(rows, "repeats", run->round_count);
 	free(marks);
 }
 
 static void add_row(report *rows, const struct plan *plan, const struct run *run)
 {
-	const struct config *config = &run->config;
-	const struct pool_counters *pool = &median_round(run)->pool;
-	bool lfbuf = config->engine == &lfbuf_engine;
+	const struct config *config = &run->settings.config;
 	char *version = config->engine->version();
 
 	report_row(rows);
-	add_identity(rows, config, pool, lfbuf);
+	report_reserve(rows, first_fields);
 	add_speed(rows, run, best_rival(plan, run));
-	add_tally(rows, config, &median_round(run)->tally);
-	add_pool_counters(rows, config, pool, lfbuf);
-	add_work_settings(rows, config);
-	add_lfbuf_settings(rows, config, pool, lfbuf);
-	report_count(rows, "repeats", run->round_count);
+	add_tally(rows, config, &run->median->tally);
+	add_pool_counters(rows, run);
+	report_reserve(rows, last_fields);
+	add_settings(rows, run);
 	report_count(rows, "cores", team_cores());
 	report_flag(rows, "oversubscribed", config->threads > team_cores());
 	report_text(rows, "engine_version", version);
-	report_count_if(rows, option_applies(config, OPT_MAX_WRITERS), "max_writers",
-			pool->max_writers);
 	free(version);
 }
 
 report *rows_of(struct plan *plan)
 {
 	report *rows = report_new();
+	double values[ROUNDS_MAX];
 
-	for (size_t i = 0; i < plan->run_count; i++)
-		qsort(plan->runs[i].rounds, plan->runs[i].round_count, sizeof(struct measurement),
-		      by_throughput);
+	for (struct run *run = plan->runs; run < plan->runs + plan->run_count; run++)
+		run->median =
+			&run->rounds[median_index(throughputs(run, values), run->round_count)];
 	for (size_t i = 0; i < plan->run_count; i++)
 		if (plan->runs[i].round_count)
 			add_row(rows, plan, &plan->runs[i]);

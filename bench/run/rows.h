@@ -5,7 +5,7 @@
 #include "kit/report.h"
 #include "run/plan.h"
 
-/* The rows of all runs that have a finished round. Sorts each run's rounds. */
+/* The rows of all runs that have a finished round. */
 report *rows_of(struct plan *plan);
 
 #endif

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
-#include "commands.h"
 #include "kit/memory.h"
 #include "kit/progress.h"
 #include "kit/stop.h"
@@ -13,11 +12,11 @@
 /* A round gives every run one trial, so that a drift in the machine falls on all alike. */
 static void run_rounds(struct plan *plan)
 {
-	size_t trials = plan->options.repeats * plan->run_count;
+	size_t trials = plan->common.repeats * plan->run_count;
 
 	for (size_t i = 0; i < trials && !stop_requested(); i++) {
 		struct run *run = &plan->runs[i % plan->run_count];
-		const struct config *config = &run->config;
+		const struct config *config = &run->settings.config;
 		char *title =
 			must_format("[%zu/%zu] %s, %s, %u threads", i + 1, trials,
 				    config->workload->name, config->engine->name, config->threads);
@@ -29,7 +28,7 @@ static void run_rounds(struct plan *plan)
 	progress_clear();
 }
 
-int run_main(int argc, char **argv)
+static int run_main(int argc, char **argv)
 {
 	struct plan plan = { 0 };
 
@@ -47,3 +46,6 @@ int run_main(int argc, char **argv)
 
 	return status || printed ? status : EXIT_FAILURE;
 }
+
+const struct command run_command = { "run", run_main,
+				     "Measure threads on a real file, through lfbuf or a rival" };

@@ -82,7 +82,7 @@ int main(int argc, char **argv)
 	uint64_t promised = 0;
 	unsigned kills = 0;
 
-	flags_parse(argc, argv, "Kills an engine at work, and audits its files.", NULL, NULL);
+	flags_parse(argc, argv, "Kills an engine at work, and audits its files.", NULL);
 	unsigned threads = flags_threads(0, 1, ENGINE_MAX_THREADS);
 
 	printf("seed %" PRIu64 "\n", flags.seed);

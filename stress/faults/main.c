@@ -127,7 +127,7 @@ static void inject(const struct fault *fault)
 int main(int argc, char **argv)
 {
 	flags_parse(argc, argv, "Fails each call in turn. Nothing is random, so no seed matters.",
-		    NULL, NULL);
+		    NULL);
 	flags_threads(1, 1, 1);
 	watchdog_start(flags.patience_ns);
 	printf("every call fails in turn, whatever the seed\n");

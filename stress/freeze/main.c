@@ -22,28 +22,16 @@
 #define LEAST_WORKERS 3
 #define CONTROL_PATIENCE_NS (NS_PER_SEC / 2)
 
-enum { KEY_SIGNALS = 0x200 };
-
 static const char *const role_names[] = {
 	[ROLE_RECLAIMER] = "reclaimer", [ROLE_WORKER] = "worker"
 };
 
 static uint64_t signals_per_policy;
-static bool signals_given;
 static unsigned workers;
 static const char *round_policy;
 static const char *policies[16];
 static size_t policy_count;
 static struct cast cast;
-
-static error_t parse_option(int key, char *text, struct argp_state *state)
-{
-	if (key != KEY_SIGNALS)
-		return ARGP_ERR_UNKNOWN;
-	signals_per_policy = arg_count(state, "--signals", text, 0, UINT32_MAX);
-	signals_given = true;
-	return 0;
-}
 
 /* Two yardsticks take a mutex, and say so. They run only if named, and then they fail. */
 static void choose_policies(void)
@@ -195,17 +183,17 @@ static void show_global_lock_stalls(bool by_signal)
 
 int main(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "signals", KEY_SIGNALS, "N", 0, "Freezes by signal, for each role and policy",
-		  0 },
+	static const struct option_spec options[] = {
+		{ "signals", "N", "Freezes by signal, for each role and policy", OPTION_COUNT,
+		  OPTION_IN(signals_per_policy), .max = UINT32_MAX },
 		{ 0 },
 	};
 
 	flags_parse(argc, argv, "Freezes one thread at a time, and checks that the others go on.",
-		    options, parse_option);
+		    options);
 	choose_policies();
 	workers = flags_threads(USUAL_WORKERS, LEAST_WORKERS, MOST_WORKERS);
-	if (!signals_given)
+	if (!flags_given("signals"))
 		signals_per_policy = flags.duration_ns ? SIGNALS_PER_PASS : USUAL_SIGNALS;
 	watchdog_start(flags.patience_ns);
 	printf("seed %" PRIu64 "\n", flags.seed);

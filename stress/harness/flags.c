@@ -14,9 +14,8 @@
 #define DEFAULT_PATIENCE_NS (PATIENCE_S * NS_PER_SEC * 3 / 4)
 #define MOST_THREADS 4096
 
-enum { KEY_SEED = 0x100, KEY_POLICY, KEY_PATIENCE, KEY_THREADS, KEY_DURATION };
-
 struct common_flags flags;
+static struct options options;
 static uint64_t start_ns;
 
 static const char *policy_at(size_t index)
@@ -24,59 +23,40 @@ static const char *policy_at(size_t index)
 	return lfb_policies[index] ? lfb_policies[index]->name : NULL;
 }
 
-static error_t parse_common(int key, char *text, struct argp_state *state)
+void flags_parse(int argc, char **argv, const char *purpose, const struct option_spec *own)
 {
-	switch (key) {
-	case KEY_SEED:
-		flags.seed = arg_count(state, "--seed", text, 0, UINT64_MAX);
-		return 0;
-	case KEY_POLICY:
-		flags.first_policy = arg_choice(state, "--policy", text, policy_at);
-		flags.policy_count = 1;
-		return 0;
-	case KEY_PATIENCE:
-		flags.patience_ns = arg_duration(state, "--patience", text);
-		return 0;
-	case KEY_THREADS:
-		flags.threads = (unsigned)arg_count(state, "--threads", text, 1, MOST_THREADS);
-		return 0;
-	case KEY_DURATION:
-		flags.duration_ns = arg_duration(state, "--duration", text);
-		if (!flags.duration_ns)
-			usage_error(state, "--duration: it must be more than 0");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-void flags_parse(int argc, char **argv, const char *purpose, const struct argp_option *options,
-		 argp_parser_t parser)
-{
-	static const struct argp_option common_options[] = {
-		{ "seed", KEY_SEED, "N", 0, "By default $LFB_TEST_SEED, or 1", 0 },
-		{ "policy", KEY_POLICY, "NAME", 0, "Only this policy", 0 },
-		{ "patience", KEY_PATIENCE, "TIME", 0, "This long without progress is a hang", 0 },
-		{ "threads", KEY_THREADS, "N", 0, "This many, or as near as the program can", 0 },
-		{ "duration", KEY_DURATION, "TIME", 0, "At least this long, not the usual length",
-		  0 },
+	static const struct option_spec common[] = {
+		{ "seed", "N", "By default $LFB_TEST_SEED, or 1", OPTION_COUNT,
+		  OPTION_IN(flags.seed), .max = UINT64_MAX },
+		{ "policy", "NAME", "Only this policy", OPTION_CHOICE,
+		  OPTION_IN(flags.first_policy), .names = policy_at },
+		{ "patience", "TIME", "This long without progress is a hang", OPTION_TIME,
+		  OPTION_IN(flags.patience_ns) },
+		{ "threads", "N", "This many, or as near as the program can", OPTION_COUNT,
+		  OPTION_IN(flags.threads), .min = 1, .max = MOST_THREADS },
+		{ "duration", "TIME", "At least this long, not the usual length", OPTION_TIME,
+		  OPTION_IN(flags.duration_ns), .min = 1 },
 		{ 0 },
-	};
-	const struct argp common = { .options = common_options, .parser = parse_common };
-	const struct argp_child children[] = { { .argp = &common }, { 0 } };
-	const struct argp whole = {
-		.options = options, .parser = parser, .doc = purpose, .children = children
 	};
 
 	flags = (struct common_flags){ .seed = test_seed(), .patience_ns = DEFAULT_PATIENCE_NS };
-	while (policy_at(flags.policy_count))
-		flags.policy_count++;
-	argp_err_exit_status = EXIT_USAGE;
+	options.doc = purpose;
+	options_add(&options, common, NULL);
+	if (own)
+		options_add(&options, own, NULL);
 	repeat_remember(argc, argv);
-	argp_parse(&whole, argc, argv, 0, NULL, NULL);
+	options_parse(&options, argc, argv);
+	flags.policy_count = 1;
+	while (!flags_given("policy") && policy_at(flags.policy_count))
+		flags.policy_count++;
 	repeat_on_failure(flags.seed);
 	setvbuf(stdout, NULL, _IOLBF, 0); /* An abort flushes nothing. */
 	start_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+}
+
+bool flags_given(const char *name)
+{
+	return options_find(&options, name)->given;
 }
 
 const char *flags_policy(uint64_t turn)

@@ -1,7 +1,7 @@
 /*
  * flags.h - The options that every program in the stress suite takes.
  *
- *	flags_parse(argc, argv, "What it does.", NULL, NULL);
+ *	flags_parse(argc, argv, "What it does.", NULL);
  *	unsigned threads = flags_threads(4, 1, MOST_THREADS);
  *	watchdog_start(flags.patience_ns);
  *	for (uint64_t turn = 0; flags_go_on(turn, 1, 64); turn++)
@@ -12,7 +12,7 @@
 
 #include <stdbool.h>
 
-#include "kit/args.h"
+#include "kit/options.h"
 
 struct common_flags {
 	uint64_t seed, patience_ns;
@@ -27,8 +27,9 @@ extern struct common_flags flags;
  * Parses the common options, and the program's own, which may be NULL. Exits on bad usage.
  * From then on, a failure prints the command that repeats the run (repeat.h).
  */
-void flags_parse(int argc, char **argv, const char *purpose, const struct argp_option *options,
-		 argp_parser_t parser);
+void flags_parse(int argc, char **argv, const char *purpose, const struct option_spec *own);
+
+bool flags_given(const char *name);
 
 /* The chosen policies in turn, round and round. */
 const char *flags_policy(uint64_t turn);

@@ -154,7 +154,7 @@ static void run_case(void (*run)(void), const char *policy)
 
 int main(int argc, char **argv)
 {
-	flags_parse(argc, argv, "Wraps a frame's generation under a paused thread.", NULL, NULL);
+	flags_parse(argc, argv, "Wraps a frame's generation under a paused thread.", NULL);
 	flags_threads(1, 1, 1);
 	watchdog_start(flags.patience_ns);
 	lfb_pause_set_hook(wrap_when_due);

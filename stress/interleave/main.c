@@ -16,24 +16,11 @@
 #define REPLAY_EVERY 32
 #define RING_RACE_ODDS 8
 
-enum { KEY_SCHEDULES = 0x200, KEY_REPLAY };
-
 /* Each is 0 unless its flag is given. */
 static uint64_t schedules;
 static unsigned actors;
 
 static bool replaying;
-
-static error_t parse_option(int key, char *text, struct argp_state *state)
-{
-	if (key == KEY_SCHEDULES)
-		schedules = arg_count(state, "--schedules", text, 1, UINT64_MAX);
-	else if (key == KEY_REPLAY)
-		replaying = true;
-	else
-		return ARGP_ERR_UNKNOWN;
-	return 0;
-}
 
 /* Only one thread runs at a time, and passing the turn is far quicker within a CPU. */
 static void keep_to_one_cpu(void)
@@ -87,17 +74,17 @@ static bool go_on(uint64_t done)
 
 int main(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "schedules", KEY_SCHEDULES, "N", 0, "How many, with consecutive seeds", 0 },
-		{ "replay", KEY_REPLAY, NULL, 0, "Run only the seed's own, and print each step",
-		  0 },
+	static const struct option_spec options[] = {
+		{ "schedules", "N", "How many, with consecutive seeds", OPTION_COUNT,
+		  OPTION_IN(schedules), .min = 1, .max = UINT64_MAX },
+		{ "replay", NULL, "Run only the seed's own, and print each step", OPTION_SWITCH,
+		  OPTION_IN(replaying) },
 		{ 0 },
 	};
 	struct tally tally = { 0 };
 	uint64_t done = 0, steps = 0, switches = 0;
 
-	flags_parse(argc, argv, "Drives the library through seeded schedules.", options,
-		    parse_option);
+	flags_parse(argc, argv, "Drives the library through seeded schedules.", options);
 	actors = flags_threads(0, LEAST_ACTORS, MOST_ACTORS);
 	watchdog_start(flags.patience_ns);
 	keep_to_one_cpu();

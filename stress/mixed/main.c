@@ -22,8 +22,6 @@
 #define LEAST_OPS 5000
 #define LEAST_NS (NS_PER_SEC / 8)
 
-enum { KEY_FRAMES = 0x200, KEY_PARTITIONS, KEY_STORAGE, KEY_OPS };
-
 struct choices {
 	size_t count;
 	unsigned values[4];
@@ -42,26 +40,6 @@ static struct choices media = { 4, { MEDIUM_MEMORY, MEDIUM_FILE, MEDIUM_MEMORY, 
 static const char *medium_at(size_t index)
 {
 	return medium_names[index];
-}
-
-static struct choices only(uint64_t value)
-{
-	return (struct choices){ 1, { (unsigned)value } };
-}
-
-static error_t parse_option(int key, char *text, struct argp_state *state)
-{
-	if (key == KEY_FRAMES)
-		frame_counts = only(arg_count(state, "--frames", text, 16, 1 << 20));
-	else if (key == KEY_PARTITIONS)
-		partition_counts = only(arg_count(state, "--partitions", text, 1, 4));
-	else if (key == KEY_STORAGE)
-		media = only(arg_choice(state, "--storage", text, medium_at));
-	else if (key == KEY_OPS)
-		length.operations = arg_count(state, "--ops", text, 1, UINT64_MAX);
-	else
-		return ARGP_ERR_UNKNOWN;
-	return 0;
 }
 
 static void linger(void)
@@ -155,17 +133,27 @@ static void run(struct plan plan, uint64_t seed, struct tally *tally)
 
 int main(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "frames", KEY_FRAMES, "N", 0, "Only this pool size, not 32 and 1024", 0 },
-		{ "partitions", KEY_PARTITIONS, "N", 0, "Only this many, not 1 and 4", 0 },
-		{ "storage", KEY_STORAGE, "KIND", 0, "Only memory, file or direct", 0 },
-		{ "ops", KEY_OPS, "N", 0, "Each run makes at least this many operations", 0 },
+	static const struct option_spec options[] = {
+		{ "frames", "N", "Only this pool size, not 32 and 1024", OPTION_COUNT,
+		  OPTION_IN(frame_counts.values[0]), .min = 16, .max = 1 << 20 },
+		{ "partitions", "N", "Only this many, not 1 and 4", OPTION_COUNT,
+		  OPTION_IN(partition_counts.values[0]), .min = 1, .max = 4 },
+		{ "storage", "KIND", "Only this kind", OPTION_CHOICE, OPTION_IN(media.values[0]),
+		  .names = medium_at },
+		{ "ops", "N", "Each run makes at least this many operations", OPTION_COUNT,
+		  OPTION_IN(length.operations), .min = 1, .max = UINT64_MAX },
 		{ 0 },
 	};
 	struct tally tally = { 0 };
 
 	flags_parse(argc, argv, "Runs a mix of all operations, and checks each against a model.",
-		    options, parse_option);
+		    options);
+	if (flags_given("frames"))
+		frame_counts.count = 1;
+	if (flags_given("partitions"))
+		partition_counts.count = 1;
+	if (flags_given("storage"))
+		media.count = 1;
 	threads = flags_threads(USUAL_THREADS, 1, UINT_MAX);
 	length.duration_ns = flags.duration_ns;
 	if (!length.operations && !length.duration_ns)

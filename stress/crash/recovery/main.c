@@ -21,8 +21,6 @@
 /* Each control is caught in about a tenth of its histories or more, so none is missed by chance. */
 #define MOST_CONTROL_HISTORIES 500
 
-enum { KEY_HISTORY = 0x200, KEY_MISTAKE };
-
 static const struct control {
 	const char *name;
 	enum mistake mistake;
@@ -45,8 +43,7 @@ static struct {
 } totals;
 
 static struct history *history;
-static uint64_t life_seed, only_history = UINT64_MAX;
-static const struct control *only_control;
+static uint64_t life_seed;
 
 /* ---- One history ------------------------------------------------------- */
 
@@ -226,26 +223,19 @@ static const char *control_at(size_t index)
 	return index < COUNT_OF(controls) ? controls[index].name : NULL;
 }
 
-static error_t parse(int key, char *text, struct argp_state *state)
-{
-	if (key == KEY_HISTORY)
-		only_history = arg_count(state, "--history", text, 0, UINT64_MAX - 1);
-	else if (key == KEY_MISTAKE)
-		only_control = &controls[arg_choice(state, "--mistake", text, control_at)];
-	else
-		return ARGP_ERR_UNKNOWN;
-	return 0;
-}
-
 int main(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "history", KEY_HISTORY, "N", 0, "Only this history, and no controls", 0 },
-		{ "mistake", KEY_MISTAKE, "NAME", 0, "Count how often this control is caught", 0 },
+	static uint64_t only_history;
+	static size_t only_control;
+	static const struct option_spec options[] = {
+		{ "history", "N", "Only this history, and no controls", OPTION_COUNT,
+		  OPTION_IN(only_history), .max = UINT64_MAX - 1 },
+		{ "mistake", "NAME", "Count how often this control is caught", OPTION_CHOICE,
+		  OPTION_IN(only_control), .names = control_at },
 		{ 0 },
 	};
 
-	flags_parse(argc, argv, "Crashes a store that follows docs/recovery.md.", options, parse);
+	flags_parse(argc, argv, "Crashes a store that follows docs/recovery.md.", options);
 	unsigned clients = flags_threads(0, 1, MAX_CLIENTS);
 
 	history = mmap(NULL, sizeof(*history), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
@@ -253,9 +243,9 @@ int main(int argc, char **argv)
 	REQUIRE(history != MAP_FAILED);
 	printf("seed %" PRIu64 "\n", flags.seed);
 	scratch_enter();
-	if (only_control) {
-		count_catches(only_control);
-	} else if (only_history != UINT64_MAX) {
+	if (flags_given("mistake")) {
+		count_catches(&controls[only_control]);
+	} else if (flags_given("history")) {
 		require_sound(only_history, clients);
 	} else {
 		try_the_recipe(clients);
