@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "kit/team.h"
 #include "policy/policy.h"
 #include "support/page.h"
 #include "support/require.h"
@@ -25,7 +26,6 @@ struct client {
 	unsigned number;
 	lfb_worker *worker;
 	struct rng rng;
-	pthread_t thread;
 };
 
 static uint64_t next_lsn(struct engine *engine)
@@ -105,11 +105,12 @@ static void grow(struct client *client)
 		REQUIRE(lfb_file_extend(client->worker, file, 1, &(uint64_t){ 0 }) == 0);
 }
 
-static void *serve(void *arg)
+static void serve(struct team *team, void *arg)
 {
 	struct client *client = arg;
 	const struct engine_plan *plan = client->engine->plan;
 
+	(void)team;
 	for (unsigned i = 0; i < plan->changes / plan->threads; i++) {
 		change_a_page(client);
 		if (rng_one_in(&client->rng, 10))
@@ -119,7 +120,6 @@ static void *serve(void *arg)
 		if (rng_one_in(&client->rng, 4))
 			trust_the_recovery_lsn(client->engine);
 	}
-	return NULL;
 }
 
 static void open_engine(struct engine *engine)
@@ -148,10 +148,11 @@ void engine_run(const struct engine_plan *plan, struct ledger *ledger)
 	for (unsigned i = 0; i < threads; i++) {
 		clients[i] = (struct client){ &engine, i, .rng = { plan->seed << 8 | i } };
 		REQUIRE(lfb_worker_open(engine.pool, &clients[i].worker) == 0);
-		REQUIRE(pthread_create(&clients[i].thread, NULL, serve, &clients[i]) == 0);
 	}
-	for (unsigned i = 0; i < threads; i++)
-		REQUIRE(pthread_join(clients[i].thread, NULL) == 0);
+	struct team *team = team_start("client", threads, serve, clients, sizeof(*clients));
+
+	REQUIRE(team);
+	team_join(team);
 	REQUIRE(lfb_pool_close(engine.pool) == 0);
 	promise(&engine, next_lsn(&engine));
 }

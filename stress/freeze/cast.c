@@ -4,6 +4,7 @@
 #include "freeze/freezer.h"
 #include "harness/jitter.h"
 #include "harness/watchdog.h"
+#include "kit/team.h"
 #include "pool/worker.h"
 #include "support/require.h"
 #include "sys/thread.h"
@@ -13,10 +14,8 @@
 #define NAP_NS 100000
 #define JITTER_ODDS 32
 
-static void *work(void *arg)
+static void work(struct player *self)
 {
-	struct player *self = arg;
-
 	freezer_set_role(ROLE_WORKER);
 	jitter_rng.state = rng_next(&self->actor.rng);
 	while (!load_relaxed(&self->cast->stopping))
@@ -24,7 +23,6 @@ static void *work(void *arg)
 			lfb_sleep(NAP_NS); /* Nothing is left to tidy up after the frozen one. */
 		else
 			actor_step(&self->actor);
-	return NULL;
 }
 
 struct progress {
@@ -58,10 +56,8 @@ static void visit_every_page(struct actor *actor)
 	}
 }
 
-static void *witness(void *arg)
+static void witness(struct player *self)
 {
-	struct player *self = arg;
-
 	freezer_set_role(ROLE_WITNESS);
 	while (!load_relaxed(&self->cast->stopping)) {
 		uint64_t lap = atomic_load(&self->cast->lap_wanted);
@@ -75,7 +71,17 @@ static void *witness(void *arg)
 		if (atomic_load(&self->lap_served) == atomic_load(&self->cast->lap_wanted))
 			lfb_sleep(NAP_NS);
 	}
-	return NULL;
+}
+
+static void play(struct team *team, void *arg)
+{
+	struct player *self = arg;
+
+	(void)team;
+	if (self < self->cast->players + WITNESSES)
+		witness(self);
+	else
+		work(self);
 }
 
 static void linger(void)
@@ -107,18 +113,18 @@ void cast_start(struct cast *cast, const char *policy, const struct lfb_source *
 
 		player->cast = cast;
 		actor_open(&player->actor, &cast->world, rng_next(&rng));
-		REQUIRE(pthread_create(&player->thread, NULL, i < WITNESSES ? witness : work,
-				       player) == 0);
 	}
+	cast->team = team_start("player", WITNESSES + workers, play, cast->players,
+				sizeof(struct player));
+	REQUIRE(cast->team);
 }
 
 void cast_stop(struct cast *cast)
 {
 	store_relaxed(&cast->stopping, true);
-	for (size_t i = 0; i < cast->player_count; i++) {
-		pthread_join(cast->players[i].thread, NULL);
+	team_join(cast->team);
+	for (size_t i = 0; i < cast->player_count; i++)
 		actor_close(&cast->players[i].actor);
-	}
 	world_close(&cast->world);
 }
 

@@ -16,7 +16,6 @@
 struct player {
 	struct actor actor;
 	struct cast *cast;
-	pthread_t thread;
 	_Atomic uint64_t lap_served; /* A witness's answer to lap_wanted. */
 };
 
@@ -24,6 +23,7 @@ struct cast {
 	struct world world;
 	struct player players[WITNESSES + MOST_WORKERS];
 	size_t player_count;
+	struct team *team;
 	_Atomic uint64_t lap_wanted;
 	atomic_bool stopping;
 };

@@ -3,6 +3,7 @@
 
 #include "harness/jitter.h"
 #include "harness/watchdog.h"
+#include "kit/team.h"
 #include "pool/worker.h"
 #include "support/require.h"
 #include "sys/memory.h"
@@ -11,43 +12,42 @@
 #define LOOK_EVERY_NS (NS_PER_SEC / 200)
 
 struct crowd {
-	pthread_barrier_t start;
+	struct team *team;
 	atomic_bool stopping;
 	unsigned size;
 	struct member {
 		struct actor actor;
 		struct crowd *crowd;
-		pthread_t thread;
 		_Atomic uint64_t operations;
 	} members[];
 };
 
-static void *act(void *arg)
+static void act(struct team *team, void *arg)
 {
 	struct member *self = arg;
 
 	jitter_rng.state = rng_next(&self->actor.rng);
-	pthread_barrier_wait(&self->crowd->start);
+	team_meet(team);
 	do {
 		actor_step(&self->actor);
 		lfb_counter_add(&self->operations, 1);
 	} while (!load_relaxed(&self->crowd->stopping));
 	watchdog_feed();
-	return NULL;
 }
 
 static struct crowd *gather(struct world *world, unsigned size, struct rng *seeds)
 {
 	struct crowd *crowd = lfb_alloc(sizeof(*crowd) + size * sizeof(struct member));
 
-	REQUIRE(crowd && pthread_barrier_init(&crowd->start, NULL, size + 1) == 0);
+	REQUIRE(crowd);
 	crowd->size = size;
 	for (struct member *member = crowd->members; member < crowd->members + size; member++) {
 		member->crowd = crowd;
 		actor_open(&member->actor, world, rng_next(seeds));
-		REQUIRE(pthread_create(&member->thread, NULL, act, member) == 0);
 		watchdog_feed();
 	}
+	crowd->team = team_start("actor", size, act, crowd->members, sizeof(struct member));
+	REQUIRE(crowd->team);
 	return crowd;
 }
 
@@ -63,22 +63,20 @@ static uint64_t operations_so_far(const struct crowd *crowd)
 /* One stuck thread shows when the rest have stopped, and the watchdog goes hungry. */
 static uint64_t let_run(struct crowd *crowd, struct length length)
 {
-	uint64_t start_ns = lfb_clock_ns(CLOCK_MONOTONIC), done = 0;
+	uint64_t start_ns = team_clock_ns(), done = 0;
 
-	pthread_barrier_wait(&crowd->start);
-	while (done < length.operations ||
-	       lfb_clock_ns(CLOCK_MONOTONIC) - start_ns < length.duration_ns) {
+	team_meet(crowd->team);
+	while (done < length.operations || team_clock_ns() - start_ns < length.duration_ns) {
 		uint64_t before = done;
 
-		lfb_sleep(LOOK_EVERY_NS);
+		team_sleep(LOOK_EVERY_NS);
 		done = operations_so_far(crowd);
 		if (done > before)
 			watchdog_feed();
 	}
 	store_relaxed(&crowd->stopping, true);
-	for (unsigned i = 0; i < crowd->size; i++)
-		pthread_join(crowd->members[i].thread, NULL);
-	return lfb_clock_ns(CLOCK_MONOTONIC) - start_ns;
+	team_join(crowd->team);
+	return team_clock_ns() - start_ns;
 }
 
 static void disperse(struct crowd *crowd, struct outcome *outcome)
@@ -96,7 +94,6 @@ static void disperse(struct crowd *crowd, struct outcome *outcome)
 		watchdog_feed();
 	}
 	outcome->fairness = sum * sum / (crowd->size * squares);
-	pthread_barrier_destroy(&crowd->start);
 	lfb_free(crowd);
 }
 

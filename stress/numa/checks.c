@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "kit/team.h"
 #include "pool/pool.h"
 #include "support/require.h"
 
@@ -33,7 +34,6 @@ struct run {
 	lfb_pool *pool;
 	lfb_worker *worker;
 	lfb_file *file;
-	pthread_barrier_t round;
 	unsigned rounds;
 	_Atomic unsigned pins, local_pins;
 };
@@ -195,10 +195,9 @@ static void check_reclaimers(const struct run *run)
 struct loader {
 	struct run *run;
 	int node;
-	pthread_t thread;
 };
 
-static void *load_evenly(void *arg)
+static void load_evenly(struct team *team, void *arg)
 {
 	const struct loader *self = arg;
 	struct run *run = self->run;
@@ -207,29 +206,30 @@ static void *load_evenly(void *arg)
 	move_to_node(run->machine, self->node);
 	REQUIRE(lfb_worker_open(run->pool, &worker) == 0);
 	for (unsigned round = 0; round < run->rounds; round++) {
-		pthread_barrier_wait(&run->round);
+		team_meet(team);
 		for (int i = 0; i < ROUND_PINS; i++)
 			run->local_pins +=
 				visit(worker, run->file, PHASE_PAGES + run->pins++) == self->node;
 	}
 	lfb_worker_close(worker);
-	return NULL;
 }
 
 /* Runs a worker on each of @nodes, for two laps of the pool. */
 static void load_nodes(struct run *run, id_set nodes)
 {
 	struct loader loaders[MAX_IDS];
+	unsigned count = 0;
 
 	run->rounds = PHASE_PAGES / ROUND_PINS / (unsigned)set_size(nodes);
-	pthread_barrier_init(&run->round, NULL, (unsigned)set_size(nodes));
-	for (EACH_ID(node, nodes)) {
-		loaders[node] = (struct loader){ .run = run, .node = node };
-		REQUIRE(!pthread_create(&loaders[node].thread, NULL, load_evenly, &loaders[node]));
-	}
 	for (EACH_ID(node, nodes))
-		REQUIRE(pthread_join(loaders[node].thread, NULL) == 0);
-	pthread_barrier_destroy(&run->round);
+		loaders[count++] = (struct loader){ .run = run, .node = node };
+
+	struct team *team = team_start("loader", count, load_evenly, loaders, sizeof(*loaders));
+
+	REQUIRE(team);
+	for (unsigned round = 0; round < run->rounds; round++)
+		team_meet(team);
+	team_join(team);
 }
 
 /* Memory with no worker beside it takes its share of the evictions, and those are remote. */

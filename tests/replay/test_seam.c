@@ -1,8 +1,8 @@
 /* test_seam.c - What policy.h asks of every policy, a new one included. */
+#include "kit/team.h"
 #include "rig.h"
 
 #include <errno.h>
-#include <pthread.h>
 
 #include "policy/policy.h"
 
@@ -60,13 +60,14 @@ static void the_one_unpinned_frame_is_found(void **state)
 }
 
 /* Hits, views, writes, rings and drops, at random. */
-static void *churn(void *arg)
+static void churn(struct team *team, void *arg)
 {
 	const struct rig *rig = arg;
 	static _Atomic uint64_t streams;
 	struct rng rng = { test_seed() << 32 | streams++ };
 	lfb_worker *worker;
 
+	(void)team;
 	REQUIRE(lfb_worker_open(rig->pool, &worker) == 0);
 	for (int step = 0; step < 4000; step++) {
 		uint64_t page_no = rng_below(&rng, 1 + rng_below(&rng, 4 * FRAMES));
@@ -89,7 +90,6 @@ static void *churn(void *arg)
 		}
 	}
 	lfb_worker_close(worker);
-	return NULL;
 }
 
 /* P1 and P2: however its nominees stayed and its pages went, a policy loses no frame. */
@@ -101,14 +101,12 @@ static void no_frame_is_lost_to_churn(void **state)
 					     .partitions = 2,
 					     .prefer_clean = true };
 		struct rig rig = rig_open_with(options, FRAMES);
-		pthread_t threads[THREADS];
+		struct team *team = team_start("churn", THREADS, churn, &rig, 0);
 		struct rng rng = { test_seed() };
 		lfb_resident_page page;
 
-		for (int i = 0; i < THREADS; i++)
-			REQUIRE(pthread_create(&threads[i], NULL, churn, &rig) == 0);
-		for (int i = 0; i < THREADS; i++)
-			pthread_join(threads[i], NULL);
+		REQUIRE(team);
+		team_join(team);
 
 		/* A drifting set of new pages, too large for the pool, must displace all the old.
 		 */

@@ -6,7 +6,6 @@
  * Tellers note each commit in shared memory once COMMIT has returned. In every
  * other round a second process works on the file too, through a pool of its own.
  */
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -17,6 +16,7 @@
 #include <unistd.h>
 
 #include "harness.h"
+#include "kit/team.h"
 #include "support/rng.h"
 #include "support/scratch.h"
 
@@ -50,11 +50,12 @@ static void transfer(sqlite3 *db, struct teller *teller, int64_t serial)
 	    amount, payer, amount, payee, teller->number, (long long)serial, payer, payee, amount);
 }
 
-static void *serve(void *arg)
+static void serve(struct team *team, void *arg)
 {
 	struct teller *teller = arg;
 	sqlite3 *db = open_pooled(DB);
 
+	(void)team;
 	sqlite3_busy_handler(db, wait_briefly, NULL);
 	run(db, "PRAGMA mmap_size=%d; PRAGMA wal_autocheckpoint=50; PRAGMA synchronous=%s",
 	    teller->number % 2 << 30, teller->number % TELLERS ? "OFF" : "NORMAL");
@@ -70,24 +71,21 @@ static void *serve(void *arg)
 			ledger->evictions = counter("evictions");
 		}
 	}
-	return NULL;
 }
 
 static pid_t open_branch(int branch, uint64_t seed)
 {
 	static struct teller tellers[TELLERS];
 	pid_t child = fork();
-	pthread_t thread;
 
 	REQUIRE(child >= 0);
 	if (child)
 		return child;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	load_extension("128kB"); /* A third of the accounts. */
-	for (int i = 0; i < TELLERS; i++) {
+	for (int i = 0; i < TELLERS; i++)
 		tellers[i] = (struct teller){ branch * TELLERS + i, { seed + (uint64_t)i } };
-		REQUIRE(pthread_create(&thread, NULL, serve, &tellers[i]) == 0);
-	}
+	REQUIRE(team_start("teller", TELLERS, serve, tellers, sizeof(*tellers)));
 	for (;;)
 		pause();
 }

@@ -11,6 +11,7 @@
 #include "crash/recovery/judge.h"
 #include "crash/recovery/store.h"
 #include "harness/watchdog.h"
+#include "kit/team.h"
 #include "support/require.h"
 
 #define FIRST_PAGES 24
@@ -38,7 +39,6 @@ struct client {
 	struct rng rng;
 	enum checkpoint_phase phase;
 	uint64_t redo_point;
-	pthread_t thread;
 };
 
 /* Returns true if there is no error. Only the disk may cause one. */
@@ -127,13 +127,14 @@ static void checkpoint_in_part(struct client *client)
 	check(client->life, client->worker, lfb_checkpoint_with(client->worker, &options));
 }
 
-static void *serve(void *arg)
+static void serve(struct team *team, void *arg)
 {
 	struct client *client = arg;
 	struct life *life = client->life;
 	struct store *store = &life->store;
 	struct rng *rng = &client->rng;
 
+	(void)team;
 	client->phase = IDLE;
 	while (life->steps_left-- > 0 && (!life->failed || life->steps_to_stop-- > 0)) {
 		watchdog_feed();
@@ -149,7 +150,6 @@ static void *serve(void *arg)
 		if (rng_one_in(rng, 4))
 			judge_promise(store_safe_end(store));
 	}
-	return NULL;
 }
 
 static void recover(struct life *life, lfb_worker *worker)
@@ -176,11 +176,11 @@ static void recover(struct life *life, lfb_worker *worker)
 /* Until the steps run out, or soon after an error, which is step 13. */
 static void serve_all(struct client *clients, unsigned count)
 {
-	for (unsigned i = 1; i < count; i++)
-		REQUIRE(pthread_create(&clients[i].thread, NULL, serve, &clients[i]) == 0);
-	serve(&clients[0]);
-	for (unsigned i = 1; i < count; i++)
-		REQUIRE(pthread_join(clients[i].thread, NULL) == 0);
+	struct team *others = team_start("client", count - 1, serve, clients + 1, sizeof(*clients));
+
+	REQUIRE(others);
+	serve(others, &clients[0]);
+	team_join(others);
 }
 
 void live(struct history *history, uint64_t seed, unsigned steps)
