@@ -7,8 +7,8 @@ static const char *format_name(size_t format)
 }
 
 const struct option_spec output_options[] = {
-	{ "output", "FORMAT", "Print results as", OPTION_CHOICE,
-	  .size = sizeof(enum report_format), .preset = OPTION_FIRST, .names = format_name },
+	{ "output", "FORMAT", "Print results as", OPTION_CHOICE, .size = sizeof(enum report_format),
+	  .preset = OPTION_FIRST, .names = format_name },
 	{ 0 },
 };
 

@@ -92,8 +92,9 @@ static void take(struct option_state *option, char *text)
 
 static const char *preset_of(const struct option_spec *spec)
 {
-	return spec->preset && strcmp(spec->preset, OPTION_FIRST) == 0 ? spec->names(0)
-								       : spec->preset;
+	bool first = spec->names && spec->preset && strcmp(spec->preset, OPTION_FIRST) == 0;
+
+	return first ? spec->names(0) : spec->preset;
 }
 
 static void take_preset(struct option_state *option, const char *preset)

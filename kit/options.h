@@ -68,6 +68,7 @@ struct option_state {
 	char preset[64];
 };
 
+/* Once parsed it points into itself, so do not copy it. */
 struct options {
 	const char *doc;      /* As in argp: what follows a \v comes after the options. */
 	const char *operands; /* Their name in the help. If NULL, there may be none. */

@@ -1,6 +1,7 @@
 subdir('support')
 if not programs.disabled()
   subdir('cli')
+  subdir('kit')
   subdir('replay')
 endif
 

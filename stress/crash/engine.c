@@ -3,8 +3,6 @@
  */
 #include "engine.h"
 
-#include <pthread.h>
-
 #include "kit/team.h"
 #include "policy/policy.h"
 #include "support/page.h"

@@ -1,9 +1,9 @@
 /* test_seam.c - What policy.h asks of every policy, a new one included. */
-#include "kit/team.h"
 #include "rig.h"
 
 #include <errno.h>
 
+#include "kit/team.h"
 #include "policy/policy.h"
 
 enum { FRAMES = 64, THREADS = 4 };

@@ -1,0 +1,109 @@
+/* test_kit.c - What the programs rely on in the kit, and their own tests cannot provoke. */
+#include <errno.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "kit/rounds.h"
+#include "kit/team.h"
+
+typedef int thread_maker(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+thread_maker real_create __asm__("__real_pthread_create");
+thread_maker scarce_create __asm__("__wrap_pthread_create");
+
+static int threads_left = INT32_MAX;
+
+int scarce_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+		  void *arg)
+{
+	return threads_left-- > 0 ? real_create(thread, attributes, run, arg) : EAGAIN;
+}
+
+static void count_and_linger(struct team *team, void *count)
+{
+	++*(atomic_uint *)count;
+	team_meet(team);
+	if (!team_wait_until(team, UINT64_MAX / 2))
+		++*(atomic_uint *)count;
+}
+
+static void members_meet_and_wake_at_the_join(void **state)
+{
+	atomic_uint counts[3] = { 0 };
+	struct team *team = team_start("test", 3, count_and_linger, counts, sizeof(*counts));
+
+	(void)state;
+	assert_non_null(team);
+	team_meet(team);
+	for (int i = 0; i < 3; i++)
+		assert_int_equal(counts[i], 1);
+	team_join(team);
+	for (int i = 0; i < 3; i++)
+		assert_int_equal(counts[i], 2);
+}
+
+static void a_team_that_cannot_all_start_runs_nothing(void **state)
+{
+	atomic_uint count = 0;
+
+	(void)state;
+	threads_left = 2;
+	assert_null(team_start("test", 3, count_and_linger, &count, 0));
+	assert_int_equal(errno, EAGAIN);
+	assert_int_equal(count, 0);
+	threads_left = INT32_MAX;
+}
+
+static void a_higher_sweep_varies_faster(void **state)
+{
+	static unsigned fast, slow, middle;
+	static const struct option_spec table[] = {
+		{ "fast", "N,..", "", OPTION_COUNT, OPTION_IN(fast), .preset = "1,2", .max = 9,
+		  .sweep = 2, .needs = 1 },
+		{ "slow", "N,..", "", OPTION_COUNT, OPTION_IN(slow), .preset = "9", .max = 9,
+		  .sweep = 1 },
+		{ "middle", "N,..", "", OPTION_COUNT, OPTION_IN(middle), .preset = "5,6", .max = 9,
+		  .sweep = 1 },
+		{ 0 },
+	};
+	static const unsigned expected[] = { 351, 352, 361, 362, 451, 452, 461, 462 };
+	char *argv[] = { (char[]){ "test" }, (char[]){ "--slow=3,4" }, NULL };
+	struct options options = { 0 };
+
+	(void)state;
+	options_add(&options, table, NULL);
+	options_parse(&options, 2, argv);
+	assert_int_equal(options.points, 8);
+	for (size_t point = 0; point < 8; point++) {
+		options_select(&options, point);
+		assert_int_equal(100 * slow + 10 * middle + fast, expected[point]);
+		assert_false(options_repeats(&options, point, 1));
+		assert_int_equal(options_repeats(&options, point, 0), fast == 2);
+	}
+}
+
+static void the_median_is_the_lesser_of_the_middle_two(void **state)
+{
+	(void)state;
+	assert_int_equal(median_index((double[]){ 7 }, 1), 0);
+	assert_int_equal(median_index((double[]){ 9, 1, 5 }, 3), 2);
+	assert_int_equal(median_index((double[]){ 9, 5, 1, 3 }, 4), 3);
+	assert_int_equal(median_index((double[]){ 1, 9, 4, 4, 4 }, 5), 3);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(members_meet_and_wake_at_the_join),
+		cmocka_unit_test(a_team_that_cannot_all_start_runs_nothing),
+		cmocka_unit_test(a_higher_sweep_varies_faster),
+		cmocka_unit_test(the_median_is_the_lesser_of_the_middle_two),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
