@@ -71,8 +71,15 @@ needs_engine() {
 	done
 }
 
-@test "Berkeley DB serves a partial last page" {
+# ThreadSanitizer reports cycles among libdb's own latches, even with one thread.
+needs_bdb() {
+	echo 'deadlock:libdb-' >suppressions
+	export TSAN_OPTIONS="${TSAN_OPTIONS-} suppressions=$PWD/suppressions"
 	needs_engine bdb
+}
+
+@test "Berkeley DB serves a partial last page" {
+	needs_bdb
 	for bytes in 100 8193 2000001; do
 		seq 400000 | head -c "$bytes" >file
 		measure --file file --engine bdb --workload scan
@@ -82,7 +89,7 @@ needs_engine() {
 }
 
 @test "Berkeley DB reports the pages that it holds, and never holds too few" {
-	needs_engine bdb
+	needs_bdb
 	measure_scratch --engine bdb --threads 1
 	rows '.[0] | .pool_pages >= 128 and (1 - .pool_pages / .data_pages - .miss_ratio | fabs) < 0.03'
 	# It pads only small caches, and its metadata weighs most on the smallest pages.
