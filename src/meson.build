@@ -1,58 +1,44 @@
-lfbuf_sources = files(
-  'access/hit.c',
-  'access/load.c',
-  'access/pin.c',
-  'access/prefetch.c',
-  'access/relatch.c',
-  'access/slips.c',
-  'access/stream.c',
-  'access/view.c',
-  'file/checkpoint.c',
-  'file/length.c',
-  'file/lifecycle.c',
-  'file/page_list.c',
-  'file/range.c',
-  'file/registry.c',
-  'file/sync.c',
-  'frame/dirty.c',
-  'frame/frame.c',
-  'frame/latch.c',
-  'frame/wait.c',
-  'io/queue.c',
-  'io/request.c',
-  'io/uring.c',
-  'io/staging.c',
-  'io/writeback.c',
-  'pool/error.c',
-  'pool/inspect.c',
-  'pool/options.c',
-  'pool/pool.c',
-  'pool/roster.c',
-  'pool/worker.c',
-  'reclaim/allocate.c',
-  'reclaim/bulk.c',
-  'reclaim/empties.c',
-  'reclaim/freelist.c',
-  'reclaim/marks.c',
-  'reclaim/partition.c',
-  'reclaim/reclaimer.c',
-  'reclaim/refill.c',
-  'reclaim/ring.c',
-  'reclaim/sweep.c',
-  'reclaim/writers.c',
-  'storage/file_lock.c',
-  'storage/overlay.c',
-  'storage/posix.c',
-  'storage/shared_file.c',
-  'storage/watch.c',
-  'sys/descriptor.c',
-  'sys/memory.c',
-  'sys/rcu.c',
-  'sys/thread.c',
-  'sys/topology.c',
-  'table/table.c',
-)
-subdir('policy')
+# From the bottom layer up. scripts/check-layers has the order, and holds them to it.
+lfbuf_layers = {
+  'sys': files('sys/descriptor.c', 'sys/memory.c', 'sys/thread.c', 'sys/topology.c'),
+  'frame': files('frame/dirty.c', 'frame/frame.c', 'frame/latch.c', 'frame/wait.c'),
+  'table': files('table/table.c'),
+  'policy': files(
+    'policy/adaptive.c', 'policy/adaptive/main_clock.c', 'policy/adaptive/probation.c',
+    'policy/clock.c', 'policy/fifo.c', 'policy/lru.c', 'policy/lru2.c', 'policy/policy.c',
+  ),
+  'freelist': files('freelist/marks.c', 'freelist/queue.c'),
+  'storage': files(
+    'storage/file_lock.c', 'storage/overlay.c', 'storage/posix.c', 'storage/shared_file.c',
+    'storage/watch.c',
+  ),
+  'residence': files(
+    'residence/empties.c', 'residence/partition.c', 'residence/residence.c', 'residence/roster.c',
+  ),
+  'file': files('file/error.c', 'file/registry.c', 'file/sync.c'),
+  'io': files(
+    'io/io.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/uring.c', 'io/writeback.c',
+  ),
+  'reclaim': files(
+    'reclaim/allocate.c', 'reclaim/background.c', 'reclaim/balance.c', 'reclaim/partitioned.c',
+    'reclaim/reclaim.c', 'reclaim/reclaimer.c', 'reclaim/refill.c', 'reclaim/ring.c',
+    'reclaim/sweep.c', 'reclaim/writers.c',
+  ),
+  'worker': files('worker/slips.c', 'worker/worker.c'),
+  'access': files(
+    'access/hit.c', 'access/load.c', 'access/pin.c', 'access/prefetch.c', 'access/relatch.c',
+    'access/stream.c', 'access/view.c',
+  ),
+  'maintenance': files(
+    'maintenance/checkpoint.c', 'maintenance/fence.c', 'maintenance/length.c',
+    'maintenance/lifecycle.c', 'maintenance/page_list.c',
+  ),
+  'pool': files('pool/inspect.c', 'pool/options.c', 'pool/pool.c'),
+}
+lfbuf_sources = []
+foreach layer, sources : lfbuf_layers
+  lfbuf_sources += sources
+endforeach
 
 # Shared, because liburcu is LGPL. jemalloc is bound weakly: see sys/memory.c.
 lfbuf_needs = [dependency('threads')]
@@ -115,7 +101,8 @@ lfbuf_internal_dep = declare_dependency(
 
 # The same sources with assertions and pause points.
 lfbuf_testing_args = lfbuf_args + ['-DLFB_TESTING', '-UNDEBUG']
-lfbuf_testing_lib = static_library('lfbuf-testing', lfbuf_sources, 'sys/pause.c',
+lfbuf_pause_source = files('sys/pause.c')
+lfbuf_testing_lib = static_library('lfbuf-testing', lfbuf_sources, lfbuf_pause_source,
   c_args: lfbuf_testing_args,
   include_directories: public_include,
   dependencies: lfbuf_needs,

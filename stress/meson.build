@@ -55,14 +55,14 @@ stepped_lib = static_library('lfbuf-stepped', lfbuf_sources,
 )
 diverted = []
 foreach function : [
-  'lfb_futex_wait', 'lfb_futex_wake', 'lfb_futex_wake_all', 'lfb_sleep', 'lfb_thread_start',
+  'lfb_futex_wait', 'lfb_futex_wake', 'lfb_sleep', 'lfb_thread_start',
   'pthread_join', 'pthread_mutex_lock', 'pthread_mutex_unlock',
 ]
   diverted += '-Wl,--wrap=' + function
 endforeach
 test('interleave',
   executable('stress-interleave',
-    'interleave/ageing.c', 'interleave/blocking.c', 'interleave/main.c', 'interleave/ring_race.c',
+    'interleave/ageing.c', 'interleave/blocking.c', 'interleave/main.c', 'interleave/queue_race.c',
     'interleave/scenario.c', 'interleave/scheduler.c',
     dependencies: stress_dep,
     link_whole: stepped_lib,

@@ -7,5 +7,6 @@ endif
 
 cmocka_dep = dependency('cmocka', required: tests)
 if cmocka_dep.found()
+  subdir('layers')
   subdir('unit')
 endif

@@ -8,7 +8,7 @@
 
 #include "kit/memory.h"
 #include "kit/team.h"
-#include "pool/worker.h"
+#include "pool/pool.h"
 
 /* Calls that need no preparation are timed this many at once, to drown the clock's cost. */
 enum { QUICK_CALLS = 1000 };
@@ -54,9 +54,11 @@ static void scan_and_checkpoint(struct subject *s)
 	const lfb_pool *pool = s->fixture.pool;
 	unsigned dirty = 0;
 
-	for (uint32_t i = 0; i < pool->frame_count; i++)
-		dirty += (load_relaxed(&pool->frames[i].state) & STATE_DIRTY) != 0;
-	LFB_COUNT_IN(s->fixture.worker, 0, frames_visited, pool->frame_count);
+	for (uint32_t i = 0; i < pool->residence.frames.count; i++)
+		dirty +=
+			(load_relaxed(&pool->residence.frames.headers[i].state) & STATE_DIRTY) != 0;
+	LFB_COUNT_IN(s->fixture.worker->residence.counts, 0, frames_visited,
+		     pool->residence.frames.count);
 	if (dirty)
 		checkpoint(s);
 }

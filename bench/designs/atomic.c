@@ -2,7 +2,7 @@
 #include "designs/sources.h"
 #include "designs/strategy.h"
 
-static uint32_t take(lfb_worker *worker)
+static uint32_t take(struct lfb_reclaim_worker *worker)
 {
 	return strategy_evict(worker, strategy_sweep);
 }

@@ -27,7 +27,7 @@ static uint32_t pop_and_wake(struct strategy *strategy)
 	return frame_no;
 }
 
-static struct victim choose(lfb_worker *worker)
+static struct victim choose(struct lfb_reclaim_worker *worker)
 {
 	for (uint32_t frame_no; (frame_no = pop_and_wake(strategy_of(worker))) != LFB_NO_FRAME;) {
 		struct victim victim = strategy_check(worker, frame_no);
@@ -38,7 +38,7 @@ static struct victim choose(lfb_worker *worker)
 	return strategy_sweep(worker);
 }
 
-static uint32_t take(lfb_worker *worker)
+static uint32_t take(struct lfb_reclaim_worker *worker)
 {
 	return strategy_evict(worker, choose);
 }
@@ -54,7 +54,7 @@ static uint32_t room_in(struct strategy *strategy)
 }
 
 /* False if it added nothing, as when every victim is listed already. */
-static bool add_victims(lfb_worker *worker, uint32_t count)
+static bool add_victims(struct lfb_reclaim_worker *worker, uint32_t count)
 {
 	bool added = false;
 
@@ -69,29 +69,30 @@ static bool add_victims(lfb_worker *worker, uint32_t count)
 }
 
 /* Workers drain the list meanwhile, so it goes on until it finds the list full. */
-static void refill(lfb_worker *worker)
+static void refill(struct lfb_reclaim_worker *worker)
 {
-	LFB_COUNT_IN(worker, 0, reclaimer_wakes, 1);
+	LFB_COUNT_IN(worker->counts, 0, reclaimer_wakes, 1);
 	while (add_victims(worker, room_in(strategy_of(worker))))
 		;
 }
 
-static int open_bgreclaimer(lfb_pool *pool)
+static int open_bgreclaimer(struct lfb_reclaim *reclaim)
 {
-	int error = strategy_open(pool);
+	int error = strategy_open(reclaim);
 
 	if (error)
 		return error;
 
-	struct strategy *strategy = pool->source_state;
-	uint32_t high = pool->options.high_mark, low = pool->options.low_mark;
+	struct strategy *strategy = reclaim->state;
+	uint32_t high = reclaim->io->options->high_mark, low = reclaim->io->options->low_mark;
 
-	strategy->high_mark = high ? high
-				   : clamp_u32(pool->frame_count / FRAMES_PER_HIGH_MARK,
-					       LEAST_HIGH_MARK, MOST_HIGH_MARK);
+	strategy->high_mark =
+		high ? high
+		     : clamp_u32(reclaim->residence->frames.count / FRAMES_PER_HIGH_MARK,
+				 LEAST_HIGH_MARK, MOST_HIGH_MARK);
 	strategy->low_mark = low ? low : max_u32(strategy->high_mark / HIGH_PER_LOW_MARK, 1);
 	strategy->reclaimer = (struct daemon){ .name = "bgreclaimer", .work = refill };
-	return daemon_start(&strategy->reclaimer, pool);
+	return daemon_start(&strategy->reclaimer, reclaim);
 }
 
 const struct lfb_source bgreclaimer_source = {

@@ -22,9 +22,9 @@ static void learn_density(struct cleaner *self, uint64_t frames, uint64_t victim
 }
 
 /* Returns how many more reusable frames should lie between the hand and the scan. */
-static double shortfall(struct cleaner *self, const struct lfb_partition *partition)
+static double shortfall(struct cleaner *self, const struct lfb_hand *clock)
 {
-	uint64_t hand = load_relaxed(&partition->hand), allocs = load_relaxed(&partition->load);
+	uint64_t hand = load_relaxed(&clock->position), allocs = load_relaxed(&clock->evictions);
 	double recent = (double)(allocs - self->allocs);
 
 	learn_density(self, hand - self->hand, allocs - self->allocs);
@@ -38,27 +38,28 @@ static double shortfall(struct cleaner *self, const struct lfb_partition *partit
 	double ready = (double)(self->position - hand) / self->frames_per_alloc;
 
 	return fmax(self->allocs_per_round * LRU_MULTIPLIER - ready,
-		    floor(partition->frame_count * (CLEANER_DELAY_NS / WHOLE_POOL_NS)));
+		    floor(clock->frame_count * (CLEANER_DELAY_NS / WHOLE_POOL_NS)));
 }
 
 /* True if the frame is reusable, and now clean. */
-static bool clean(lfb_worker *worker, uint32_t frame_no)
+static bool clean(struct lfb_reclaim_worker *worker, uint32_t frame_no)
 {
-	uint64_t state = load_relaxed(&worker->pool->frames[frame_no].state);
+	uint64_t state = load_relaxed(&worker->frames->headers[frame_no].state);
 	struct lfb_write_batch batch;
 
 	if (!reusable(state) || !(state & STATE_DIRTY))
 		return reusable(state);
 	lfb_write_begin(&batch, LFB_WRITE_BY_RECLAIMER);
-	return !lfb_write_add(worker, &batch, frame_no, state) && !lfb_write_back(worker, &batch);
+	return !lfb_write_add(worker->io, &batch, frame_no, state) &&
+	       !lfb_write_back(worker->io, &batch);
 }
 
-void cleaner_round(lfb_worker *worker)
+void cleaner_round(struct lfb_reclaim_worker *worker)
 {
 	struct strategy *strategy = strategy_of(worker);
 	struct cleaner *self = &strategy->cleaner;
-	uint32_t frames = worker->pool->frame_count;
-	double wanted = shortfall(self, worker->pool->partitions);
+	uint32_t frames = worker->frames->count;
+	double wanted = shortfall(self, worker->searches->sweep.hand);
 	uint64_t start = self->position, found = 0;
 
 	while (self->position < self->hand + frames && (double)found < wanted &&
@@ -72,5 +73,5 @@ void cleaner_round(lfb_worker *worker)
 			self->found(worker, frame_no);
 	}
 	learn_density(self, self->position - start, found);
-	LFB_COUNT_IN(worker, 0, frames_swept, self->position - start);
+	LFB_COUNT_IN(worker->counts, 0, frames_swept, self->position - start);
 }

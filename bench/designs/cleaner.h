@@ -10,13 +10,13 @@
 #ifndef BENCH_DESIGNS_CLEANER_H
 #define BENCH_DESIGNS_CLEANER_H
 
-#include <lfbuf.h>
+#include "reclaim/reclaim.h"
 
 #define CLEANER_DELAY_NS 10000000
 #define CLEANER_FIRST_DENSITY 10.0
 
 struct cleaner {
-	void (*found)(lfb_worker *worker, uint32_t frame_no);
+	void (*found)(struct lfb_reclaim_worker *worker, uint32_t frame_no);
 	/* Counted like the hand, over all laps. */
 	uint64_t position;
 	/* As of the last round. */
@@ -25,6 +25,6 @@ struct cleaner {
 	double allocs_per_round, frames_per_alloc;
 };
 
-void cleaner_round(lfb_worker *worker);
+void cleaner_round(struct lfb_reclaim_worker *worker);
 
 #endif

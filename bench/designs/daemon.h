@@ -2,31 +2,25 @@
 #ifndef BENCH_DESIGNS_DAEMON_H
 #define BENCH_DESIGNS_DAEMON_H
 
-#include <lfbuf.h>
-#include <pthread.h>
-#include <semaphore.h>
-
-#include "sys/base.h"
+#include "reclaim/background.h"
 
 struct daemon {
 	const char *name;
 	/* One round of its work. */
-	void (*work)(lfb_worker *worker);
+	void (*work)(struct lfb_reclaim_worker *worker);
 	/* The pause between rounds; 0 waits for daemon_wake(). */
 	uint64_t delay_ns;
 
-	lfb_worker *worker; /* NULL if there is no thread. */
-	pthread_t thread;
-	sem_t latch;
+	struct lfb_background *thread; /* NULL if there is none. */
+	struct lfb_event latch;
 	_Atomic bool woken, stopping;
 };
 
 /* The caller has set the first three fields. Does nothing in a pool without background threads. */
-int daemon_start(struct daemon *daemon, lfb_pool *pool);
+int daemon_start(struct daemon *daemon, struct lfb_reclaim *reclaim);
 
-/* These three accept a daemon that never started. */
+/* These two accept a daemon that never started. */
 void daemon_stop(struct daemon *daemon);
 void daemon_wake(struct daemon *daemon);
-uint64_t daemon_cpu_ns(const struct daemon *daemon);
 
 #endif

@@ -9,7 +9,7 @@
 #include "designs/sources.h"
 #include "designs/strategy.h"
 
-static struct victim choose(lfb_worker *worker)
+static struct victim choose(struct lfb_reclaim_worker *worker)
 {
 	struct strategy *strategy = strategy_of(worker);
 	struct victim victim = { .frame_no = LFB_NO_FRAME };
@@ -23,7 +23,7 @@ static struct victim choose(lfb_worker *worker)
 	return victim;
 }
 
-static uint32_t take(lfb_worker *worker)
+static uint32_t take(struct lfb_reclaim_worker *worker)
 {
 	return strategy_evict(worker, choose);
 }
@@ -35,15 +35,15 @@ const struct lfb_source locked_sweep_source = {
 	.describe = strategy_describe,
 };
 
-static void append_if_reusable(lfb_worker *worker, uint32_t frame_no)
+static void append_if_reusable(struct lfb_reclaim_worker *worker, uint32_t frame_no)
 {
-	if (reusable(load_relaxed(&worker->pool->frames[frame_no].state)))
+	if (reusable(load_relaxed(&worker->frames->headers[frame_no].state)))
 		strategy_append(strategy_of(worker), frame_no);
 }
 
-static int open_bgwriter(lfb_pool *pool)
+static int open_bgwriter(struct lfb_reclaim *reclaim)
 {
-	return strategy_open_with(pool, append_if_reusable);
+	return strategy_open_with(reclaim, append_if_reusable);
 }
 
 const struct lfb_source bgwriter_source = {

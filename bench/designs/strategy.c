@@ -5,34 +5,35 @@
 
 #define NOT_IN_LIST (LFB_NO_FRAME - 1)
 
-int strategy_open_with(lfb_pool *pool, void (*found)(lfb_worker *worker, uint32_t frame_no))
+int strategy_open_with(struct lfb_reclaim *reclaim,
+		       void (*found)(struct lfb_reclaim_worker *worker, uint32_t frame_no))
 {
-	struct strategy *strategy = pool->source_state = lfb_alloc(sizeof(*strategy));
+	struct strategy *strategy = reclaim->state = lfb_alloc(sizeof(*strategy));
 
 	if (!strategy)
 		return -ENOMEM;
 	*strategy = (struct strategy){
 		.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
 		.first = LFB_NO_FRAME,
-		.next = lfb_alloc(pool->frame_count * sizeof(*strategy->next)),
+		.next = lfb_alloc(reclaim->residence->frames.count * sizeof(*strategy->next)),
 		.writer = { "bgwriter", cleaner_round, .delay_ns = CLEANER_DELAY_NS },
 		.cleaner = { .found = found, .frames_per_alloc = CLEANER_FIRST_DENSITY },
 	};
 	if (!strategy->next)
 		return -ENOMEM;
-	for (uint32_t i = 0; i < pool->frame_count; i++)
+	for (uint32_t i = 0; i < reclaim->residence->frames.count; i++)
 		strategy->next[i] = NOT_IN_LIST;
-	return daemon_start(&strategy->writer, pool);
+	return daemon_start(&strategy->writer, reclaim);
 }
 
-int strategy_open(lfb_pool *pool)
+int strategy_open(struct lfb_reclaim *reclaim)
 {
-	return strategy_open_with(pool, NULL);
+	return strategy_open_with(reclaim, NULL);
 }
 
-void strategy_close(lfb_pool *pool)
+void strategy_close(struct lfb_reclaim *reclaim)
 {
-	struct strategy *strategy = pool->source_state;
+	struct strategy *strategy = reclaim->state;
 
 	if (!strategy)
 		return;
@@ -43,9 +44,9 @@ void strategy_close(lfb_pool *pool)
 	lfb_free(strategy);
 }
 
-void strategy_describe(lfb_pool *pool, unsigned partition, lfb_stats *stats)
+void strategy_describe(struct lfb_reclaim *reclaim, unsigned partition, lfb_stats *stats)
 {
-	struct strategy *strategy = pool->source_state;
+	struct strategy *strategy = reclaim->state;
 
 	(void)partition;
 	pthread_mutex_lock(&strategy->lock);
@@ -53,14 +54,15 @@ void strategy_describe(lfb_pool *pool, unsigned partition, lfb_stats *stats)
 	pthread_mutex_unlock(&strategy->lock);
 	stats->low_mark += strategy->low_mark;
 	stats->high_mark += strategy->high_mark;
-	stats->reclaimer_cpu_ns +=
-		daemon_cpu_ns(&strategy->reclaimer) + daemon_cpu_ns(&strategy->writer);
+	stats->reclaimer_cpu_ns += lfb_background_cpu_ns(strategy->reclaimer.thread) +
+				   lfb_background_cpu_ns(strategy->writer.thread);
 }
 
-uint32_t strategy_evict(lfb_worker *worker, struct victim (*choose)(lfb_worker *worker))
+uint32_t strategy_evict(struct lfb_reclaim_worker *worker,
+			struct victim (*choose)(struct lfb_reclaim_worker *worker))
 {
 	/* For the background writer. As in PostgreSQL, it shares the hand's cache line. */
-	add_relaxed(&worker->pool->partitions->load, 1);
+	add_relaxed(&worker->searches->sweep.hand->evictions, 1);
 
 	for (struct victim victim; (victim = choose(worker)).frame_no != LFB_NO_FRAME;) {
 		int taken = lfb_sweep_take(worker, victim.frame_no, victim.seen);
@@ -68,21 +70,21 @@ uint32_t strategy_evict(lfb_worker *worker, struct victim (*choose)(lfb_worker *
 		if (taken < 0)
 			break; /* The pool's last resort finds another, or reports the error. */
 		if (!taken) {
-			LFB_COUNT_IN(worker, 0, cas_retries, 1);
+			LFB_COUNT_IN(worker->counts, 0, cas_retries, 1);
 			continue;
 		}
 		if (victim.from_freelist)
-			LFB_COUNT_IN(worker, 0, freelist_allocs, 1);
+			LFB_COUNT_IN(worker->counts, 0, freelist_allocs, 1);
 		else
-			LFB_COUNT_IN(worker, 0, buffers_backend_clocksweep, 1);
+			LFB_COUNT_IN(worker->counts, 0, buffers_backend_clocksweep, 1);
 		return victim.frame_no;
 	}
 	return LFB_NO_FRAME;
 }
 
-struct victim strategy_sweep(lfb_worker *worker)
+struct victim strategy_sweep(struct lfb_reclaim_worker *worker)
 {
-	struct lfb_sweep *sweep = &worker->shares[0].sweep;
+	struct lfb_sweep *sweep = &worker->searches[0].sweep;
 	uint64_t budget = lfb_sweep_budget(sweep);
 	struct victim victim = { 0 };
 
@@ -119,12 +121,12 @@ uint32_t strategy_pop(struct strategy *strategy)
 	return frame_no;
 }
 
-struct victim strategy_check(lfb_worker *worker, uint32_t frame_no)
+struct victim strategy_check(struct lfb_reclaim_worker *worker, uint32_t frame_no)
 {
-	uint64_t state = load_relaxed(&worker->pool->frames[frame_no].state);
+	uint64_t state = load_relaxed(&worker->frames->headers[frame_no].state);
 
 	if (reusable(state))
 		return (struct victim){ frame_no, state, .from_freelist = true };
-	LFB_COUNT_IN(worker, 0, buffers_touched_freelist, 1);
+	LFB_COUNT_IN(worker->counts, 0, buffers_touched_freelist, 1);
 	return (struct victim){ .frame_no = LFB_NO_FRAME };
 }

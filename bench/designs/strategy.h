@@ -11,7 +11,7 @@
 
 #include "designs/cleaner.h"
 #include "designs/daemon.h"
-#include "pool/worker.h"
+#include "reclaim/sweep.h"
 
 struct strategy {
 	/*
@@ -28,17 +28,18 @@ struct strategy {
 	alignas(CACHE_LINE) struct cleaner cleaner;
 };
 
-static inline struct strategy *strategy_of(const lfb_worker *worker)
+static inline struct strategy *strategy_of(const struct lfb_reclaim_worker *worker)
 {
-	return worker->pool->source_state;
+	return worker->shared->state;
 }
 
 /* For a struct lfb_source. Unless NULL, @found hears of each reusable frame that the writer meets.
  */
-int strategy_open_with(lfb_pool *pool, void (*found)(lfb_worker *worker, uint32_t frame_no));
-int strategy_open(lfb_pool *pool);
-void strategy_close(lfb_pool *pool);
-void strategy_describe(lfb_pool *pool, unsigned partition, lfb_stats *stats);
+int strategy_open_with(struct lfb_reclaim *reclaim,
+		       void (*found)(struct lfb_reclaim_worker *worker, uint32_t frame_no));
+int strategy_open(struct lfb_reclaim *reclaim);
+void strategy_close(struct lfb_reclaim *reclaim);
+void strategy_describe(struct lfb_reclaim *reclaim, unsigned partition, lfb_stats *stats);
 
 /* PostgreSQL's test of a victim. It may be dirty. */
 static inline bool reusable(uint64_t state)
@@ -53,10 +54,11 @@ struct victim {
 };
 
 /* Asks @choose for victims until one is written and evicted. That is done under no lock. */
-uint32_t strategy_evict(lfb_worker *worker, struct victim (*choose)(lfb_worker *worker));
+uint32_t strategy_evict(struct lfb_reclaim_worker *worker,
+			struct victim (*choose)(struct lfb_reclaim_worker *worker));
 
 /* Moves the hand to the next victim. */
-struct victim strategy_sweep(lfb_worker *worker);
+struct victim strategy_sweep(struct lfb_reclaim_worker *worker);
 
 /* Takes the lock. Returns false if the frame is on the list already. */
 bool strategy_append(struct strategy *strategy, uint32_t frame_no);
@@ -65,6 +67,6 @@ bool strategy_append(struct strategy *strategy, uint32_t frame_no);
 uint32_t strategy_pop(struct strategy *strategy);
 
 /* Judges a frame from the list. One that was used since is counted, and gives no victim. */
-struct victim strategy_check(lfb_worker *worker, uint32_t frame_no);
+struct victim strategy_check(struct lfb_reclaim_worker *worker, uint32_t frame_no);
 
 #endif

@@ -65,10 +65,11 @@ static uint64_t page_bytes(const lfb_pool *pool)
 	size_t unit = (size_t)sysconf(_SC_PAGESIZE);
 	uint64_t bytes = 0;
 
-	for (size_t at = 0; at < pool->frame_count * pool->page_size; at += unit) {
+	for (size_t at = 0; at < pool->residence.frames.count * pool->residence.frames.page_size;
+	     at += unit) {
 		unsigned char resident;
 
-		if (mincore(pool->pages + at, unit, &resident) != 0)
+		if (mincore(pool->residence.frames.pages + at, unit, &resident) != 0)
 			err(EXIT_FAILURE, "cannot ask which pages are in memory");
 		bytes += resident & 1 ? unit : 0;
 	}
@@ -121,7 +122,8 @@ static int footprint_main(int argc, char **argv)
 	add_row(rows, &sizes, (struct sample){ "open", process_bytes(), page_bytes(fixture.pool) },
 		before);
 	lfb_set_kernel_readahead(fixture.worker, false);
-	for (uint64_t i = 0; i < (uint64_t)READS_PER_FRAME * fixture.pool->frame_count; i++)
+	for (uint64_t i = 0; i < (uint64_t)READS_PER_FRAME * fixture.pool->residence.frames.count;
+	     i++)
 		fixture_read(&fixture, file, rng_below(&random, pages));
 	add_row(rows, &sizes, (struct sample){ "read", process_bytes(), page_bytes(fixture.pool) },
 		before);

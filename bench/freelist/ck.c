@@ -12,7 +12,7 @@
 
 #include <sched.h>
 
-#include "freelist/queue.h"
+#include "freelist/queues.h"
 #include "sys/memory.h"
 
 /*

@@ -1,1 +1,1 @@
-bench_sources += files('ck.c', 'freelist.c', 'queue.c', 'race.c')
+bench_sources += files('ck.c', 'freelist.c', 'queues.c', 'race.c')

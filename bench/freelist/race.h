@@ -2,7 +2,7 @@
 #ifndef BENCH_FREELIST_RACE_H
 #define BENCH_FREELIST_RACE_H
 
-#include "freelist/queue.h"
+#include "freelist/queues.h"
 
 struct race_result {
 	double ops_per_sec;	/* Values popped and pushed back. */

@@ -24,8 +24,9 @@ static NOINLINE int pin_through_table(lfb_worker *worker, lfb_file *file, uint64
 				      lfb_latch latch, lfb_page *out)
 {
 	/* When misses are the rule, the CPU gets here while it still waits for the header. */
-	__builtin_prefetch(
-		lfb_table_bucket(&worker->pool->table, (struct lfb_tag){ file->id, page_no }), 1);
+	__builtin_prefetch(lfb_table_bucket(&worker->residence.shared->table,
+					    (struct lfb_tag){ file->id, page_no }),
+			   1);
 	return lfb_pin_with(worker, file, page_no, latch, 0, out);
 }
 
@@ -40,15 +41,15 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 				    lfb_latch latch, lfb_page *out, bool only_saturated,
 				    pin_function *otherwise)
 {
-	const lfb_pool *pool = worker->pool;
+	const struct lfb_residence *residence = worker->residence.shared;
 	struct lfb_tag tag = { file->id, page_no };
-	uint32_t frame_no = lfb_table_hint(&pool->table, tag);
+	uint32_t frame_no = lfb_table_hint(&residence->table, tag);
 
-	if (unlikely(frame_no >= pool->frame_count || file->pool != pool))
+	if (unlikely(frame_no >= residence->frames.count))
 		return pin_through_table(worker, file, page_no, latch, out);
 
-	struct lfb_frame *frame = &pool->frames[frame_no];
-	void *data = lfb_frame_data(pool, frame_no);
+	struct lfb_frame *frame = &residence->frames.headers[frame_no];
+	void *data = lfb_frame_data(&residence->frames, frame_no);
 	uint64_t hold = lfb_latch_hold(latch), wanted = STATE_RESIDENT,
 		 watched = STATE_PHASE | CROWDED | lfb_latch_bars(latch);
 
@@ -57,7 +58,8 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 		watched |= STATE_SATURATED | STATE_QUEUED;
 	}
 
-	/* Acquire pairs with lfb_load_publish(): the tag read next is no older than the word. */
+	/* Acquire pairs with lfb_residence_publish(): the tag read next is no older than the word.
+	 */
 	uint64_t state = load_acquire(&frame->state);
 	if (unlikely(!lfb_frame_has(frame, tag)))
 		return pin_through_table(worker, file, page_no, latch, out);
@@ -72,9 +74,10 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 	LFB_PAUSE(PIN_CHECKED_TAG);
 
 	/* Pairs with the releases in latch.h. */
-	uint64_t pinned = (only_saturated ? state : lfb_state_used(pool, state)) + hold;
+	uint64_t pinned =
+		(only_saturated ? state : lfb_state_used(&residence->ranking, state)) + hold;
 	if (unlikely(!cas(&frame->state, &state, pinned))) {
-		LFB_COUNT(worker, frame, cas_retries);
+		LFB_COUNT(worker->residence.counts, frame, cas_retries);
 		ck_backoff_eb(&(ck_backoff_t){ BACKOFF });
 		return otherwise(worker, file, page_no, latch, out);
 	}
@@ -86,7 +89,7 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 		lfb_frame_begin_change();
 	lfb_give_page(worker, frame, data, latch, file, out);
 	if (only_saturated)
-		lfb_count_hit(worker, pool, frame);
+		lfb_count_hit(worker, residence, frame);
 	else
 		lfb_note_hit(worker, frame);
 	return 0;
@@ -131,7 +134,7 @@ static NOINLINE int unpin_uncounted(lfb_worker *worker, const lfb_page *page, lf
 /* In a child of fork() the word was zero, so the subtraction's borrow leads here too. */
 static NOINLINE int wake_after_unpin(lfb_worker *worker, struct lfb_frame *frame, lfb_latch latch)
 {
-	if (lfb_pool_inherited(worker->pool))
+	if (lfb_frames_inherited(worker->frames))
 		return -ECHILD;
 	lfb_latch_wake(frame, lfb_latch_hold(latch));
 	return 0;
@@ -163,6 +166,6 @@ int lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn)
 {
 	if (unlikely(!lfb_holds(worker, page, LFB_EXCLUSIVE)))
 		return lfb_refuse_change(worker, page);
-	lfb_dirty_mark(worker->pool, page->private_frame, lsn);
+	lfb_dirty_mark(&worker->residence.shared->dirty, page->private_frame, lsn);
 	return 0;
 }

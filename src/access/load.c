@@ -20,22 +20,18 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "file/range.h"
 #include "frame/wait.h"
-#include "pool/error.h"
-#include "reclaim/allocate.h"
-#include "sys/probe.h"
-#include "sys/thread.h"
+#include "io/request.h"
 
 /* A hypervisor may map even a huge page in pieces of this size. */
 #define SMALL_PAGE 4096U
 #define WARMED_LINES 4U
 
-struct lfb_bulk_ring *lfb_load_ring(lfb_worker *worker, unsigned flags)
+struct lfb_ring *lfb_load_ring(lfb_worker *worker, unsigned flags)
 {
 	if (!(flags & LFB_PIN_BULK))
 		return NULL;
-	return flags & LFB_PIN_BULK_READ ? &worker->read_ring : &worker->write_ring;
+	return flags & LFB_PIN_BULK_READ ? &worker->reclaim.read_ring : &worker->reclaim.write_ring;
 }
 
 lfb_advice lfb_load_advice(const lfb_worker *worker, unsigned flags)
@@ -58,75 +54,44 @@ int lfb_load_check_range(lfb_worker *worker, const struct lfb_want *want)
 }
 
 bool lfb_load_begin(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
-		    enum lfb_phase phase, bool yielding)
+		    uint64_t bits)
 {
-	struct lfb_frame *frame = &worker->pool->frames[frame_no];
 	const struct lfb_inode *inode = want->file->inode;
 
-	LFB_PAUSE(LOAD_GOT_FRAME);
-	/* Release pairs with lfb_frame_tag() and lfb_frame_has(). */
-	store_release(&frame->file_id, want->tag.file_id);
-	store_release(&frame->page_no, want->tag.page_no);
-	if (worker->pool->policy->foresee)
-		worker->pool->policy->foresee(worker->pool, frame_no);
-	/* Sequentially consistent, for a fence that scans the frames rather than the table. */
-	atomic_store(&frame->state, state_reset(load_relaxed(&frame->state), phase) |
-					    (yielding ? STATE_YIELDING : 0));
-
-	if (lfb_table_insert(worker, frame_no)) {
+	__builtin_prefetch(&worker->files->of_frame[frame_no], 1);
+	if (lfb_residence_enter(&worker->residence, frame_no, want->tag, bits)) {
 		LFB_PAUSE(LOAD_INSERTED);
 		/* In this order: a truncate shortens the file before it lowers its fence. */
 		if (!lfb_fence_in_the_way(inode, want->tag.page_no) &&
 		    want->tag.page_no < lfb_inode_pages(inode))
 			return true;
 	}
-	lfb_frame_drop(worker, frame_no);
+	lfb_residence_drop(&worker->residence, frame_no);
 	return false;
 }
 
 int lfb_load_verify(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no)
 {
-	const lfb_pool *pool = worker->pool;
+	const lfb_pool_options *options = worker->files->options;
 
-	if (!pool->options.verify_page)
+	if (!options->verify_page)
 		return 0;
 	return lfb_as_error(
-		pool->options.verify_page(pool->options.hook_arg, lfb_inode_file(want->file->inode),
-					  want->tag.page_no, lfb_frame_data(pool, frame_no)));
-}
-
-static unsigned first_rank(const struct lfb_policy *policy, const struct lfb_want *want)
-{
-	return (want->flags & LFB_PIN_PREFETCH) && policy->prefetched_rank ? policy->prefetched_rank
-									   : policy->first_rank;
+		options->verify_page(options->hook_arg, lfb_inode_file(want->file->inode),
+				     want->tag.page_no, lfb_frame_data(worker->frames, frame_no)));
 }
 
 bool lfb_load_publish(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
 		      uint64_t hold)
 {
-	lfb_pool *pool = worker->pool;
-	struct lfb_frame *frame = &pool->frames[frame_no];
-	bool through_ring = want->flags & LFB_PIN_BULK;
-	uint64_t state = load_relaxed(&frame->state);
-	uint64_t resident = state_reset(state, PHASE_RESIDENT) + hold;
+	const struct lfb_policy *policy = worker->residence.shared->ranking.policy;
+	bool prefetched = (want->flags & LFB_PIN_PREFETCH) && policy->prefetched_rank;
+	unsigned rank = prefetched ? policy->prefetched_rank : policy->first_rank;
 
-	resident = through_ring ? resident | STATE_QUEUED
-				: state_with_rank(resident, first_rank(pool->policy, want));
-	LFB_PAUSE(LOAD_READ);
-	/* Pairs with the acquire of every pin and view: they see the page and its tag. */
-	do {
-		if (state_phase(state) == PHASE_CANCELLED)
-			return false;
-	} while (!cas(&frame->state, &state, resident));
-	LFB_PAUSE(LOAD_PUBLISHED);
-
-	if (state & STATE_SLEEPERS)
-		lfb_frame_wake(frame, state);
-	if (pool->policy->admitted)
-		pool->policy->admitted(pool, frame_no, through_ring);
-	LFB_COUNT(worker, frame, misses);
-	LFB_PROBE(miss, want->tag.file_id, want->tag.page_no);
-	return true;
+	/* Release pairs with describe_page(), which then sees that the frame has a new life. */
+	store_release(&worker->files->of_frame[frame_no], want->file->inode);
+	return lfb_residence_publish(&worker->residence, frame_no, hold,
+				     want->flags & LFB_PIN_BULK ? 0 : rank);
 }
 
 /* Ends YIELDING. If the load is not cancelled by then, its page never left the table. */
@@ -153,22 +118,22 @@ static void warm_for_copy(const struct iovec *part)
 
 static int read_page(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no)
 {
-	struct lfb_frame *frame = &worker->pool->frames[frame_no];
-	struct iovec part = { lfb_frame_data(worker->pool, frame_no), worker->pool->page_size };
+	struct lfb_frame *frame = &worker->frames->headers[frame_no];
+	struct iovec part = { lfb_frame_data(worker->frames, frame_no), worker->frames->page_size };
 	struct lfb_request request = { want->file->inode, want->tag.page_no, &part, 1,
 				       .advice = lfb_load_advice(worker, want->flags) };
 
 	warm_for_copy(&part);
-	lfb_request_run(worker->pool, &request);
+	lfb_request_run(&request);
 	LFB_PAUSE(LOAD_READ_RETURNED);
 	if (!keep_load(frame)) /* O1 */
 		return LFB_LOOK_AGAIN;
 	if (request.error)
-		return lfb_fail_page(worker, request.error, request.inode, want->tag.page_no,
-				     "read", request.cause);
+		return lfb_fail_page(&worker->error, request.error, request.inode,
+				     want->tag.page_no, "read", request.cause);
 	int error = lfb_load_verify(worker, want, frame_no);
-	return error ? lfb_fail_page(worker, error, request.inode, want->tag.page_no, "verify",
-				     NULL)
+	return error ? lfb_fail_page(&worker->error, error, request.inode, want->tag.page_no,
+				     "verify", NULL)
 		     : 0;
 }
 
@@ -180,8 +145,8 @@ static int wait_out_fence(lfb_worker *worker, const struct lfb_want *want)
 	if (turn && (want->flags & LFB_PIN_TRY))
 		return lfb_want_refuse(worker, want, -EAGAIN, "the page is being dropped");
 	if (turn) {
-		LFB_COUNT_IN(worker, worker->home, io_waits, 1);
-		lfb_fence_wait(inode, turn);
+		LFB_COUNT_IN(worker->residence.counts, worker->residence.home, io_waits, 1);
+		lfb_event_wait(&inode->fence_turn, turn);
 	}
 	return LFB_LOOK_AGAIN;
 }
@@ -190,24 +155,25 @@ static int fail_for_room(lfb_worker *worker, const struct lfb_want *want, int er
 {
 	char cause[512] = "every frame of the pool is pinned";
 
-	if (error == -EAGAIN && !worker->pool->options.flush_log && !worker->error[0])
+	if (error == -EAGAIN && !worker->files->options->flush_log && !worker->error.text[0])
 		snprintf(cause, sizeof(cause), "every page that could make room waits for the log");
 	else if (error != -ENOBUFS)
 		snprintf(cause, sizeof(cause),
 			 "no dirty page could be written to make room: %.400s",
-			 worker->error[0] ? worker->error : lfb_error_text(error));
+			 worker->error.text[0] ? worker->error.text : lfb_error_text(error));
 	return lfb_want_refuse(worker, want, error, cause);
 }
 
 static int load_into(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
 		     bool yielding)
 {
-	if (!lfb_load_begin(worker, want, frame_no, PHASE_LOADING, yielding))
+	if (!lfb_load_begin(worker, want, frame_no,
+			    state_with_phase(yielding ? STATE_YIELDING : 0, PHASE_LOADING)))
 		return wait_out_fence(worker, want);
 
 	int result = want->flags & LFB_PIN_OVERWRITE ? 0 : read_page(worker, want, frame_no);
 	if (result)
-		lfb_frame_drop(worker, frame_no);
+		lfb_residence_drop(&worker->residence, frame_no);
 	else
 		lfb_load_publish(worker, want, frame_no, lfb_latch_hold(want->latch));
 	return result;
@@ -222,8 +188,8 @@ int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, ui
 
 	if (error)
 		return error;
-	error = lfb_allocate(worker, lfb_load_ring(worker, want->flags), frame_no);
-	if (error && lfb_table_find(worker, want->tag) != LFB_NO_FRAME)
+	error = lfb_allocate(&worker->reclaim, lfb_load_ring(worker, want->flags), frame_no);
+	if (error && lfb_residence_find(&worker->residence, want->tag) != LFB_NO_FRAME)
 		return LFB_LOOK_AGAIN; /* The last frame went to this very page. */
 	if (error)
 		return fail_for_room(worker, want, error);
@@ -231,7 +197,7 @@ int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, ui
 	bool yielding = may_yield && load_relaxed(&want->file->inode->rereads_are_cheap);
 	/* O4. The insertion publishes it, to a fence that reads the chain or the word later. */
 	if (yielding)
-		store_relaxed(&worker->yielding_on, want->tag.file_id);
+		store_relaxed(&worker->residence.entry->yielding_on, want->tag.file_id);
 	return load_into(worker, want, *frame_no, yielding);
 }
 
@@ -239,11 +205,11 @@ int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t 
 		      uint32_t *frame_no)
 {
 	DEFER_CANCELLATION();
-	struct lfb_frame *loading = &worker->pool->frames[*frame_no];
+	struct lfb_frame *loading = &worker->frames->headers[*frame_no];
 
 	if (!lfb_frame_stalls(loading, &seen, STATE_PHASE | STATE_YIELDING))
 		return LFB_LOOK_AGAIN;
-	*frame_no = lfb_allocate_if_easy(worker, NULL); /* O3 */
+	*frame_no = lfb_allocate_if_easy(&worker->reclaim, NULL); /* O3 */
 	if (*frame_no == LFB_NO_FRAME)
 		return LFB_LOOK_AGAIN;
 	/* If the load has been kept since, the insertion fails and frees the frame. */

@@ -20,15 +20,15 @@ int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t 
 int lfb_load_check_range(lfb_worker *worker, const struct lfb_want *want);
 
 /* The ring that @flags ask for, or NULL. */
-struct lfb_bulk_ring *lfb_load_ring(lfb_worker *worker, unsigned flags);
+struct lfb_ring *lfb_load_ring(lfb_worker *worker, unsigned flags);
 lfb_advice lfb_load_advice(const lfb_worker *worker, unsigned flags);
 
 /*
- * Assigns the caller's CLAIMED frame to the page, as LOADING or AHEAD. If another
- * frame has the page, or it is fenced or past the end, frees the frame instead.
+ * Assigns the caller's CLAIMED frame to the page, with the @bits of a LOADING or AHEAD word. If
+ * another frame has the page, or it is fenced or past the end, frees the frame instead.
  */
 bool lfb_load_begin(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
-		    enum lfb_phase phase, bool yielding);
+		    uint64_t bits);
 /* Returns what the pool's verify_page() says of a page just read. */
 int lfb_load_verify(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no);
 /* Makes the page resident under @hold: a pin's, or WRITING. Fails only if it was cancelled. */

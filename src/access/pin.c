@@ -6,14 +6,14 @@
 
 #include "access/load.h"
 #include "frame/wait.h"
-#include "pool/error.h"
 
 #define KNOWN_FLAGS (LFB_PIN_TRY | LFB_PIN_RESIDENT | LFB_PIN_OVERWRITE | LFB_PIN_BULK)
 #define LONGEST_BACKOFF (1U << 13)
 
 int lfb_want_refuse(lfb_worker *worker, const struct lfb_want *want, int error, const char *cause)
 {
-	return lfb_fail_page(worker, error, want->file->inode, want->tag.page_no, "pin", cause);
+	return lfb_fail_page(&worker->error, error, want->file->inode, want->tag.page_no, "pin",
+			     cause);
 }
 
 int lfb_want_check(lfb_worker *worker, const struct lfb_want *want)
@@ -55,7 +55,7 @@ const char *lfb_latch_trouble(int error)
 
 int lfb_fail_latch(lfb_worker *worker, int error, const lfb_page *page)
 {
-	return lfb_fail_page(worker, error, page->private_file->inode,
+	return lfb_fail_page(&worker->error, error, page->private_file->inode,
 			     load_relaxed(&page->private_frame->page_no), "latch",
 			     lfb_latch_trouble(error));
 }
@@ -72,7 +72,7 @@ int lfb_pin_frame(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen, ui
 	LFB_PAUSE(PIN_CHECKED_TAG);
 	/* Pairs with the releases in latch.h. */
 	if (!cas(&frame->state, &seen, next + *hold)) {
-		LFB_COUNT(worker, frame, cas_retries);
+		LFB_COUNT(worker->residence.counts, frame, cas_retries);
 		return -EAGAIN;
 	}
 	LFB_PAUSE(PIN_TOOK_PIN);
@@ -86,8 +86,9 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 	bool is_use = !(want->flags & (LFB_PIN_BULK | LFB_PIN_WAS_READ_AHEAD));
 	uint64_t hold;
 	int error = lfb_pin_frame(worker, frame, state,
-				  is_use ? lfb_state_used(worker->pool, state) : state, want->latch,
-				  &hold);
+				  is_use ? lfb_state_used(&worker->residence.shared->ranking, state)
+					 : state,
+				  want->latch, &hold);
 
 	if (error)
 		return error == -EAGAIN
@@ -98,7 +99,8 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 		return LFB_LOOK_AGAIN;
 	}
 	if (hold != lfb_latch_hold(want->latch))
-		error = lfb_latch_acquire(worker, frame, want->latch, !(want->flags & LFB_PIN_TRY));
+		error = lfb_latch_acquire(worker->residence.counts, frame, want->latch,
+					  !(want->flags & LFB_PIN_TRY));
 	if (error) {
 		lfb_latch_give_up(frame, hold);
 		return lfb_want_refuse(worker, want, error, lfb_latch_trouble(error));
@@ -106,7 +108,7 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 	if (is_use)
 		lfb_note_hit(worker, frame);
 	else if (!(want->flags & LFB_PIN_WAS_READ_AHEAD))
-		LFB_COUNT(worker, frame, hits);
+		LFB_COUNT(worker->residence.counts, frame, hits);
 	return 0;
 }
 
@@ -120,8 +122,8 @@ static int refuse_absent(lfb_worker *worker, const struct lfb_want *want)
 /* For a frame that held the page a moment ago. */
 static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, uint32_t *frame_no)
 {
-	struct lfb_frame *frame = &worker->pool->frames[*frame_no];
-	uint64_t state = load_acquire(&frame->state); /* Pairs with lfb_load_publish(). */
+	struct lfb_frame *frame = &worker->frames->headers[*frame_no];
+	uint64_t state = load_acquire(&frame->state); /* Pairs with lfb_residence_publish(). */
 	enum lfb_phase phase = state_phase(state);
 
 	if (!lfb_frame_has(frame, want->tag))
@@ -138,7 +140,7 @@ static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, 
 	} else if (phase == PHASE_LOADING || phase == PHASE_FENCED) {
 		if (want->flags & LFB_PIN_TRY)
 			return lfb_want_refuse(worker, want, -EAGAIN, lfb_latch_trouble(-EAGAIN));
-		lfb_frame_wait(worker, frame, state, STATE_PHASE);
+		lfb_frame_wait(worker->residence.counts, frame, state, STATE_PHASE);
 	}
 	return LFB_LOOK_AGAIN;
 }
@@ -147,7 +149,7 @@ static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, 
 static int try_pin(lfb_worker *worker, const struct lfb_want *want, bool may_race,
 		   uint32_t *frame_no)
 {
-	*frame_no = lfb_table_find(worker, want->tag);
+	*frame_no = lfb_residence_find(&worker->residence, want->tag);
 	if (*frame_no != LFB_NO_FRAME) {
 		LFB_PAUSE(TABLE_FOUND_FRAME);
 		return join(worker, want, may_race, frame_no);
@@ -158,7 +160,6 @@ static int try_pin(lfb_worker *worker, const struct lfb_want *want, bool may_rac
 
 int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *out)
 {
-	lfb_pool *pool = worker->pool;
 	ck_backoff_t backoff = CK_BACKOFF_INITIALIZER;
 	bool may_race = !want->flags; /* Flags forbid a wait or a read, or ask for a ring. */
 	uint32_t frame_no;
@@ -169,13 +170,14 @@ int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *ou
 		ck_backoff_eb(&backoff);
 		backoff = min_u32(backoff, LONGEST_BACKOFF);
 	}
-	store_release(&worker->yielding_on, 0); /* O4; pairs with lfb_roster_yields_on(). */
+	store_release(&worker->residence.entry->yielding_on,
+		      0); /* O4; pairs with lfb_roster_yields_on(). */
 	if (result)
 		return result;
 
-	lfb_table_set_hint(&pool->table, want->tag, frame_no);
-	lfb_give_page(worker, &pool->frames[frame_no], lfb_frame_data(pool, frame_no), want->latch,
-		      want->file, out);
+	lfb_table_set_hint(&worker->residence.shared->table, want->tag, frame_no);
+	lfb_give_page(worker, &worker->frames->headers[frame_no],
+		      lfb_frame_data(worker->frames, frame_no), want->latch, want->file, out);
 	return 0;
 }
 
@@ -188,7 +190,7 @@ int lfb_pin_with(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch
 	if (!error)
 		error = lfb_pin_wanted(worker, &want, out);
 	if (!error && (flags & LFB_PIN_OVERWRITE)) {
-		memset(out->data, 0, worker->pool->page_size);
+		memset(out->data, 0, worker->frames->page_size);
 		lfb_mark_dirty(worker, out, 0);
 	}
 	return error;

@@ -6,8 +6,8 @@ static int strengthen(lfb_worker *worker, const lfb_page *page, lfb_latch latch,
 	if (latch == LFB_EXCLUSIVE && !lfb_file_writable(page->private_file))
 		return -EROFS;
 	if (lfb_page_latch(page) == LFB_SHARED)
-		return lfb_latch_upgrade(worker, page->private_frame, wait);
-	return lfb_latch_acquire(worker, page->private_frame, latch, wait);
+		return lfb_latch_upgrade(worker->residence.counts, page->private_frame, wait);
+	return lfb_latch_acquire(worker->residence.counts, page->private_frame, latch, wait);
 }
 
 static int settle(lfb_worker *worker, lfb_page *page, lfb_latch latch, int error)
@@ -54,7 +54,7 @@ int lfb_latch_for_cleanup(lfb_worker *worker, lfb_page *page)
 		return lfb_refuse_handle(worker, page, "latch");
 	if (lfb_page_latch(page) == LFB_UNLATCHED)
 		error = lfb_file_writable(page->private_file)
-				? lfb_latch_cleanup(worker, page->private_frame)
+				? lfb_latch_cleanup(worker->residence.counts, page->private_frame)
 				: -EROFS;
 	return settle(worker, page, LFB_EXCLUSIVE, error);
 }

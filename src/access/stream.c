@@ -14,10 +14,8 @@
 #include <ck_stack.h>
 
 #include "access/load.h"
-#include "pool/error.h"
-#include "reclaim/allocate.h"
+#include "io/pending.h"
 #include "sys/memory.h"
-#include "sys/thread.h"
 
 #define DEFAULT_DEPTH 32U
 #define LONGEST_RUN 32U
@@ -81,18 +79,18 @@ static void name_pages(lfb_stream *stream)
 	}
 }
 
-static void read_finished(lfb_worker *worker, struct lfb_request *request)
+static void read_finished(struct lfb_io_worker *io, struct lfb_request *request)
 {
 	struct read *read = (struct read *)request;
 	lfb_stream *stream = read->stream;
-	lfb_pool *pool = worker->pool;
+	lfb_worker *worker = stream->worker;
 
 	for (uint32_t i = 0; i < read->count; i++) {
 		struct slot *slot = slot_at(stream, read->first_slot + i);
-		struct lfb_frame *frame = &pool->frames[slot->frame_no];
+		struct lfb_frame *frame = &worker->frames->headers[slot->frame_no];
 		struct lfb_want want = want_ahead(stream, slot);
 		/* A cancelled read may have raced with a write, so the hook must not judge it. */
-		bool good = i < request->moved / pool->page_size &&
+		bool good = i < request->moved / worker->frames->page_size &&
 			    state_phase(atomic_load(&frame->state)) == PHASE_AHEAD &&
 			    lfb_load_verify(worker, &want, slot->frame_no) == 0 &&
 			    lfb_load_publish(worker, &want, slot->frame_no, STATE_WRITING);
@@ -101,10 +99,10 @@ static void read_finished(lfb_worker *worker, struct lfb_request *request)
 		if (good)
 			lfb_frame_end_io(frame, 0);
 		else
-			lfb_frame_drop(worker, slot->frame_no);
+			lfb_residence_drop(&worker->residence, slot->frame_no);
 		slot->progress = good ? SLOT_READ : SLOT_UNREAD;
 	}
-	lfb_io_return_frames(pool, read->count);
+	lfb_io_return_frames(io->shared, read->count);
 	ck_stack_push_spnc(&stream->idle_reads, &read->link);
 }
 
@@ -116,17 +114,17 @@ static enum claim claim_page(lfb_stream *stream, struct slot *slot)
 	struct lfb_want want = want_ahead(stream, slot);
 
 	if (slot->page_no >= lfb_file_pages(stream->file) ||
-	    lfb_table_find(worker, want.tag) != LFB_NO_FRAME)
+	    lfb_residence_find(&worker->residence, want.tag) != LFB_NO_FRAME)
 		return NEEDS_NO_READ;
-	if (!lfb_io_reserve_frame(worker->pool))
+	if (!lfb_io_reserve_frame(worker->io.shared))
 		return NO_FRAME_TO_SPARE;
-	slot->frame_no = lfb_allocate_if_easy(worker, lfb_load_ring(worker, want.flags));
+	slot->frame_no = lfb_allocate_if_easy(&worker->reclaim, lfb_load_ring(worker, want.flags));
 	if (slot->frame_no != LFB_NO_FRAME &&
-	    lfb_load_begin(worker, &want, slot->frame_no, PHASE_AHEAD, false)) {
+	    lfb_load_begin(worker, &want, slot->frame_no, state_with_phase(0, PHASE_AHEAD))) {
 		slot->progress = SLOT_READING;
 		return CLAIMED;
 	}
-	lfb_io_return_frames(worker->pool, 1);
+	lfb_io_return_frames(worker->io.shared, 1);
 	return slot->frame_no == LFB_NO_FRAME ? NO_FRAME_TO_SPARE : NEEDS_NO_READ;
 }
 
@@ -141,8 +139,9 @@ static void start_read(lfb_stream *stream, uint32_t count)
 	read->count = count;
 	for (uint32_t i = 0; i < count; i++)
 		read->parts[i] = (struct iovec){
-			lfb_frame_data(worker->pool, slot_at(stream, stream->started++)->frame_no),
-			worker->pool->page_size
+			lfb_frame_data(worker->frames,
+				       slot_at(stream, stream->started++)->frame_no),
+			worker->frames->page_size
 		};
 	read->request = (struct lfb_request){
 		.inode = stream->file->inode,
@@ -152,7 +151,7 @@ static void start_read(lfb_stream *stream, uint32_t count)
 		.advice = lfb_load_advice(worker, stream->options.flags),
 		.finished = read_finished,
 	};
-	lfb_queue_start(worker, &read->request);
+	lfb_pending_start(&worker->io, &read->request);
 }
 
 /* How many of the next pages are neighbours; 0 if it pays to wait for more to be named. */
@@ -200,14 +199,14 @@ int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 	lfb_worker *worker = stream->worker;
 	const struct slot *slot = slot_at(stream, stream->pinned);
 
-	if (lfb_pool_inherited(worker->pool))
+	if (lfb_frames_inherited(worker->frames))
 		return -ECHILD;
 	do {
 		read_ahead(stream);
 		if (stream->pinned == stream->named)
-			return lfb_fail(worker, -ENODATA, "%s: the stream has ended",
+			return lfb_fail(&worker->error, -ENODATA, "%s: the stream has ended",
 					lfb_file_path(stream->file));
-		lfb_queue_poll(worker, slot->progress == SLOT_READING);
+		lfb_pending_poll(&worker->io, slot->progress == SLOT_READING);
 	} while (slot->progress == SLOT_READING);
 
 	unsigned flags =
@@ -224,19 +223,19 @@ int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 
 static void size_window(lfb_stream *stream)
 {
-	lfb_pool *pool = stream->worker->pool;
-	struct lfb_bulk_ring *ring = lfb_load_ring(stream->worker, stream->options.flags);
-	uint32_t run = min_u32(LONGEST_RUN, (uint32_t)(LONGEST_RUN_BYTES / pool->page_size));
+	const struct lfb_frames *frames = stream->worker->frames;
+	struct lfb_ring *ring = lfb_load_ring(stream->worker, stream->options.flags);
+	uint32_t run = min_u32(LONGEST_RUN, (uint32_t)(LONGEST_RUN_BYTES / frames->page_size));
 	uint32_t window =
 		min_u32((stream->options.depth + 1) * run,
-			clamp_u32(pool->frame_count / WINDOW_SHARE_DIVISOR, 2, WIDEST_WINDOW));
+			clamp_u32(frames->count / WINDOW_SHARE_DIVISOR, 2, WIDEST_WINDOW));
 
 	/* The rest of the ring is for the pages that the caller still holds. */
 	if (ring)
 		window = min_u32(window,
-				 lfb_bulk_widen(pool, ring, window + window / 3 + 1) * 3 / 4);
+				 lfb_ring_widen(ring, frames, window + window / 3 + 1) * 3 / 4);
 	else
-		window = min_u32(window, max_u32(pool->frame_count / SAFE_SHARE_DIVISOR,
+		window = min_u32(window, max_u32(frames->count / SAFE_SHARE_DIVISOR,
 						 2 * stream->options.depth));
 	stream->window = window;
 	stream->longest_run = clamp_u32(window / 2, 1, run);
@@ -250,16 +249,16 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 		lfb_want_page(file, options->first_page, options->latch, options->flags);
 	uint32_t depth = options->depth ? options->depth : DEFAULT_DEPTH;
 
-	if ((options->flags & ~LFB_PIN_BULK) || depth > LFB_QUEUE_DEPTH)
-		return lfb_fail(worker, -EINVAL,
+	if ((options->flags & ~LFB_PIN_BULK) || depth > LFB_MOST_PENDING)
+		return lfb_fail(&worker->error, -EINVAL,
 				"%s: a stream takes only bulk flags, and a depth up to %u",
-				lfb_file_path(file), LFB_QUEUE_DEPTH);
+				lfb_file_path(file), LFB_MOST_PENDING);
 	int error = lfb_want_check(worker, &first);
 	if (error)
 		return error;
 	lfb_stream *stream = lfb_alloc(sizeof(*stream) + depth * sizeof(struct read));
 	if (!stream)
-		return lfb_fail_file(worker, -ENOMEM, lfb_file_path(file), "open a stream");
+		return lfb_fail_file(&worker->error, -ENOMEM, lfb_file_path(file), "open a stream");
 
 	stream->worker = worker;
 	stream->file = file;
@@ -270,7 +269,7 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 		stream->reads[i].stream = stream;
 		ck_stack_push_spnc(&stream->idle_reads, &stream->reads[i].link);
 	}
-	lfb_queue_open(worker);
+	lfb_pending_open(&worker->io);
 	atomic_fetch_add(&file->inode->streams, 1);
 	stream->next = worker->streams;
 	*out = worker->streams = stream;
@@ -285,11 +284,11 @@ void lfb_stream_load_for_later(lfb_stream *stream)
 void lfb_stream_close(lfb_stream *stream)
 {
 	DEFER_CANCELLATION();
-	if (!stream || lfb_pool_inherited(stream->worker->pool))
+	if (!stream || lfb_frames_inherited(stream->worker->frames))
 		return;
 	lfb_stream **link = &stream->worker->streams;
 
-	lfb_queue_drain(stream->worker);
+	lfb_pending_drain(&stream->worker->io);
 	while (*link != stream)
 		link = &(*link)->next;
 	*link = stream->next;

@@ -11,7 +11,6 @@
  */
 #include "access/pin.h"
 #include "frame/wait.h"
-#include "pool/error.h"
 
 static NOINLINE int view_through_table(lfb_worker *worker, lfb_file *file, uint64_t page_no,
 				       lfb_view *out)
@@ -33,10 +32,10 @@ static NOINLINE int view_through_table(lfb_worker *worker, lfb_file *file, uint6
 		uint64_t version = load_acquire(&frame->version);
 		uint64_t state = load_acquire(&frame->state);
 
-		*out = (lfb_view){ page.data, frame, version, file, worker->pool->page_size };
+		*out = (lfb_view){ page.data, frame, version, file, worker->frames->page_size };
 		if (state_readable(state))
 			break;
-		lfb_frame_wait(worker, frame, state, STATE_EXCLUSIVE);
+		lfb_frame_wait(worker->residence.counts, frame, state, STATE_EXCLUSIVE);
 	}
 	lfb_unpin(worker, &page);
 	return 0;
@@ -47,14 +46,14 @@ static ALWAYS_INLINE int
 view_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 	    bool only_saturated, int (*otherwise)(lfb_worker *, lfb_file *, uint64_t, lfb_view *))
 {
-	const lfb_pool *pool = worker->pool;
+	const struct lfb_residence *residence = worker->residence.shared;
 	struct lfb_tag tag = { file->id, page_no };
-	uint32_t frame_no = lfb_table_hint(&pool->table, tag);
+	uint32_t frame_no = lfb_table_hint(&residence->table, tag);
 
-	if (unlikely(frame_no >= pool->frame_count || file->pool != pool))
+	if (unlikely(frame_no >= residence->frames.count))
 		return view_through_table(worker, file, page_no, out);
 
-	struct lfb_frame *frame = &pool->frames[frame_no];
+	struct lfb_frame *frame = &residence->frames.headers[frame_no];
 	uint64_t watched = STATE_PHASE | STATE_EXCLUSIVE, wanted = STATE_RESIDENT;
 
 	if (only_saturated) {
@@ -63,8 +62,8 @@ view_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 	}
 
 	/* These acquires pair with lfb_frame_bump_version() and lfb_latch_leave_exclusive(). */
-	*out = (lfb_view){ lfb_frame_data(pool, frame_no), frame, load_acquire(&frame->version),
-			   file, pool->page_size };
+	*out = (lfb_view){ lfb_frame_data(&residence->frames, frame_no), frame,
+			   load_acquire(&frame->version), file, residence->frames.page_size };
 	LFB_PAUSE(VIEW_READ_VERSION);
 	uint64_t state = load_acquire(&frame->state);
 	if (unlikely(!state_matches(state, watched, wanted) || !lfb_frame_has(frame, tag)))
@@ -72,10 +71,10 @@ view_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 	LFB_PAUSE(VIEW_CHECKED_TAG);
 
 	if (only_saturated) {
-		lfb_count_hit(worker, pool, frame);
+		lfb_count_hit(worker, residence, frame);
 	} else {
 		/* Relaxed, and not retried: it is only advice to the policy. */
-		cas_relaxed(&frame->state, &state, lfb_state_used(pool, state));
+		cas_relaxed(&frame->state, &state, lfb_state_used(&residence->ranking, state));
 		lfb_note_hit(worker, frame);
 	}
 	return 0;
@@ -153,7 +152,7 @@ static int pin_if_unchanged(lfb_worker *worker, const lfb_view *view, lfb_latch 
 	} else if (latch > view->private_file->strongest_latch) {
 		error = -EROFS;
 	} else if (*hold != lfb_latch_hold(latch)) {
-		error = lfb_latch_acquire(worker, frame, latch, true);
+		error = lfb_latch_acquire(worker->residence.counts, frame, latch, true);
 		*hold = error ? *hold : lfb_latch_hold(latch);
 		error = error || unchanged(view) ? error : -ESTALE;
 	}
@@ -164,22 +163,27 @@ static int pin_if_unchanged(lfb_worker *worker, const lfb_view *view, lfb_latch 
 
 int lfb_view_pin(lfb_worker *worker, const lfb_view *view, lfb_latch latch, lfb_page *out)
 {
-	const lfb_pool *pool = worker->pool;
+	const struct lfb_residence *residence = worker->residence.shared;
 	struct lfb_frame *frame = view->private_frame;
 	uint64_t hold;
 
-	if (lfb_pool_inherited(pool))
+	if (lfb_frames_inherited(worker->frames))
 		return -ECHILD;
-	if (((uintptr_t)frame - (uintptr_t)pool->frames) / sizeof(*frame) >= pool->frame_count)
-		return lfb_fail(worker, -EINVAL, "cannot pin a view: it is of another pool");
+	if (((uintptr_t)frame - (uintptr_t)residence->frames.headers) / sizeof(*frame) >=
+	    residence->frames.count)
+		return lfb_fail(&worker->error, -EINVAL,
+				"cannot pin a view: it is of another pool");
 	if (latch > LFB_EXCLUSIVE)
-		return lfb_fail(worker, -EINVAL, "cannot pin a view: no such latch");
+		return lfb_fail(&worker->error, -EINVAL, "cannot pin a view: no such latch");
 
 	/* A stale view's file may be closed, so these errors cannot name it. */
 	int error = pin_if_unchanged(worker, view, latch, &hold);
 	if (error)
-		return lfb_fail(worker, error, "cannot pin a view: %s", lfb_latch_trouble(error));
-	lfb_give_page(worker, frame, lfb_frame_data(pool, lfb_frame_number(pool, frame)), latch,
-		      view->private_file, out);
+		return lfb_fail(&worker->error, error, "cannot pin a view: %s",
+				lfb_latch_trouble(error));
+	lfb_give_page(
+		worker, frame,
+		lfb_frame_data(&residence->frames, lfb_frame_number(&residence->frames, frame)),
+		latch, view->private_file, out);
 	return 0;
 }

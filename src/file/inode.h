@@ -1,12 +1,14 @@
 /*
  * inode.h - An open file: one for all its opens, by whatever path.
  *
- * Locks are taken in this order: checkpoint, registry, length, sync.
+ * Locks are taken in this order: checkpoint, registry, length, sync, and last the registry's index.
  */
 #ifndef LFB_FILE_INODE_H
 #define LFB_FILE_INODE_H
 
 #include <pthread.h>
+#include <urcu/compiler.h>
+#include <urcu/hlist.h>
 
 #include "frame/frame.h"
 #include "storage/watch.h"
@@ -18,7 +20,6 @@ enum { LOSS_NONE, LOSS_CUT, LOSS_REPLACED };
 /* What callers hold: the file, as opened read-only or read-write. */
 struct lfb_file {
 	uint64_t id; /* The tags' file id. */
-	const lfb_pool *pool;
 	lfb_latch strongest_latch;
 	unsigned opens; /* Under the registry's lock. */
 	struct lfb_inode *inode;
@@ -27,6 +28,7 @@ struct lfb_file {
 struct lfb_inode {
 	/* Constant once registered. */
 	struct lfb_file read_only, read_write;
+	const struct lfb_registry *registry;
 	lfb_storage_id identity;
 	unsigned page_shift;
 
@@ -41,8 +43,8 @@ struct lfb_inode {
 
 	/* Changed under length_lock, or rounded up when a partial last page is written. */
 	_Atomic uint64_t size_bytes;
-	/* Odd while pages fence_first to fence_end may not be loaded; see range.c. */
-	_Atomic uint32_t fence_turn;
+	/* Odd while pages fence_first to fence_end may not be loaded; see fence.c. */
+	struct lfb_event fence_turn;
 	_Atomic uint64_t fence_first, fence_end;
 
 	/* What the disk may not have yet; see sync.c. Writers raise the first and lower the second.
@@ -62,7 +64,7 @@ struct lfb_inode {
 	/* Under the registry's lock. */
 	void *outgrown_handle; /* The read-only one, which reads in flight may still use. */
 	bool has_outgrown_handle;
-	struct lfb_inode *next_by_identity;
+	struct cds_hlist_node link;
 
 	_Atomic unsigned streams;
 	/* The registry's, and a checkpoint's while it means to sync the file. */
@@ -99,6 +101,22 @@ static inline uint64_t lfb_inode_pages(const struct lfb_inode *inode)
 	uint64_t size_bytes = load_acquire(&inode->size_bytes);
 
 	return size_bytes ? ((size_bytes - 1) >> inode->page_shift) + 1 : 0;
+}
+
+/*
+ * For a loader that has entered its frame in the table. Returns 0 if it may go on; otherwise it
+ * must back out, and may wait on fence_turn with the result.
+ *
+ * If the bounds come from a later fence than the turn does, the earlier one is down
+ * and the later one will find the frame, so either answer is safe.
+ */
+static inline uint32_t lfb_fence_in_the_way(const struct lfb_inode *inode, uint64_t page_no)
+{
+	uint32_t turn = lfb_event_read(&inode->fence_turn);
+	bool inside = turn % 2 && page_no >= atomic_load(&inode->fence_first) &&
+		      page_no < atomic_load(&inode->fence_end);
+
+	return inside ? turn : 0;
 }
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * sync.c - Syncing files, and the recovery LSN.
+ * sync.c - Syncing files, and what a crash could lose of them.
  *
  * A change that a crash could lose is recorded in one of three places, and moves
  * only rightward, entering the next before it leaves the last:
@@ -17,8 +17,7 @@
  */
 #include "file/sync.h"
 
-#include "pool/error.h"
-#include "pool/worker.h"
+#include "frame/dirty.h"
 #include "sys/pause.h"
 
 void lfb_sync_note_change(struct lfb_inode *inode, uint64_t first_lsn)
@@ -74,35 +73,36 @@ void lfb_sync_look_for_loss(struct lfb_inode *inode, enum lfb_sync_cause cause)
 		note_loss(inode, LOSS_REPLACED);
 }
 
-static int sync_or_explain(lfb_worker *worker, struct lfb_inode *inode, enum lfb_sync_cause cause)
+static int sync_or_explain(struct lfb_error *why, struct lfb_inode *inode,
+			   enum lfb_sync_cause cause)
 {
 	int loss = atomic_load(&inode->loss);
 
 	if (loss > 0)
-		return lfb_fail(worker, loss == LOSS_CUT ? -EIO : -ESTALE, "%s: cannot save: %s",
+		return lfb_fail(why, loss == LOSS_CUT ? -EIO : -ESTALE, "%s: cannot save: %s",
 				inode->path,
 				loss == LOSS_CUT ? LFB_WAS_CUT : "another file has taken its name");
 	if (loss)
-		return lfb_fail_file(worker, loss, inode->path,
+		return lfb_fail_file(why, loss, inode->path,
 				     "sync, since an earlier sync failed and may have lost writes");
-	loss = cause == SYNC_WRITE_ONLY ? 0 : sync_locked(&worker->pool->options, inode);
+	loss = cause == SYNC_WRITE_ONLY ? 0 : sync_locked(inode->registry->options, inode);
 	if (!loss)
 		return 0;
 	note_loss(inode, loss);
 	lfb_watch_drop_cache(&inode->watch, false); /* S3 */
-	return lfb_fail_file(worker, loss, inode->path, "sync");
+	return lfb_fail_file(why, loss, inode->path, "sync");
 }
 
-int lfb_sync_file(lfb_worker *worker, struct lfb_inode *inode, enum lfb_sync_cause cause)
+int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause)
 {
 	pthread_mutex_lock(&inode->sync_lock);
 	lfb_sync_look_for_loss(inode, cause);
-	int error = lfb_sync_needed(inode) ? sync_or_explain(worker, inode, cause) : 0;
+	int error = lfb_sync_needed(inode) ? sync_or_explain(why, inode, cause) : 0;
 	pthread_mutex_unlock(&inode->sync_lock);
 	return error;
 }
 
-/* A sync would hold up grace periods, so the visit only takes references. */
+/* A sync would hold the index's lock for too long, so the visit only takes references. */
 static void enlist(struct lfb_inode *inode, void *arg)
 {
 	struct lfb_inode **list = arg;
@@ -114,15 +114,15 @@ static void enlist(struct lfb_inode *inode, void *arg)
 	*list = inode;
 }
 
-int lfb_sync_all_files(lfb_worker *worker, enum lfb_sync_cause cause)
+int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files, enum lfb_sync_cause cause)
 {
 	struct lfb_inode *list = NULL;
 	int last_error = 0;
 
-	lfb_registry_visit(&worker->pool->files, enlist, &list);
+	lfb_registry_visit(files, enlist, &list);
 	while (list) {
 		struct lfb_inode *inode = list;
-		int error = lfb_sync_file(worker, inode, cause);
+		int error = lfb_sync_file(why, inode, cause);
 
 		last_error = error ? error : last_error;
 		list = inode->next_to_sync;
@@ -131,14 +131,12 @@ int lfb_sync_all_files(lfb_worker *worker, enum lfb_sync_cause cause)
 	return last_error;
 }
 
-int lfb_sync_directory(lfb_worker *worker, const char *path)
+int lfb_sync_directory(struct lfb_error *why, const lfb_pool_options *options, const char *path)
 {
-	const lfb_pool_options *options = &worker->pool->options;
-
 	if (options->skip_sync || !options->storage->sync_directory)
 		return 0;
 	int error = lfb_as_error(options->storage->sync_directory(options->storage_arg, path));
-	return error ? lfb_fail_file(worker, error, path, "sync its directory") : 0;
+	return error ? lfb_fail_file(why, error, path, "sync its directory") : 0;
 }
 
 /* An earlier process may have died with writes that only the kernel has. */
@@ -167,32 +165,4 @@ bool lfb_sync_give_up(struct lfb_inode *inode, bool all_pages_held)
 	}
 	pthread_mutex_unlock(&inode->sync_lock);
 	return may;
-}
-
-static int lower_to_frame(lfb_pool *pool, uint32_t frame_no, void *arg)
-{
-	uint64_t *lsn = arg;
-
-	/* Acquire pairs with the release stores in dirty.c. */
-	*lsn = lfb_earlier_lsn(*lsn, load_acquire(&pool->frames[frame_no].first_lsn));
-	return 0;
-}
-
-static void lower_to_file(struct lfb_inode *inode, void *arg)
-{
-	uint64_t *lsn = arg;
-
-	*lsn = lfb_earlier_lsn(*lsn, atomic_load(&inode->unsynced_lsn));
-	*lsn = lfb_earlier_lsn(*lsn, atomic_load(&inode->syncing_lsn));
-}
-
-uint64_t lfb_recovery_lsn(lfb_pool *pool)
-{
-	uint64_t lsn = 0;
-
-	if (lfb_pool_inherited(pool))
-		return 1;
-	lfb_dirty_scan(pool, 0, lower_to_frame, &lsn);
-	lfb_registry_visit(&pool->files, lower_to_file, &lsn);
-	return lsn;
 }

@@ -2,7 +2,8 @@
 #ifndef LFB_FILE_SYNC_H
 #define LFB_FILE_SYNC_H
 
-#include "file/inode.h"
+#include "file/error.h"
+#include "file/registry.h"
 
 /* Follows a write or a resize. @first_lsn is the oldest change in it, or 0. Lock-free. */
 void lfb_sync_note_change(struct lfb_inode *inode, uint64_t first_lsn);
@@ -23,11 +24,12 @@ void lfb_sync_look_for_cut(struct lfb_inode *inode, uint64_t needed_bytes);
 void lfb_sync_look_for_loss(struct lfb_inode *inode, enum lfb_sync_cause cause);
 
 /* Both make durable all the changes noted before the call. The second needs the checkpoint lock. */
-int lfb_sync_file(lfb_worker *worker, struct lfb_inode *inode, enum lfb_sync_cause cause);
-int lfb_sync_all_files(lfb_worker *worker, enum lfb_sync_cause cause);
+int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause);
+int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files,
+		       enum lfb_sync_cause cause);
 
 /* Makes the creation or removal of @path durable. */
-int lfb_sync_directory(lfb_worker *worker, const char *path);
+int lfb_sync_directory(struct lfb_error *why, const lfb_pool_options *options, const char *path);
 
 /* For a first writable open. */
 void lfb_sync_begin(struct lfb_inode *inode);

@@ -7,7 +7,6 @@
  */
 #include "frame/dirty.h"
 
-#include "pool/pool.h"
 #include "sys/memory.h"
 #include "sys/pause.h"
 
@@ -24,9 +23,10 @@ static size_t mapped_bytes(const struct lfb_dirty_set *set)
 	return set->summary_words * (64 * GROUP_WORDS + 1) * sizeof(uint64_t);
 }
 
-int lfb_dirty_open(struct lfb_dirty_set *set, uint32_t frame_count)
+int lfb_dirty_open(struct lfb_dirty_set *set, const struct lfb_frames *frames)
 {
-	set->summary_words = frame_count / (64 * GROUP_FRAMES) + 1;
+	set->frames = frames;
+	set->summary_words = frames->count / (64 * GROUP_FRAMES) + 1;
 	set->bits = lfb_map(mapped_bytes(set));
 	if (!set->bits)
 		return -ENOMEM;
@@ -42,10 +42,9 @@ void lfb_dirty_close(struct lfb_dirty_set *set)
 	lfb_unmap(set->bits, mapped_bytes(set));
 }
 
-void lfb_dirty_mark(lfb_pool *pool, struct lfb_frame *frame, uint64_t lsn)
+void lfb_dirty_mark(struct lfb_dirty_set *set, struct lfb_frame *frame, uint64_t lsn)
 {
-	struct lfb_dirty_set *set = &pool->dirty;
-	uint32_t frame_no = lfb_frame_number(pool, frame);
+	uint32_t frame_no = lfb_frame_number(set->frames, frame);
 	size_t group = frame_no / GROUP_FRAMES;
 	uint64_t first_lsn = load_relaxed(&frame->first_lsn);
 
@@ -64,16 +63,16 @@ void lfb_dirty_mark(lfb_pool *pool, struct lfb_frame *frame, uint64_t lsn)
 		atomic_fetch_or(&set->summary[group / 64], bit(group));
 }
 
-void lfb_dirty_forget(lfb_pool *pool, uint32_t frame_no)
+void lfb_dirty_forget(struct lfb_dirty_set *set, uint32_t frame_no)
 {
-	struct lfb_frame *frame = &pool->frames[frame_no];
+	struct lfb_frame *frame = &set->frames->headers[frame_no];
 
 	store_relaxed(&frame->last_lsn, 0);
 	store_relaxed(&frame->write_errno, 0);
 	store_relaxed(&frame->times_spared, 0);
 	/* Release pairs with lfb_recovery_lsn(): who sees 0 here sees the file's mark (D2). */
 	store_release(&frame->first_lsn, 0);
-	atomic_fetch_and(&pool->dirty.bits[frame_no / 64], ~bit(frame_no));
+	atomic_fetch_and(&set->bits[frame_no / 64], ~bit(frame_no));
 }
 
 static bool group_is_clean(const struct lfb_dirty_set *set, size_t group)
@@ -109,30 +108,28 @@ static uint64_t load_from(const _Atomic uint64_t *words, size_t index, size_t fi
 				     : atomic_load(&words[index]);
 }
 
-static int scan_group(lfb_pool *pool, size_t group, uint32_t first,
-		      int (*visit)(lfb_pool *, uint32_t, void *), void *arg)
+static int scan_group(struct lfb_dirty_set *set, size_t group, uint32_t first,
+		      lfb_dirty_visitor *visit, void *arg)
 {
 	int result = 0;
 
-	if (group_is_clean(&pool->dirty, group))
-		prune(&pool->dirty, group);
+	if (group_is_clean(set, group))
+		prune(set, group);
 	for (size_t word = group * GROUP_WORDS; word < (group + 1) * GROUP_WORDS; word++)
-		for (uint64_t bits = load_from(pool->dirty.bits, word, first); bits && !result;)
-			result = visit(pool, (uint32_t)(word * 64 + take_lowest(&bits)), arg);
+		for (uint64_t bits = load_from(set->bits, word, first); bits && !result;)
+			result = visit(arg, (uint32_t)(word * 64 + take_lowest(&bits)));
 	return result;
 }
 
-int lfb_dirty_scan(lfb_pool *pool, uint32_t first,
-		   int (*visit)(lfb_pool *pool, uint32_t frame_no, void *arg), void *arg)
+int lfb_dirty_scan(struct lfb_dirty_set *set, uint32_t first, lfb_dirty_visitor *visit, void *arg)
 {
-	struct lfb_dirty_set *set = &pool->dirty;
 	int result = 0;
 
 	pthread_mutex_lock(&set->scan_lock);
 	for (size_t word = 0; word < set->summary_words; word++)
 		for (uint64_t groups = load_from(set->summary, word, first / GROUP_FRAMES);
 		     groups && !result;)
-			result = scan_group(pool, word * 64 + take_lowest(&groups), first, visit,
+			result = scan_group(set, word * 64 + take_lowest(&groups), first, visit,
 					    arg);
 	pthread_mutex_unlock(&set->scan_lock);
 	return result;

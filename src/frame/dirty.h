@@ -13,6 +13,7 @@
 #include "frame/frame.h"
 
 struct lfb_dirty_set {
+	const struct lfb_frames *frames;
 	_Atomic uint64_t *bits;	   /* One a frame. */
 	_Atomic uint64_t *summary; /* One for each cache line of those; set if any may be. */
 	size_t summary_words;
@@ -25,16 +26,17 @@ static inline uint64_t lfb_earlier_lsn(uint64_t a, uint64_t b)
 	return a && (!b || a < b) ? a : b;
 }
 
-int lfb_dirty_open(struct lfb_dirty_set *set, uint32_t frame_count);
+int lfb_dirty_open(struct lfb_dirty_set *set, const struct lfb_frames *frames);
 void lfb_dirty_close(struct lfb_dirty_set *set);
 
 /* Records a change. The caller holds the exclusive latch. */
-void lfb_dirty_mark(lfb_pool *pool, struct lfb_frame *frame, uint64_t lsn);
+void lfb_dirty_mark(struct lfb_dirty_set *set, struct lfb_frame *frame, uint64_t lsn);
 /* Forgets the frame's changes. The caller holds WRITING or owns it, and clears DIRTY. */
-void lfb_dirty_forget(lfb_pool *pool, uint32_t frame_no);
+void lfb_dirty_forget(struct lfb_dirty_set *set, uint32_t frame_no);
+
+typedef int lfb_dirty_visitor(void *arg, uint32_t frame_no);
 
 /* Visits each member from frame @first on, until @visit returns other than 0, and returns that. */
-int lfb_dirty_scan(lfb_pool *pool, uint32_t first,
-		   int (*visit)(lfb_pool *pool, uint32_t frame_no, void *arg), void *arg);
+int lfb_dirty_scan(struct lfb_dirty_set *set, uint32_t first, lfb_dirty_visitor *visit, void *arg);
 
 #endif

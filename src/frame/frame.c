@@ -1,65 +1,35 @@
-/* frame.c - Taking a frame from its page, and giving it back empty. */
+/* frame.c - Mapping the frames, and the steps that concern one header alone. */
 #include "frame/frame.h"
 
 #include "frame/wait.h"
-#include "pool/worker.h"
-#include "sys/pause.h"
-#include "sys/probe.h"
+#include "sys/memory.h"
 
-/* The caller has just moved the frame from @last to CLAIMED. */
-static void vacate(lfb_worker *worker, uint32_t frame_no, uint64_t last, bool replaced)
+/* Slack, because some engines read a little past the end of a corrupt page. */
+#define OVERREAD_BYTES 4096
+
+int lfb_frames_open(struct lfb_frames *frames, size_t page_size, uint32_t count,
+		    unsigned partitions)
 {
-	lfb_pool *pool = worker->pool;
-	bool was_admitted = state_resident(last) || state_phase(last) == PHASE_FENCED;
+	size_t bytes = count * page_size + OVERREAD_BYTES;
 
-	LFB_PAUSE(EVICT_CLAIMED);
-	lfb_frame_bump_version(&pool->frames[frame_no]);
-	lfb_frame_begin_change();
-	if (was_admitted && pool->policy->left)
-		pool->policy->left(pool, frame_no, last, replaced);
-	lfb_table_remove(worker, frame_no);
-	LFB_PAUSE(EVICT_UNLINKED);
+	*frames = (struct lfb_frames){ .page_size = page_size,
+				       .count = count,
+				       .partition_count = partitions,
+				       .partition_frames = count / partitions };
+	frames->pages = lfb_undumped(lfb_map_huge(bytes), bytes);
+	frames->headers = lfb_map_huge(count * sizeof(*frames->headers));
+	frames->in_own_process = lfb_map(sizeof(bool));
+	if (!frames->pages || !frames->headers || !frames->in_own_process)
+		return -ENOMEM;
+	*frames->in_own_process = true;
+	return 0;
 }
 
-bool lfb_frame_claim(lfb_worker *worker, uint32_t frame_no, uint64_t seen, bool replaced)
+void lfb_frames_close(struct lfb_frames *frames)
 {
-	struct lfb_frame *frame = &worker->pool->frames[frame_no];
-
-	assert(state_phase(seen) == PHASE_EMPTY || state_idle(seen)); /* F1 */
-	assert(!(seen & STATE_DIRTY));				      /* F2 */
-	LFB_PAUSE(EVICT_CHOSE_VICTIM);
-
-	/*
-	 * Pairs with the releases of pins and of WRITING: all who used the page have
-	 * finished before it is overwritten. Any idle, clean page may go, so a
-	 * generation that wrapped does no harm.
-	 */
-	if (!cas(&frame->state, &seen, state_claimed(seen)))
-		return false;
-	if (state_resident(seen)) {
-		LFB_PROBE(evict, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
-		LFB_COUNT(worker, frame, evictions);
-		vacate(worker, frame_no, seen, replaced);
-	}
-	return true;
-}
-
-void lfb_frame_drop(lfb_worker *worker, uint32_t frame_no)
-{
-	lfb_pool *pool = worker->pool;
-	struct lfb_frame *frame = &pool->frames[frame_no];
-	uint64_t last = atomic_exchange(&frame->state, state_claimed(load_relaxed(&frame->state)));
-
-	if (last & STATE_SLEEPERS)
-		lfb_frame_wake(frame, last);
-	if (last & STATE_DIRTY)
-		lfb_dirty_forget(pool, frame_no);
-	vacate(worker, frame_no, last, false);
-
-	/* Release pairs with the CAS in lfb_frame_claim(). */
-	store_release(&frame->state, state_with_phase(state_claimed(last), PHASE_EMPTY));
-	LFB_PAUSE(FRAME_FREED);
-	lfb_empties_put(worker, frame_no);
+	lfb_unmap(frames->pages, frames->count * frames->page_size + OVERREAD_BYTES);
+	lfb_unmap(frames->headers, frames->count * sizeof(*frames->headers));
+	lfb_unmap(frames->in_own_process, sizeof(bool));
 }
 
 void lfb_frame_end_io(struct lfb_frame *frame, uint64_t also)

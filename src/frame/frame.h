@@ -1,5 +1,5 @@
 /*
- * frame.h - The buffer header, and how a frame changes hands.
+ * frame.h - The buffer header, and the array of them.
  *
  * Headers are never freed while the pool lives, so a stale frame number is always
  * safe to follow. state.h has the transitions.
@@ -7,13 +7,17 @@
 #ifndef LFB_FRAME_FRAME_H
 #define LFB_FRAME_FRAME_H
 
+#include "frame/counters.h"
 #include "frame/state.h"
 #include "lfbuf.h"
-#include "sys/base.h"
+#include "sys/event.h"
 
 #define LFB_NO_FRAME UINT32_MAX
 
-/* Which page. A file id is never reused, and never 0. */
+#define LFB_MAX_PARTITIONS 256U
+#define LFB_FILE_SERIAL_BITS 44
+
+/* Which page. A file id is its pool's number above a serial one: never reused, and never 0. */
 struct lfb_tag {
 	uint64_t file_id, page_no;
 };
@@ -28,8 +32,8 @@ struct lfb_frame {
 	_Atomic uint64_t next;
 	/* The highest and lowest LSN since it was clean. Written under EXCLUSIVE or WRITING. */
 	_Atomic uint64_t last_lsn, first_lsn;
-	/* The futex that waiters sleep on. */
-	_Atomic uint32_t wakeups;
+	/* What waiters sleep on; see wait.c. */
+	struct lfb_event wakeups;
 	/* The errno of its last write-back, if that failed. Written under WRITING. */
 	_Atomic uint16_t write_errno;
 	/* How often a sweep has spared it for being dirty. Races only blur the count. */
@@ -40,8 +44,56 @@ struct lfb_frame {
 
 static_assert(sizeof(struct lfb_frame) == CACHE_LINE, "a header is one cache line");
 
+/* A pool's frames. Constant once it is open. */
+struct lfb_frames {
+	struct lfb_frame *headers;
+	char *pages;
+	size_t page_size;
+	uint32_t count, partition_count, partition_frames;
+	bool *in_own_process; /* True, in memory that a fork wipes. */
+};
+
+/* Close copes with an open that failed, as it does in every layer. */
+int lfb_frames_open(struct lfb_frames *frames, size_t page_size, uint32_t count,
+		    unsigned partitions);
+void lfb_frames_close(struct lfb_frames *frames);
+
+/* True in a child of fork(), where the pool has no pages, no threads and no files. */
+static inline bool lfb_frames_inherited(const struct lfb_frames *frames)
+{
+	return unlikely(!*frames->in_own_process);
+}
+
+static inline void *lfb_frame_data(const struct lfb_frames *frames, uint32_t frame_no)
+{
+	return frames->pages + frame_no * frames->page_size;
+}
+
+static inline uint32_t lfb_frame_number(const struct lfb_frames *frames,
+					const struct lfb_frame *frame)
+{
+	return (uint32_t)(frame - frames->headers);
+}
+
+/* A partition is a run of frames. The last also takes the remainder. */
+static inline uint32_t lfb_partition_start(const struct lfb_frames *frames, unsigned partition)
+{
+	return partition < frames->partition_count ? partition * frames->partition_frames
+						   : frames->count;
+}
+
+static inline uint32_t lfb_partition_size(const struct lfb_frames *frames, unsigned partition)
+{
+	return lfb_partition_start(frames, partition + 1) - lfb_partition_start(frames, partition);
+}
+
+static inline unsigned lfb_partition_of(const struct lfb_frames *frames, uint32_t frame_no)
+{
+	return min_u32(frame_no / frames->partition_frames, frames->partition_count - 1);
+}
+
 /*
- * Acquire pairs with the release stores in lfb_load_begin(): whoever sees a new
+ * Acquire pairs with the release stores in lfb_residence_enter(): whoever sees a new
  * tag then sees the state and link changes that came before it.
  */
 static inline struct lfb_tag lfb_frame_tag(const struct lfb_frame *frame)
@@ -53,6 +105,20 @@ static inline bool lfb_frame_has(const struct lfb_frame *frame, struct lfb_tag t
 {
 	return likely(load_acquire(&frame->page_no) == tag.page_no) &&
 	       likely(load_acquire(&frame->file_id) == tag.file_id);
+}
+
+/*
+ * Use the high bits. It leaves out the pool's number, so that runs repeat exactly.
+ * The mixing is SplitMix64's, by Steele, Lea, Flood and Vigna.
+ */
+static inline uint64_t lfb_tag_hash(struct lfb_tag tag)
+{
+	uint64_t hash =
+		tag.file_id % (UINT64_C(1) << LFB_FILE_SERIAL_BITS) * UINT64_C(0x9e3779b97f4a7c15) +
+		tag.page_no;
+
+	hash = (hash ^ hash >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+	return (hash ^ hash >> 27) * UINT64_C(0x94d049bb133111eb);
 }
 
 /* File order, for sorting. */
@@ -78,15 +144,6 @@ static inline void lfb_frame_begin_change(void)
 {
 	atomic_thread_fence(memory_order_release);
 }
-
-/*
- * Tries to own a frame last seen EMPTY, or idle and clean, and evicts its page.
- * @replaced is passed to the policy.
- */
-bool lfb_frame_claim(lfb_worker *worker, uint32_t frame_no, uint64_t seen, bool replaced);
-
-/* Gives up a LOADING, AHEAD, CANCELLED or FENCED frame: its page goes, unwritten. */
-void lfb_frame_drop(lfb_worker *worker, uint32_t frame_no);
 
 /* Clears WRITING, and the @also bits with it. The frame's file may close at once. */
 void lfb_frame_end_io(struct lfb_frame *frame, uint64_t also);

@@ -7,7 +7,6 @@
 #include "frame/latch.h"
 
 #include "frame/wait.h"
-#include "pool/worker.h"
 
 /* One way of reaching the exclusive latch. */
 struct approach {
@@ -17,8 +16,8 @@ struct approach {
 	bool only_one;		  /* Two such waiters would wait for each other. */
 };
 
-static int take_exclusive(lfb_worker *worker, struct lfb_frame *frame, const struct approach *how,
-			  bool wait)
+static int take_exclusive(struct lfb_counters *counts, struct lfb_frame *frame,
+			  const struct approach *how, bool wait)
 {
 	uint64_t state = load_relaxed(&frame->state);
 	uint64_t announced = 0;
@@ -36,17 +35,17 @@ static int take_exclusive(lfb_worker *worker, struct lfb_frame *frame, const str
 		} else if (cas(&frame->state, &state, state | how->announcement)) {
 			announced = how->announcement;
 			LFB_PAUSE(LATCH_ANNOUNCED_WAIT);
-			state = lfb_frame_wait(worker, frame, state | announced,
+			state = lfb_frame_wait(counts, frame, state | announced,
 					       how->watched | announced);
 			continue;
 		}
-		LFB_COUNT(worker, frame, cas_retries);
+		LFB_COUNT(counts, frame, cas_retries);
 	}
 	lfb_frame_begin_change();
 	return 0;
 }
 
-static int take_shared(lfb_worker *worker, struct lfb_frame *frame, bool wait)
+static int take_shared(struct lfb_counters *counts, struct lfb_frame *frame, bool wait)
 {
 	uint64_t state = load_relaxed(&frame->state);
 
@@ -56,16 +55,17 @@ static int take_shared(lfb_worker *worker, struct lfb_frame *frame, bool wait)
 		if (state & STATE_BARS_SHARED) {
 			if (!wait)
 				return -EAGAIN;
-			state = lfb_frame_wait(worker, frame, state, STATE_BARS_SHARED);
+			state = lfb_frame_wait(counts, frame, state, STATE_BARS_SHARED);
 		} else if (cas(&frame->state, &state, state + STATE_SHARER)) {
 			return 0;
 		} else {
-			LFB_COUNT(worker, frame, cas_retries);
+			LFB_COUNT(counts, frame, cas_retries);
 		}
 	}
 }
 
-int lfb_latch_acquire(lfb_worker *worker, struct lfb_frame *frame, lfb_latch latch, bool wait)
+int lfb_latch_acquire(struct lfb_counters *counts, struct lfb_frame *frame, lfb_latch latch,
+		      bool wait)
 {
 	static const struct approach plain = {
 		.watched = STATE_BARS_EXCLUSIVE,
@@ -73,11 +73,11 @@ int lfb_latch_acquire(lfb_worker *worker, struct lfb_frame *frame, lfb_latch lat
 	};
 
 	assert(latch != LFB_UNLATCHED);
-	return latch == LFB_SHARED ? take_shared(worker, frame, wait)
-				   : take_exclusive(worker, frame, &plain, wait);
+	return latch == LFB_SHARED ? take_shared(counts, frame, wait)
+				   : take_exclusive(counts, frame, &plain, wait);
 }
 
-int lfb_latch_upgrade(lfb_worker *worker, struct lfb_frame *frame, bool wait)
+int lfb_latch_upgrade(struct lfb_counters *counts, struct lfb_frame *frame, bool wait)
 {
 	static const struct approach upgrade = {
 		.watched = STATE_BARS_EXCLUSIVE,
@@ -87,10 +87,10 @@ int lfb_latch_upgrade(lfb_worker *worker, struct lfb_frame *frame, bool wait)
 		.only_one = true,
 	};
 
-	return take_exclusive(worker, frame, &upgrade, wait);
+	return take_exclusive(counts, frame, &upgrade, wait);
 }
 
-int lfb_latch_cleanup(lfb_worker *worker, struct lfb_frame *frame)
+int lfb_latch_cleanup(struct lfb_counters *counts, struct lfb_frame *frame)
 {
 	static const struct approach cleanup = {
 		.watched = STATE_PINS | STATE_WRITING,
@@ -99,7 +99,7 @@ int lfb_latch_cleanup(lfb_worker *worker, struct lfb_frame *frame)
 		.only_one = true,
 	};
 
-	return take_exclusive(worker, frame, &cleanup, true);
+	return take_exclusive(counts, frame, &cleanup, true);
 }
 
 void lfb_latch_leave_exclusive(struct lfb_frame *frame, uint64_t given_up)

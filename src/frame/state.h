@@ -16,7 +16,7 @@
  *   46     WRITING         The pool's I/O claim: it bars eviction and new writers.
  *   47     QUEUED          Offered as a victim, and unused since.
  *   48-62  generation      Counts the frame's lives.
- *   63     SLEEPERS        Whoever ends a wait must wake the frame's futex.
+ *   63     SLEEPERS        Whoever ends a wait must wake the frame's sleepers.
  *
  * "Idle" is RESIDENT with no pins and not WRITING.
  *

@@ -1,5 +1,5 @@
 /*
- * wait.c - A frame's futex.
+ * wait.c - A frame's event, which is signalled only if someone may be asleep.
  *
  *   sleeper                               waker
  *   1. read wakeups                       a. change the word, and see SLEEPERS
@@ -14,10 +14,8 @@
 
 #include <ck_pr.h>
 
-#include "pool/worker.h"
 #include "sys/pause.h"
 #include "sys/probe.h"
-#include "sys/thread.h"
 
 /* A few microseconds: most latches are released by then, unless their holder is off the CPU. */
 #define SPINS 128
@@ -35,7 +33,7 @@ bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t w
 	return true;
 }
 
-uint64_t lfb_frame_wait_unless(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen,
+uint64_t lfb_frame_wait_unless(struct lfb_counters *counts, struct lfb_frame *frame, uint64_t seen,
 			       uint64_t watched, const _Atomic uint32_t *unless)
 {
 	uint64_t state = seen;
@@ -44,7 +42,7 @@ uint64_t lfb_frame_wait_unless(lfb_worker *worker, struct lfb_frame *frame, uint
 		return state;
 	watched |= STATE_GENERATION;
 
-	uint32_t wakeups = atomic_load(&frame->wakeups);
+	uint32_t wakeups = lfb_event_read(&frame->wakeups);
 	LFB_PAUSE(WAIT_READ_WAKEUPS);
 	if (unless && atomic_load(unless))
 		return state;
@@ -54,11 +52,11 @@ uint64_t lfb_frame_wait_unless(lfb_worker *worker, struct lfb_frame *frame, uint
 	LFB_PAUSE(WAIT_ANNOUNCED_SLEEP);
 
 	if (state_resident(seen) && !(seen & watched & STATE_WRITING))
-		LFB_COUNT(worker, frame, latch_waits);
+		LFB_COUNT(counts, frame, latch_waits);
 	else
-		LFB_COUNT(worker, frame, io_waits);
+		LFB_COUNT(counts, frame, io_waits);
 	LFB_PROBE(wait, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
-	lfb_futex_wait(&frame->wakeups, wakeups);
+	lfb_event_wait(&frame->wakeups, wakeups);
 	return load_acquire(&frame->state);
 }
 
@@ -72,10 +70,4 @@ void lfb_frame_wake(struct lfb_frame *frame, uint64_t before)
 		;
 	LFB_PAUSE(WAKE_CLEARED_SLEEPERS);
 	lfb_frame_rouse(frame);
-}
-
-void lfb_frame_rouse(struct lfb_frame *frame)
-{
-	atomic_fetch_add(&frame->wakeups, 1);
-	lfb_futex_wake_all(&frame->wakeups);
 }

@@ -15,18 +15,21 @@ bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t w
  * Whoever makes @unless other than 0 and then rouses the frame ends the wait too.
  * May return early. Returns the word as last read, with acquire ordering.
  */
-uint64_t lfb_frame_wait_unless(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen,
+uint64_t lfb_frame_wait_unless(struct lfb_counters *counts, struct lfb_frame *frame, uint64_t seen,
 			       uint64_t watched, const _Atomic uint32_t *unless);
 
-static inline uint64_t lfb_frame_wait(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen,
-				      uint64_t watched)
+static inline uint64_t lfb_frame_wait(struct lfb_counters *counts, struct lfb_frame *frame,
+				      uint64_t seen, uint64_t watched)
 {
-	return lfb_frame_wait_unless(worker, frame, seen, watched, NULL);
+	return lfb_frame_wait_unless(counts, frame, seen, watched, NULL);
 }
 
 /* For whoever replaced @before, a word with SLEEPERS, by one that may end a wait. */
 void lfb_frame_wake(struct lfb_frame *frame, uint64_t before);
 /* The same, but leaves SLEEPERS set, which is always safe. */
-void lfb_frame_rouse(struct lfb_frame *frame);
+static inline void lfb_frame_rouse(struct lfb_frame *frame)
+{
+	lfb_event_signal(&frame->wakeups, LFB_EVERYONE);
+}
 
 #endif

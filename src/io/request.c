@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-#include "pool/error.h"
-#include "pool/pool.h"
-
 void lfb_request_advance(struct lfb_request *request, size_t bytes)
 {
 	request->moved += bytes;
@@ -60,12 +57,12 @@ static int64_t transfer_once(const lfb_pool_options *options, const struct lfb_r
 			     lfb_request_offset(request), request->advice);
 }
 
-void lfb_request_run(const lfb_pool *pool, struct lfb_request *request)
+void lfb_request_run(struct lfb_request *request)
 {
 	uint64_t size_bytes = load_relaxed(&request->inode->size_bytes);
 
 	while (request->part_count && (request->is_write || !pad_last_page(request, size_bytes))) {
-		int64_t result = transfer_once(&pool->options, request);
+		int64_t result = transfer_once(request->inode->registry->options, request);
 
 		if (result > 0) {
 			lfb_request_advance(request, (size_t)result);
@@ -76,8 +73,8 @@ void lfb_request_run(const lfb_pool *pool, struct lfb_request *request)
 		}
 	}
 	if (request->is_write) {
-		round_up_size(request->inode,
-			      lfb_request_offset(request) & ~(uint64_t)(pool->page_size - 1));
+		round_up_size(request->inode, lfb_request_offset(request) &
+						      UINT64_MAX << request->inode->page_shift);
 	} else if (unlikely(lfb_inode_loss(request->inode))) { /* S2 */
 		request->moved = 0;
 		request->error = -EIO;

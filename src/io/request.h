@@ -2,7 +2,7 @@
 #ifndef LFB_IO_REQUEST_H
 #define LFB_IO_REQUEST_H
 
-#include "file/inode.h"
+#include "io/io.h"
 
 struct lfb_request {
 	struct lfb_inode *inode;
@@ -19,7 +19,7 @@ struct lfb_request {
 	const char *cause; /* If there is more to say than the errno does. */
 
 	/* If queued: runs on the worker's thread when the outcome is known. */
-	void (*finished)(lfb_worker *worker, struct lfb_request *request);
+	void (*finished)(struct lfb_io_worker *worker, struct lfb_request *request);
 };
 
 /* Where in the file the rest of it starts. */
@@ -27,6 +27,6 @@ uint64_t lfb_request_offset(const struct lfb_request *request);
 /* Accounts for @bytes that were moved by other means. */
 void lfb_request_advance(struct lfb_request *request, size_t bytes);
 /* Does what is left of the request, through the storage's plain calls. */
-void lfb_request_run(const lfb_pool *pool, struct lfb_request *request);
+void lfb_request_run(struct lfb_request *request);
 
 #endif

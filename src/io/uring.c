@@ -17,7 +17,6 @@
 
 #include "sys/descriptor.h"
 #include "sys/memory.h"
-#include "sys/thread.h"
 
 #define NAP_NS 100000
 #define SETUP_TRIES 3
@@ -31,21 +30,11 @@ struct lfb_uring {
 	unsigned reaped, offered;
 	bool refused; /* The kernel takes no more submissions. */
 
-	/*
-	 * Futexes. Each side counts up after a change that the other may be waiting for, and reads
-	 * the other's count before it looks for one.
-	 */
-	_Atomic uint32_t calls, answers;
+	struct lfb_event calls, answers; /* The worker's, and the submitter's. */
 	/* Set by the submitter, which then leaves the ring alone until the worker clears it. */
 	_Atomic int error;
 	atomic_bool stopping;
 };
-
-static void announce(_Atomic uint32_t *count)
-{
-	atomic_fetch_add(count, 1);
-	lfb_futex_wake(count, 1);
-}
 
 /* The position up to which the kernel has taken entries. Pairs with its release of the head. */
 static unsigned accepted(const struct lfb_uring *uring)
@@ -86,7 +75,7 @@ static bool submit(struct lfb_uring *uring)
 	long taken = syscall(SYS_io_uring_enter, uring->ring.ring_fd, count, 0, 0, NULL, 0UL);
 	if (taken <= 0)
 		atomic_store(&uring->error, taken ? -errno : -EAGAIN);
-	announce(&uring->answers);
+	lfb_event_signal(&uring->answers, 1);
 	return true;
 }
 
@@ -96,14 +85,14 @@ static void *run_submitter(void *arg)
 	int error = set_up(&uring->ring, uring->depth);
 
 	atomic_store(&uring->error, error);
-	announce(&uring->answers);
+	lfb_event_signal(&uring->answers, 1);
 	while (!error) {
-		uint32_t calls = atomic_load(&uring->calls);
+		uint32_t calls = lfb_event_read(&uring->calls);
 
 		if (atomic_load(&uring->stopping))
 			break;
 		if (!submit(uring))
-			lfb_futex_wait(&uring->calls, calls);
+			lfb_event_wait(&uring->calls, calls);
 	}
 	return NULL;
 }
@@ -116,8 +105,8 @@ struct lfb_uring *lfb_uring_open(unsigned depth)
 		return NULL;
 	uring->depth = depth;
 	if (lfb_thread_start(&uring->submitter, "lfb-submit", run_submitter, uring) == 0) {
-		while (!atomic_load(&uring->answers))
-			lfb_futex_wait(&uring->answers, 0);
+		while (!lfb_event_read(&uring->answers))
+			lfb_event_wait(&uring->answers, 0);
 		if (!atomic_load(&uring->error))
 			return uring;
 		pthread_join(uring->submitter, NULL);
@@ -129,7 +118,7 @@ struct lfb_uring *lfb_uring_open(unsigned depth)
 void lfb_uring_close(struct lfb_uring *uring)
 {
 	atomic_store(&uring->stopping, true);
-	announce(&uring->calls);
+	lfb_event_signal(&uring->calls, 1);
 	pthread_join(uring->submitter, NULL);
 	io_uring_queue_exit(&uring->ring);
 	lfb_free(uring);
@@ -205,7 +194,7 @@ static void await_news(struct lfb_uring *uring, uint32_t answers)
 
 	/* No completion is sure to come until the kernel has taken something. Its head may lag. */
 	if ((int)(accepted(uring) - uring->reaped) <= 0) {
-		lfb_futex_wait(&uring->answers, answers);
+		lfb_event_wait(&uring->answers, answers);
 		return;
 	}
 	int result = io_uring_wait_cqe(&uring->ring, &completion);
@@ -216,7 +205,7 @@ static void await_news(struct lfb_uring *uring, uint32_t answers)
 struct lfb_request *lfb_uring_take(struct lfb_uring *uring, bool wait)
 {
 	for (;;) {
-		uint32_t answers = atomic_load(&uring->answers);
+		uint32_t answers = lfb_event_read(&uring->answers);
 		struct lfb_request *request = recover(uring);
 		unsigned added = uring->ring.sq.sqe_tail;
 
@@ -227,7 +216,7 @@ struct lfb_request *lfb_uring_take(struct lfb_uring *uring, bool wait)
 			if (wait && added - uring->reaped == 1)
 				return withdraw(uring);
 			offer(uring);
-			announce(&uring->calls);
+			lfb_event_signal(&uring->calls, 1);
 		}
 		request = reap(uring);
 		if (request || !wait)

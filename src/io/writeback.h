@@ -9,7 +9,7 @@
 #ifndef LFB_IO_WRITEBACK_H
 #define LFB_IO_WRITEBACK_H
 
-#include "file/inode.h"
+#include "io/io.h"
 
 #define LFB_WRITE_BATCH 64U
 
@@ -55,13 +55,13 @@ static inline void lfb_write_begin(struct lfb_write_batch *batch, enum lfb_write
  * has changed, or -ENOBUFS if the batch may hold no more. Only a reclaimer's first
  * page can be refused so: other causes have a caller waiting.
  */
-int lfb_write_add(lfb_worker *worker, struct lfb_write_batch *batch, uint32_t frame_no,
+int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, uint32_t frame_no,
 		  uint64_t seen);
 
 /*
  * Writes the pages, none of which may still be latched exclusively, and ends the
  * claims. Leaves them in file order, each with its error. Returns the last error.
  */
-int lfb_write_back(lfb_worker *worker, struct lfb_write_batch *batch);
+int lfb_write_back(struct lfb_io_worker *worker, struct lfb_write_batch *batch);
 
 #endif

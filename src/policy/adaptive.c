@@ -22,7 +22,6 @@
 #include "policy/adaptive/main_clock.h"
 #include "policy/adaptive/probation.h"
 #include "policy/policy.h"
-#include "reclaim/sweep.h"
 
 /* One pool's worth of pages makes at most this many ticks. */
 #define TICKS_PER_POOL 128U
@@ -51,9 +50,10 @@ static int64_t far_step(const struct adaptive *self, int64_t away)
  * Learns from a miss, and returns whether the page has earned a place in the clock. A far
  * miss from probation counts only if it won, and so one from the clock counts a part.
  */
-static bool judge_return(lfb_pool *pool, struct queues *queues, struct lfb_departure departure)
+static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
+			 struct lfb_departure departure)
 {
-	struct adaptive *self = pool->policy_state;
+	struct adaptive *self = ranking->state;
 	uint32_t now = load_relaxed(departure.stay ? &self->now : &self->main_now);
 	uint32_t away = (now - departure.left_at) & HISTORY_TIME_MASK;
 	bool near = away < self->margin_ticks;
@@ -63,39 +63,39 @@ static bool judge_return(lfb_pool *pool, struct queues *queues, struct lfb_depar
 		return false;
 	}
 	bool won = away < HISTORY_POOLS * self->pool_ticks &&
-		   lfb_main_clock_challenge(pool, queues, departure.stay + away);
+		   lfb_main_clock_challenge(ranking, queues, departure.stay + away);
 	if (near || won)
 		add_relaxed(&queues->drift, near ? self->target.step : far_step(self, away));
 	return won;
 }
 
-static uint32_t nominate(lfb_pool *pool, struct lfb_sweep *sweep, uint64_t *seen)
+static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
-	struct adaptive *self = pool->policy_state;
-	struct queues *queues = &self->queues[sweep->partition->index];
+	struct adaptive *self = ranking->state;
+	struct queues *queues = &self->queues[sweep->hand->partition];
 	uint32_t frame_no;
 
 	if (unlikely(!load_relaxed(&self->evicting)))
 		store_relaxed(&self->evicting, true);
-	if (!lfb_probation_pop(pool, queues, lfb_target_pages(&self->target), &frame_no, seen)) {
-		frame_no = lfb_main_clock_step(pool, queues, seen);
+	if (!lfb_probation_pop(ranking, queues, lfb_target_pages(&self->target), &frame_no, seen)) {
+		frame_no = lfb_main_clock_step(ranking, queues, seen);
 		/* The whole clock may be pinned, and then probation must go short. */
 		if (!state_pins(*seen) || !lfb_sweep_tries_anyway(sweep) ||
-		    !lfb_probation_pop(pool, queues, 1, &frame_no, seen))
+		    !lfb_probation_pop(ranking, queues, 1, &frame_no, seen))
 			return frame_no;
 	}
 	if (frame_no == LFB_NO_FRAME)
 		return LFB_NO_FRAME;
 	if (state_usage(*seen) == UNUSED)
 		return state_idle(*seen) ? frame_no : LFB_NO_FRAME;
-	lfb_probation_promote(pool, frame_no, *seen);
+	lfb_probation_promote(ranking, frame_no, *seen);
 	return LFB_NO_FRAME;
 }
 
-static void foresee(lfb_pool *pool, uint32_t frame_no)
+static void foresee(struct lfb_ranking *ranking, uint32_t frame_no)
 {
-	struct adaptive *self = pool->policy_state;
-	uint64_t hash = lfb_tag_hash(lfb_frame_tag(&pool->frames[frame_no]));
+	struct adaptive *self = ranking->state;
+	uint64_t hash = lfb_tag_hash(lfb_frame_tag(&ranking->frames.headers[frame_no]));
 
 	__builtin_prefetch(lfb_history_slot(&self->history, hash));
 	__builtin_prefetch(&self->notes[frame_no], 1);
@@ -110,21 +110,22 @@ static void tick(struct adaptive *self, struct queues *queues)
 }
 
 /* A5. */
-static void overflow_into_clock(lfb_pool *pool, struct queues *queues)
+static void overflow_into_clock(struct lfb_ranking *ranking, struct queues *queues)
 {
-	struct adaptive *self = pool->policy_state;
+	struct adaptive *self = ranking->state;
 	uint32_t frame_no, too_long = lfb_target_pages(&self->target) + 1;
 	uint64_t seen;
 
-	if (lfb_probation_pop(pool, queues, too_long, &frame_no, &seen) && frame_no != LFB_NO_FRAME)
-		lfb_probation_promote(pool, frame_no, seen);
+	if (lfb_probation_pop(ranking, queues, too_long, &frame_no, &seen) &&
+	    frame_no != LFB_NO_FRAME)
+		lfb_probation_promote(ranking, frame_no, seen);
 }
 
-static void admitted(lfb_pool *pool, uint32_t frame_no, bool through_ring)
+static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool through_ring)
 {
-	struct adaptive *self = pool->policy_state;
-	struct queues *queues = queues_of(pool, frame_no);
-	struct lfb_frame *frame = &pool->frames[frame_no];
+	struct adaptive *self = ranking->state;
+	struct queues *queues = queues_of(ranking, frame_no);
+	struct lfb_frame *frame = &ranking->frames.headers[frame_no];
 	uint64_t seen = load_relaxed(&frame->state);
 	struct lfb_departure departure;
 
@@ -135,30 +136,30 @@ static void admitted(lfb_pool *pool, uint32_t frame_no, bool through_ring)
 		return;
 	__builtin_prefetch(&queues->tail, 1);
 	if (lfb_history_recall(&self->history, lfb_frame_tag(frame), &departure) &&
-	    judge_return(pool, queues, departure))
+	    judge_return(ranking, queues, departure))
 		set_rank(frame, seen, YOUNG | WON);
-	lfb_probation_push(pool, queues, frame_no);
+	lfb_probation_push(ranking, queues, frame_no);
 	if (ends_tick(self, frame_no, seen)) {
 		tick(self, queues);
 		/* While drops supply the frames, no eviction expires old tickets. */
 		while ((int32_t)(load_relaxed(&queues->tail) - load_relaxed(&queues->head)) >
-		       (int32_t)queues->partition->frame_count)
-			overflow_into_clock(pool, queues);
+		       (int32_t)queues->hand->frame_count)
+			overflow_into_clock(ranking, queues);
 	}
 	if (unlikely(!load_relaxed(&self->evicting)))
-		overflow_into_clock(pool, queues);
+		overflow_into_clock(ranking, queues);
 }
 
 /* Another turn on probation. Left to the hand, the page would take a place in the clock. */
-static void spared(lfb_pool *pool, uint32_t frame_no)
+static void spared(struct lfb_ranking *ranking, uint32_t frame_no)
 {
-	if (state_rank(load_relaxed(&pool->frames[frame_no].state)) & PROBATION)
-		lfb_probation_push(pool, queues_of(pool, frame_no), frame_no);
+	if (state_rank(load_relaxed(&ranking->frames.headers[frame_no].state)) & PROBATION)
+		lfb_probation_push(ranking, queues_of(ranking, frame_no), frame_no);
 }
 
-static void left(lfb_pool *pool, uint32_t frame_no, uint64_t last, bool replaced)
+static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, bool replaced)
 {
-	struct adaptive *self = pool->policy_state;
+	struct adaptive *self = ranking->state;
 	struct lfb_departure departure = { 0 };
 
 	if (!replaced)
@@ -173,40 +174,40 @@ static void left(lfb_pool *pool, uint32_t frame_no, uint64_t last, bool replaced
 			add_relaxed(&self->main_now, 1);
 		departure.left_at = load_relaxed(&self->main_now);
 	}
-	lfb_history_note(&self->history, lfb_frame_tag(&pool->frames[frame_no]), departure);
+	lfb_history_note(&self->history, lfb_frame_tag(&ranking->frames.headers[frame_no]),
+			 departure);
 }
 
-static int open_adaptive(lfb_pool *pool)
+static int open_adaptive(struct lfb_ranking *ranking)
 {
 	struct adaptive *self =
-		lfb_alloc(sizeof(*self) + pool->partition_count * sizeof(struct queues));
+		lfb_alloc(sizeof(*self) + ranking->frames.partition_count * sizeof(struct queues));
 
-	pool->policy_state = self;
+	ranking->state = self;
 	if (!self)
 		return -ENOMEM;
-	self->tick_pages = (pool->frame_count + TICKS_PER_POOL - 1) / TICKS_PER_POOL;
-	self->pool_ticks = pool->frame_count / self->tick_pages;
+	self->tick_pages = (ranking->frames.count + TICKS_PER_POOL - 1) / TICKS_PER_POOL;
+	self->pool_ticks = ranking->frames.count / self->tick_pages;
 	self->margin_ticks = (self->pool_ticks + 5) / 10;
-	lfb_target_init(&self->target, pool->frame_count, pool->partition_count);
-	self->notes = lfb_map(pool->frame_count * sizeof(*self->notes));
+	lfb_target_init(&self->target, ranking->frames.count, ranking->frames.partition_count);
+	self->notes = lfb_map(ranking->frames.count * sizeof(*self->notes));
 
-	int error = self->notes ? lfb_history_open(&self->history, pool->frame_count) : -ENOMEM;
-	for (unsigned i = 0; i < pool->partition_count && !error; i++) {
-		atomic_init(&self->queues[i].hand, pool->partitions[i].first_frame);
-		self->queues[i].partition = &pool->partitions[i];
+	int error = self->notes ? lfb_history_open(&self->history, ranking->frames.count) : -ENOMEM;
+	for (unsigned i = 0; i < ranking->frames.partition_count && !error; i++) {
+		self->queues[i].hand = &ranking->hands[i];
 		error = lfb_probation_open(&self->queues[i]);
 	}
 	return error;
 }
 
-static void close_adaptive(lfb_pool *pool)
+static void close_adaptive(struct lfb_ranking *ranking)
 {
-	struct adaptive *self = pool->policy_state;
+	struct adaptive *self = ranking->state;
 
-	for (unsigned i = 0; i < pool->partition_count; i++)
+	for (unsigned i = 0; i < ranking->frames.partition_count; i++)
 		lfb_probation_close(&self->queues[i]);
 	lfb_history_close(&self->history);
-	lfb_unmap(self->notes, pool->frame_count * sizeof(*self->notes));
+	lfb_unmap(self->notes, ranking->frames.count * sizeof(*self->notes));
 	lfb_free(self);
 }
 

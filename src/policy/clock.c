@@ -5,14 +5,12 @@
  * the hand lowers it. The hand nominates an idle page at 0.
  */
 #include "policy/policy.h"
-#include "pool/pool.h"
-#include "reclaim/sweep.h"
 #include "sys/pause.h"
 
-static uint32_t nominate(lfb_pool *pool, struct lfb_sweep *sweep, uint64_t *seen)
+static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
-	uint32_t frame_no = lfb_sweep_hand(sweep);
-	struct lfb_frame *frame = &pool->frames[frame_no];
+	uint32_t frame_no = lfb_sweep_step(sweep);
+	struct lfb_frame *frame = &ranking->frames.headers[frame_no];
 	uint64_t state = *seen = load_relaxed(&frame->state);
 
 	if (state_phase(state) == PHASE_EMPTY)

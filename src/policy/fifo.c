@@ -5,14 +5,12 @@
  * hand meets pages in order of arrival. Pins and drops disturb that a little.
  */
 #include "policy/policy.h"
-#include "pool/pool.h"
-#include "reclaim/sweep.h"
 
-static uint32_t nominate(lfb_pool *pool, struct lfb_sweep *sweep, uint64_t *seen)
+static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
-	uint32_t frame_no = lfb_sweep_hand(sweep);
+	uint32_t frame_no = lfb_sweep_step(sweep);
 
-	*seen = load_relaxed(&pool->frames[frame_no].state);
+	*seen = load_relaxed(&ranking->frames.headers[frame_no].state);
 	return state_phase(*seen) == PHASE_EMPTY || state_idle(*seen) ? frame_no : LFB_NO_FRAME;
 }
 

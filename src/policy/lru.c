@@ -7,8 +7,6 @@
 #include <pthread.h>
 
 #include "policy/policy.h"
-#include "pool/pool.h"
-#include "reclaim/sweep.h"
 #include "sys/memory.h"
 
 struct link {
@@ -37,52 +35,52 @@ static void make_newest(struct link *end, struct link *link)
 	link->older->newer = end->older = link;
 }
 
-static struct link *end_of(const lfb_pool *pool, uint32_t frame_no)
+static struct link *end_of(const struct lfb_ranking *ranking, uint32_t frame_no)
 {
-	struct lru *lru = pool->policy_state;
+	struct lru *lru = ranking->state;
 
-	return &lru->ends[load_relaxed(&pool->frames[frame_no].partition)];
+	return &lru->ends[load_relaxed(&ranking->frames.headers[frame_no].partition)];
 }
 
-static uint32_t nominate(lfb_pool *pool, struct lfb_sweep *sweep, uint64_t *seen)
+static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
-	struct lru *lru = pool->policy_state;
-	struct link *end = &lru->ends[sweep->partition->index];
+	struct lru *lru = ranking->state;
+	struct link *end = &lru->ends[sweep->hand->partition];
 	uint32_t frame_no = LFB_NO_FRAME;
 
 	pthread_mutex_lock(&lru->mutex);
 	if (end->newer != end) {
 		frame_no = (uint32_t)(end->newer - lru->links);
-		*seen = load_relaxed(&pool->frames[frame_no].state);
+		*seen = load_relaxed(&ranking->frames.headers[frame_no].state);
 		make_newest(end, end->newer); /* In case it stays (P1). */
 	}
 	pthread_mutex_unlock(&lru->mutex);
 	return frame_no != LFB_NO_FRAME && state_idle(*seen) ? frame_no : LFB_NO_FRAME;
 }
 
-static void admitted(lfb_pool *pool, uint32_t frame_no, bool through_ring)
+static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool through_ring)
 {
-	struct lru *lru = pool->policy_state;
+	struct lru *lru = ranking->state;
 
 	(void)through_ring; /* P4 */
 	pthread_mutex_lock(&lru->mutex);
-	make_newest(end_of(pool, frame_no), &lru->links[frame_no]);
+	make_newest(end_of(ranking, frame_no), &lru->links[frame_no]);
 	pthread_mutex_unlock(&lru->mutex);
 }
 
-static void hit(lfb_pool *pool, uint32_t frame_no)
+static void hit(struct lfb_ranking *ranking, uint32_t frame_no)
 {
-	struct lru *lru = pool->policy_state;
+	struct lru *lru = ranking->state;
 
 	pthread_mutex_lock(&lru->mutex);
 	if (lru->links[frame_no].newer)
-		make_newest(end_of(pool, frame_no), &lru->links[frame_no]);
+		make_newest(end_of(ranking, frame_no), &lru->links[frame_no]);
 	pthread_mutex_unlock(&lru->mutex);
 }
 
-static void left(lfb_pool *pool, uint32_t frame_no, uint64_t last, bool replaced)
+static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, bool replaced)
 {
-	struct lru *lru = pool->policy_state;
+	struct lru *lru = ranking->state;
 
 	(void)last;
 	(void)replaced;
@@ -91,24 +89,24 @@ static void left(lfb_pool *pool, uint32_t frame_no, uint64_t last, bool replaced
 	pthread_mutex_unlock(&lru->mutex);
 }
 
-static int open_lru(lfb_pool *pool)
+static int open_lru(struct lfb_ranking *ranking)
 {
-	struct lru *lru = pool->policy_state = lfb_alloc(sizeof(*lru));
+	struct lru *lru = ranking->state = lfb_alloc(sizeof(*lru));
 
 	if (!lru)
 		return -ENOMEM;
 	pthread_mutex_init(&lru->mutex, NULL);
-	for (unsigned i = 0; i < pool->partition_count; i++)
+	for (unsigned i = 0; i < ranking->frames.partition_count; i++)
 		lru->ends[i] = (struct link){ &lru->ends[i], &lru->ends[i] };
-	lru->links = lfb_map(pool->frame_count * sizeof(*lru->links));
+	lru->links = lfb_map(ranking->frames.count * sizeof(*lru->links));
 	return lru->links ? 0 : -ENOMEM;
 }
 
-static void close_lru(lfb_pool *pool)
+static void close_lru(struct lfb_ranking *ranking)
 {
-	struct lru *lru = pool->policy_state;
+	struct lru *lru = ranking->state;
 
-	lfb_unmap(lru->links, pool->frame_count * sizeof(*lru->links));
+	lfb_unmap(lru->links, ranking->frames.count * sizeof(*lru->links));
 	pthread_mutex_destroy(&lru->mutex);
 	lfb_free(lru);
 }

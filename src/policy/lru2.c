@@ -9,8 +9,6 @@
 #include <pthread.h>
 
 #include "policy/policy.h"
-#include "pool/pool.h"
-#include "reclaim/sweep.h"
 #include "sys/memory.h"
 
 /* Added to a second-last use, so that it sorts after every page that has none. */
@@ -47,11 +45,11 @@ struct lru2 {
 	struct heap heaps[LFB_MAX_PARTITIONS];
 };
 
-static struct heap *heap_of(const lfb_pool *pool, uint32_t frame_no)
+static struct heap *heap_of(const struct lfb_ranking *ranking, uint32_t frame_no)
 {
-	struct lru2 *lru2 = pool->policy_state;
+	struct lru2 *lru2 = ranking->state;
 
-	return &lru2->heaps[load_relaxed(&pool->frames[frame_no].partition)];
+	return &lru2->heaps[load_relaxed(&ranking->frames.headers[frame_no].partition)];
 }
 
 static void put(struct lru2 *lru2, struct heap *heap, uint32_t place, struct node node)
@@ -77,25 +75,26 @@ static void sift(struct lru2 *lru2, struct heap *heap, uint32_t place, struct no
 }
 
 /* One extra: the eviction that makes room for a page does not count against its history. */
-static size_t history_size(const lfb_pool *pool)
+static size_t history_size(const struct lfb_ranking *ranking)
 {
-	return (size_t)pool->frame_count + 1;
+	return (size_t)ranking->frames.count + 1;
 }
 
-static uint64_t *chain_of(const lfb_pool *pool, struct lfb_tag tag)
+static uint64_t *chain_of(const struct lfb_ranking *ranking, struct lfb_tag tag)
 {
-	struct lru2 *lru2 = pool->policy_state;
+	struct lru2 *lru2 = ranking->state;
 
-	return &lru2->chains[(lfb_tag_hash(tag) >> 32) * pool->frame_count >> 32];
+	return &lru2->chains[(lfb_tag_hash(tag) >> 32) * ranking->frames.count >> 32];
 }
 
 /* An evicted page's last use, or 0 if that is forgotten. */
-static uint64_t recall(const lfb_pool *pool, struct lfb_tag tag)
+static uint64_t recall(const struct lfb_ranking *ranking, struct lfb_tag tag)
 {
-	const struct lru2 *lru2 = pool->policy_state;
+	const struct lru2 *lru2 = ranking->state;
 
-	for (uint64_t at = *chain_of(pool, tag); at && lru2->evictions - at < history_size(pool);) {
-		const struct eviction *eviction = &lru2->history[at % history_size(pool)];
+	for (uint64_t at = *chain_of(ranking, tag);
+	     at && lru2->evictions - at < history_size(ranking);) {
+		const struct eviction *eviction = &lru2->history[at % history_size(ranking)];
 
 		if (lfb_tag_compare(eviction->tag, tag) == 0)
 			return eviction->last_use;
@@ -104,26 +103,26 @@ static uint64_t recall(const lfb_pool *pool, struct lfb_tag tag)
 	return 0;
 }
 
-static void remember(const lfb_pool *pool, struct lfb_tag tag, uint64_t last_use)
+static void remember(const struct lfb_ranking *ranking, struct lfb_tag tag, uint64_t last_use)
 {
-	struct lru2 *lru2 = pool->policy_state;
-	uint64_t *chain = chain_of(pool, tag);
+	struct lru2 *lru2 = ranking->state;
+	uint64_t *chain = chain_of(ranking, tag);
 
-	lru2->history[++lru2->evictions % history_size(pool)] =
+	lru2->history[++lru2->evictions % history_size(ranking)] =
 		(struct eviction){ tag, last_use, *chain };
 	*chain = lru2->evictions;
 }
 
-static uint32_t nominate(lfb_pool *pool, struct lfb_sweep *sweep, uint64_t *seen)
+static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
-	struct lru2 *lru2 = pool->policy_state;
-	struct heap *heap = &lru2->heaps[sweep->partition->index];
+	struct lru2 *lru2 = ranking->state;
+	struct heap *heap = &lru2->heaps[sweep->hand->partition];
 	uint32_t frame_no = LFB_NO_FRAME;
 
 	pthread_mutex_lock(&lru2->mutex);
 	if (heap->count) {
 		frame_no = heap->nodes[1].frame_no;
-		*seen = load_relaxed(&pool->frames[frame_no].state);
+		*seen = load_relaxed(&ranking->frames.headers[frame_no].state);
 		/* In case it stays, it goes behind all others until its next use (P1). */
 		sift(lru2, heap, 1, (struct node){ USED_TWICE + ++lru2->now, frame_no });
 	}
@@ -131,38 +130,38 @@ static uint32_t nominate(lfb_pool *pool, struct lfb_sweep *sweep, uint64_t *seen
 	return frame_no != LFB_NO_FRAME && state_idle(*seen) ? frame_no : LFB_NO_FRAME;
 }
 
-static void admitted(lfb_pool *pool, uint32_t frame_no, bool through_ring)
+static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool through_ring)
 {
-	struct lru2 *lru2 = pool->policy_state;
-	struct heap *heap = heap_of(pool, frame_no);
-	struct lfb_tag tag = lfb_frame_tag(&pool->frames[frame_no]);
+	struct lru2 *lru2 = ranking->state;
+	struct heap *heap = heap_of(ranking, frame_no);
+	struct lfb_tag tag = lfb_frame_tag(&ranking->frames.headers[frame_no]);
 
 	pthread_mutex_lock(&lru2->mutex);
 	uint64_t now = lru2->pages[frame_no].last_use = ++lru2->now;
-	uint64_t earlier_use = through_ring ? now : recall(pool, tag); /* P4 */
+	uint64_t earlier_use = through_ring ? now : recall(ranking, tag); /* P4 */
 	sift(lru2, heap, ++heap->count,
 	     (struct node){ earlier_use ? USED_TWICE + earlier_use : now, frame_no });
 	pthread_mutex_unlock(&lru2->mutex);
 }
 
-static void hit(lfb_pool *pool, uint32_t frame_no)
+static void hit(struct lfb_ranking *ranking, uint32_t frame_no)
 {
-	struct lru2 *lru2 = pool->policy_state;
+	struct lru2 *lru2 = ranking->state;
 	struct page *page = &lru2->pages[frame_no];
 
 	pthread_mutex_lock(&lru2->mutex);
 	if (page->place) {
-		sift(lru2, heap_of(pool, frame_no), page->place,
+		sift(lru2, heap_of(ranking, frame_no), page->place,
 		     (struct node){ USED_TWICE + page->last_use, frame_no });
 		page->last_use = ++lru2->now;
 	}
 	pthread_mutex_unlock(&lru2->mutex);
 }
 
-static void left(lfb_pool *pool, uint32_t frame_no, uint64_t last, bool replaced)
+static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, bool replaced)
 {
-	struct lru2 *lru2 = pool->policy_state;
-	struct heap *heap = heap_of(pool, frame_no);
+	struct lru2 *lru2 = ranking->state;
+	struct heap *heap = heap_of(ranking, frame_no);
 	struct page *page = &lru2->pages[frame_no];
 
 	(void)last;
@@ -172,37 +171,38 @@ static void left(lfb_pool *pool, uint32_t frame_no, uint64_t last, bool replaced
 		sift(lru2, heap, page->place, bottom);
 	page->place = 0;
 	if (replaced)
-		remember(pool, lfb_frame_tag(&pool->frames[frame_no]), page->last_use);
+		remember(ranking, lfb_frame_tag(&ranking->frames.headers[frame_no]),
+			 page->last_use);
 	pthread_mutex_unlock(&lru2->mutex);
 }
 
-static int open_lru2(lfb_pool *pool)
+static int open_lru2(struct lfb_ranking *ranking)
 {
-	struct lru2 *lru2 = pool->policy_state = lfb_alloc(sizeof(*lru2));
-	size_t frames = pool->frame_count;
+	struct lru2 *lru2 = ranking->state = lfb_alloc(sizeof(*lru2));
+	size_t frames = ranking->frames.count;
 
 	if (!lru2)
 		return -ENOMEM;
 	pthread_mutex_init(&lru2->mutex, NULL);
 	lru2->pages = lfb_map(frames * sizeof(*lru2->pages));
 	lru2->nodes = lfb_map((frames + 1) * sizeof(*lru2->nodes));
-	lru2->history = lfb_map(history_size(pool) * sizeof(*lru2->history));
+	lru2->history = lfb_map(history_size(ranking) * sizeof(*lru2->history));
 	lru2->chains = lfb_map(frames * sizeof(*lru2->chains));
 	if (!lru2->pages || !lru2->nodes || !lru2->history || !lru2->chains)
 		return -ENOMEM;
-	for (unsigned i = 0; i < pool->partition_count; i++)
-		lru2->heaps[i].nodes = lru2->nodes + pool->partitions[i].first_frame;
+	for (unsigned i = 0; i < ranking->frames.partition_count; i++)
+		lru2->heaps[i].nodes = lru2->nodes + ranking->hands[i].first_frame;
 	return 0;
 }
 
-static void close_lru2(lfb_pool *pool)
+static void close_lru2(struct lfb_ranking *ranking)
 {
-	struct lru2 *lru2 = pool->policy_state;
-	size_t frames = pool->frame_count;
+	struct lru2 *lru2 = ranking->state;
+	size_t frames = ranking->frames.count;
 
 	lfb_unmap(lru2->pages, frames * sizeof(*lru2->pages));
 	lfb_unmap(lru2->nodes, (frames + 1) * sizeof(*lru2->nodes));
-	lfb_unmap(lru2->history, history_size(pool) * sizeof(*lru2->history));
+	lfb_unmap(lru2->history, history_size(ranking) * sizeof(*lru2->history));
 	lfb_unmap(lru2->chains, frames * sizeof(*lru2->chains));
 	pthread_mutex_destroy(&lru2->mutex);
 	lfb_free(lru2);

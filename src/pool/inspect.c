@@ -1,85 +1,83 @@
 /* inspect.c - Looking at a running pool without disturbing it. */
-#include "pool/error.h"
-#include "pool/worker.h"
-#include "sys/rcu.h"
+#include "pool/pool.h"
 
 static void add_partition(lfb_pool *pool, unsigned partition, lfb_stats *stats)
 {
-	lfb_roster_sum(&pool->roster, partition, stats);
-	stats->frames += pool->partitions[partition].frame_count;
-	if (pool->source->describe)
-		pool->source->describe(pool, partition, stats);
+	lfb_roster_sum(&pool->residence.roster, partition, stats);
+	stats->frames += lfb_partition_size(&pool->residence.frames, partition);
+	if (pool->reclaim.source->describe)
+		pool->reclaim.source->describe(&pool->reclaim, partition, stats);
 }
 
 void lfb_pool_stats(lfb_pool *pool, lfb_stats *out)
 {
 	*out = (lfb_stats){ 0 };
-	for (unsigned i = 0; i < pool->partition_count && !lfb_pool_inherited(pool); i++)
+	for (unsigned i = 0;
+	     i < lfb_partition_count(pool) && !lfb_frames_inherited(&pool->residence.frames); i++)
 		add_partition(pool, i, out);
 }
 
 unsigned lfb_partition_count(const lfb_pool *pool)
 {
-	return pool->partition_count;
+	return pool->residence.frames.partition_count;
 }
 
 int lfb_partition_stats(lfb_pool *pool, unsigned partition, lfb_stats *out)
 {
-	if (lfb_pool_inherited(pool))
+	if (lfb_frames_inherited(&pool->residence.frames))
 		return -ECHILD;
-	if (partition >= pool->partition_count)
+	if (partition >= lfb_partition_count(pool))
 		return -ERANGE;
 	*out = (lfb_stats){ 0 };
 	add_partition(pool, partition, out);
 	return 0;
 }
 
-/* The caller is in an RCU section, which keeps the file's memory. */
-static bool describe_page(lfb_pool *pool, const struct lfb_frame *frame, lfb_resident_page *out)
+/* The caller holds the index's lock, so a file that has a page here is not freed. */
+static bool describe_page(lfb_pool *pool, uint32_t frame_no, lfb_resident_page *out)
 {
-	uint64_t state = load_acquire(&frame->state);
-	struct lfb_tag tag = lfb_frame_tag(frame);
+	const struct lfb_frame *frame = &pool->residence.frames.headers[frame_no];
+	uint64_t state = load_acquire(&frame->state); /* Pairs with lfb_residence_publish(). */
+	uint64_t page_no = load_acquire(&frame->page_no);
+	const struct lfb_inode *inode = load_acquire(&pool->files.of_frame[frame_no]);
 
 	if (!state_resident(state) || !state_same_life(state, load_acquire(&frame->state)))
 		return false;
-	const struct lfb_inode *inode = lfb_registry_by_id(&pool->files, tag.file_id);
-	if (!inode)
-		return false;
-	*out = (lfb_resident_page){
-		.file = lfb_inode_file(inode),
-		.page_no = tag.page_no,
-		.usage = state_usage(state),
-		.pins = state_pins(state),
-		.dirty = state & STATE_DIRTY,
-	};
+	*out = (lfb_resident_page){ lfb_inode_file(inode), page_no, state_usage(state),
+				    state_pins(state), state & STATE_DIRTY };
 	return true;
 }
 
 bool lfb_next_resident(lfb_pool *pool, size_t *cursor, lfb_resident_page *out)
 {
+	const struct lfb_frames *frames = &pool->residence.frames;
 	bool found = false;
 
-	uint32_t side = lfb_rcu_enter(&pool->files.rcu);
-	while (!found && *cursor < pool->frame_count)
-		found = describe_page(pool, &pool->frames[(*cursor)++], out);
-	lfb_rcu_leave(&pool->files.rcu, side);
+	for (; !found && *cursor < frames->count; ++*cursor) {
+		if (!state_resident(load_relaxed(&frames->headers[*cursor].state)))
+			continue;
+		pthread_mutex_lock(&pool->files.index_lock);
+		found = describe_page(pool, (uint32_t)*cursor, out);
+		pthread_mutex_unlock(&pool->files.index_lock);
+	}
 	return found;
 }
 
-static int report_write_error(lfb_pool *pool, uint32_t frame_no, void *worker)
+static int report_write_error(void *arg, uint32_t frame_no)
 {
-	const struct lfb_frame *frame = &pool->frames[frame_no];
-	int error = -load_relaxed(&frame->write_errno);
+	lfb_worker *worker = arg;
+	int error = -load_relaxed(&worker->frames->headers[frame_no].write_errno);
 	lfb_resident_page page;
 
 	if (!error)
 		return 0;
-	uint32_t side = lfb_rcu_enter(&pool->files.rcu);
-	if (describe_page(pool, frame, &page) && page.dirty)
-		lfb_fail_page(worker, error, page.file->inode, page.page_no, "write it back", NULL);
+	pthread_mutex_lock(&worker->files->index_lock);
+	if (describe_page(worker->pool, frame_no, &page) && page.dirty)
+		lfb_fail_page(&worker->error, error, page.file->inode, page.page_no,
+			      "write it back", NULL);
 	else
 		error = 0;
-	lfb_rcu_leave(&pool->files.rcu, side);
+	pthread_mutex_unlock(&worker->files->index_lock);
 	return error;
 }
 
@@ -87,5 +85,42 @@ int lfb_write_error(lfb_worker *worker)
 {
 	int error = lfb_check_call(worker, NULL);
 
-	return error ? error : lfb_dirty_scan(worker->pool, 0, report_write_error, worker);
+	return error ? error
+		     : lfb_dirty_scan(&worker->pool->residence.dirty, 0, report_write_error,
+				      worker);
+}
+
+struct oldest {
+	const struct lfb_frame *headers;
+	uint64_t lsn;
+};
+
+static int lower_to_frame(void *arg, uint32_t frame_no)
+{
+	struct oldest *oldest = arg;
+
+	/* Acquire pairs with the release stores in dirty.c. */
+	oldest->lsn =
+		lfb_earlier_lsn(oldest->lsn, load_acquire(&oldest->headers[frame_no].first_lsn));
+	return 0;
+}
+
+static void lower_to_file(struct lfb_inode *inode, void *arg)
+{
+	uint64_t *lsn = arg;
+
+	*lsn = lfb_earlier_lsn(*lsn, atomic_load(&inode->unsynced_lsn));
+	*lsn = lfb_earlier_lsn(*lsn, atomic_load(&inode->syncing_lsn));
+}
+
+/* In the order that sync.c gives. */
+uint64_t lfb_recovery_lsn(lfb_pool *pool)
+{
+	struct oldest oldest = { pool->residence.frames.headers, 0 };
+
+	if (lfb_frames_inherited(&pool->residence.frames))
+		return 1;
+	lfb_dirty_scan(&pool->residence.dirty, 0, lower_to_frame, &oldest);
+	lfb_registry_visit(&pool->files, lower_to_file, &oldest.lsn);
+	return oldest.lsn;
 }

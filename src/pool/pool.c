@@ -1,104 +1,95 @@
-/* pool.c - Building a pool from its parts, and taking it down. */
+/* pool.c - Building a pool and its workers from the layers, and taking them down. */
 #include "pool/pool.h"
 
-#include "file/checkpoint.h"
-#include "pool/error.h"
-#include "pool/worker.h"
+#include "maintenance/checkpoint.h"
 #include "sys/memory.h"
-#include "sys/thread.h"
 
-/* Streams and batched writes together hold at most this share of the frames. */
-#define IO_SHARE_DIVISOR 4
-#define OVERREAD_BYTES 4096
-
-static size_t header_bytes(const lfb_pool *pool)
+int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 {
-	return pool->frame_count * sizeof(struct lfb_frame);
+	if (lfb_frames_inherited(&pool->residence.frames))
+		return -ECHILD;
+	lfb_worker *worker = lfb_alloc(sizeof(*worker));
+	if (!worker)
+		return -ENOMEM;
+	worker->frames = &pool->residence.frames;
+	worker->files = &pool->files;
+	worker->slips = &pool->slips;
+	worker->pool = pool;
+	pthread_mutex_lock(&pool->workers_lock);
+	cds_list_add(&worker->link, &pool->workers);
+	add_relaxed(&pool->reclaim.callers, 1);
+	pthread_mutex_unlock(&pool->workers_lock);
+
+	int error = lfb_reclaim_worker_open(&worker->reclaim, &pool->reclaim, &worker->residence,
+					    &worker->io, &worker->error);
+	if (error)
+		lfb_worker_close(worker);
+	else
+		*out = worker;
+	return error;
 }
 
-/* With slack, because some engines read a little past the end of a corrupt page. */
-static size_t page_bytes(const lfb_pool *pool)
+int lfb_worker_close(lfb_worker *worker)
 {
-	return pool->frame_count * pool->page_size + OVERREAD_BYTES;
+	DEFER_CANCELLATION();
+	if (!worker)
+		return 0;
+	if (lfb_frames_inherited(worker->frames))
+		return -ECHILD;
+	if (lfb_worker_pins(worker))
+		return lfb_refuse_close(worker);
+	while (worker->streams)
+		lfb_stream_close(worker->streams);
+	lfb_reclaim_worker_close(&worker->reclaim);
+	pthread_mutex_lock(&worker->pool->workers_lock);
+	cds_list_del(&worker->link);
+	add_relaxed(&worker->pool->reclaim.callers, UINT32_MAX);
+	pthread_mutex_unlock(&worker->pool->workers_lock);
+	lfb_free(worker);
+	return 0;
 }
 
-/* Copes with a pool that was only partly built. */
+/* From the top layer down. Copes with a pool that was only partly built. */
 static void destroy(lfb_pool *pool)
 {
-	if (pool->source && pool->source->close)
-		pool->source->close(pool);
-	for (lfb_worker *worker; (worker = lfb_roster_any(&pool->roster));)
+	lfb_worker *worker, *next;
+
+	if (pool->reclaim.source && pool->reclaim.source->close)
+		pool->reclaim.source->close(&pool->reclaim);
+	cds_list_for_each_entry_safe (worker, next, &pool->workers, link)
 		lfb_worker_close(worker);
-	if (pool->policy_state && pool->policy->close)
-		pool->policy->close(pool);
-	lfb_registry_close(pool);
-	lfb_roster_close(&pool->roster);
-	lfb_partitions_close(pool);
-	lfb_dirty_close(&pool->dirty);
-	lfb_table_close(&pool->table);
-	lfb_staging_close(&pool->staging);
-	lfb_unmap(pool->next_fenced, pool->frame_count * sizeof(*pool->next_fenced));
-	lfb_unmap(pool->in_own_process, sizeof(*pool->in_own_process));
-	lfb_unmap(pool->frames, header_bytes(pool));
-	lfb_unmap(pool->pages, page_bytes(pool));
-	pthread_mutex_destroy(&pool->checkpoint_lock);
+	lfb_io_close(&pool->io);
+	lfb_registry_close(&pool->files);
+	lfb_residence_close(&pool->residence);
 	lfb_free(pool);
 }
 
-/* A policy that wants to hear of every hit has no saturated pages. */
-static void tabulate_hits(lfb_pool *pool)
-{
-	const struct lfb_policy *policy = pool->policy;
-
-	for (unsigned rank = 0; rank < STATE_RANKS; rank++) {
-		unsigned next = policy->rank_after_hit[rank];
-		bool saturated = policy->rank_after_hit[next] == next && !policy->hit;
-
-		pool->after_hit[rank] =
-			state_with_rank(0, next) | (saturated ? STATE_SATURATED : 0);
-	}
-}
-
-static int map_parts(lfb_pool *pool)
-{
-	pool->in_own_process = lfb_map(sizeof(*pool->in_own_process));
-	if (!pool->in_own_process)
-		return -ENOMEM;
-	*pool->in_own_process = true;
-	pool->pages = lfb_undumped(lfb_map_huge(page_bytes(pool)), page_bytes(pool));
-	pool->next_fenced = lfb_map(pool->frame_count * sizeof(*pool->next_fenced));
-	pool->frames = lfb_map_huge(header_bytes(pool));
-	if (!pool->pages || !pool->frames || !pool->next_fenced ||
-	    (pool->options.stamp_page &&
-	     lfb_staging_open(&pool->staging, pool->page_size, pool->frame_count)) ||
-	    lfb_table_open(&pool->table, pool->frame_count) ||
-	    lfb_dirty_open(&pool->dirty, pool->frame_count) ||
-	    lfb_partitions_open(pool, pool->options.partitions) ||
-	    lfb_registry_open(&pool->files) || lfb_worker_open(pool, &pool->closer))
-		return -ENOMEM;
-	return pool->policy->open ? pool->policy->open(pool) : 0;
-}
-
-static int build(lfb_pool *pool, const struct lfb_source *source)
+static int build(lfb_pool *pool, const struct lfb_policy *policy, const struct lfb_source *source)
 {
 	const lfb_pool_options *options = &pool->options;
-	int error = map_parts(pool);
+	const struct lfb_frames *frames = &pool->residence.frames;
 
-	if (error)
-		return lfb_options_fail(options, error, "cannot map a pool of %zu bytes: %s",
-					options->size_bytes, lfb_error_text(error));
+	pthread_mutex_init(&pool->workers_lock, NULL);
+	CDS_INIT_LIST_HEAD(&pool->workers);
+	pool->reclaim = (struct lfb_reclaim){ &pool->residence, .io = &pool->io };
+	if (lfb_residence_open(&pool->residence, options, policy) ||
+	    lfb_registry_open(&pool->files, options, frames->count,
+			      lfb_table_hint_bits(frames->count)) ||
+	    lfb_io_open(&pool->io, &pool->residence.dirty, &pool->files) ||
+	    lfb_worker_open(pool, &pool->closer))
+		return lfb_options_fail(options, -ENOMEM, "cannot map a pool of %zu bytes: %s",
+					options->size_bytes, lfb_error_text(-ENOMEM));
 	/* Only now is the number of partitions known. */
-	if (options->high_mark > pool->partition_frames / 2)
+	if (options->high_mark > lfb_partition_size(frames, 0) / 2)
 		return lfb_options_fail(options, -EINVAL,
 					"high_mark %u is over half of a partition's %u frames",
-					options->high_mark, pool->partition_frames);
+					options->high_mark, lfb_partition_size(frames, 0));
 
-	pool->source = source;
-	error = source->open ? source->open(pool) : 0;
-	if (error)
-		return lfb_options_fail(options, error, "cannot start the reclaimers: %s",
-					lfb_error_text(error));
-	return 0;
+	pool->reclaim.source = source;
+	int error = source->open ? source->open(&pool->reclaim) : 0;
+	return error ? lfb_options_fail(options, error, "cannot start the reclaimers: %s",
+					lfb_error_text(error))
+		     : 0;
 }
 
 int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *policy,
@@ -116,16 +107,8 @@ int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *p
 		return lfb_options_fail(&options, -ENOMEM, "cannot allocate a pool: out of memory");
 
 	pool->options = options;
-	pool->page_size = options.page_size;
-	pool->frame_count = (uint32_t)(options.size_bytes / options.page_size);
-	pool->policy = policy ? policy : lfb_policy_named(options.policy);
-	tabulate_hits(pool);
-	atomic_init(&pool->io_allowance, pool->frame_count / IO_SHARE_DIVISOR);
-	atomic_init(&pool->has_log, options.flush_log != NULL);
-	pthread_mutex_init(&pool->checkpoint_lock, NULL);
-	lfb_roster_open(&pool->roster);
-
-	error = build(pool, source ? source : &lfb_partitioned_source);
+	error = build(pool, policy ? policy : lfb_policy_named(options.policy),
+		      source ? source : &lfb_partitioned_source);
 	if (error)
 		destroy(pool);
 	else
@@ -138,21 +121,33 @@ int lfb_pool_open(const lfb_pool_options *options, lfb_pool **out)
 	return lfb_pool_open_with(options, NULL, NULL, out);
 }
 
+/* No other thread is using the pool, so the list of workers holds still. */
 int lfb_pool_close(lfb_pool *pool)
 {
 	DEFER_CANCELLATION();
+	lfb_worker *worker;
+	size_t pins = 0;
+
 	if (!pool)
 		return 0;
-	if (lfb_pool_inherited(pool))
+	if (lfb_frames_inherited(&pool->residence.frames))
 		return -ECHILD;
-	size_t pins = lfb_roster_pins(&pool->roster);
-	int error = pins ? lfb_fail(pool->closer, -EBUSY,
+	cds_list_for_each_entry (worker, &pool->workers, link)
+		pins += lfb_worker_pins(worker);
+	int error = pins ? lfb_fail(&pool->closer->error, -EBUSY,
 				    "cannot close the pool: pins still held: %zu", pins)
 			 : lfb_checkpoint_for_close(pool->closer, NULL);
 
-	if (error)
-		lfb_roster_tell(&pool->roster, lfb_last_error(pool->closer));
-	else
+	if (!error) {
 		destroy(pool);
+		return 0;
+	}
+	cds_list_for_each_entry (worker, &pool->workers, link)
+		worker->error = pool->closer->error;
 	return error;
+}
+
+void lfb_log_durable(lfb_pool *pool, uint64_t lsn)
+{
+	lfb_log_note_durable(&pool->io, lsn);
 }

@@ -1,8 +1,6 @@
 /* allocate.c - The order in which frames are sought, down to the last resort. */
-#include "reclaim/allocate.h"
-
-#include "pool/worker.h"
-#include "sys/thread.h"
+#include "io/pending.h"
+#include "reclaim/sweep.h"
 #include "sys/topology.h"
 
 /* Allocations between two checks of which node the worker runs on. */
@@ -23,7 +21,7 @@
 #define LONGEST_NAP_NS 1000000U
 
 /* What one pass over the whole pool found in the way. */
-struct census {
+struct obstacles {
 	uint64_t lives;	 /* A digest of which pages are there. */
 	bool in_flux;	 /* Some frame may soon be had. */
 	unsigned passes; /* How many like it would settle the matter. */
@@ -31,108 +29,111 @@ struct census {
 };
 
 /* Takes the frame if it can be had, whatever the policy thinks of it. Otherwise says why not. */
-static bool take_or_tally(lfb_worker *worker, uint32_t frame_no, bool retry_writes,
-			  struct census *census)
+static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, bool retry_writes,
+			  struct obstacles *found)
 {
-	struct lfb_frame *frame = &worker->pool->frames[frame_no];
+	struct lfb_frame *frame = &worker->frames->headers[frame_no];
 	uint64_t state = load_acquire(&frame->state); /* Pairs with the end of a write-back. */
 	enum lfb_phase phase = state_phase(state);
 	int outcome = state & STATE_DIRTY ? -load_relaxed(&frame->write_errno) : 0;
 
-	LFB_COUNT(worker, frame, frames_swept);
-	census->lives += lfb_tag_hash((struct lfb_tag){ frame_no, state & STATE_GENERATION });
+	LFB_COUNT(worker->counts, frame, frames_swept);
+	found->lives += lfb_tag_hash((struct lfb_tag){ frame_no, state & STATE_GENERATION });
 	if (state_pins(state)) {
 		if (!(state & STATE_QUEUED)) {
 			lfb_freelist_offer(frame, state);
-			census->passes = max_u32(census->passes, PASSES_IF_REPINNED);
+			found->passes = max_u32(found->passes, PASSES_IF_REPINNED);
 		}
 		return false;
 	}
-	if (state_idle(state) && (state & STATE_DIRTY) && lfb_log_holds_back(worker->pool, frame))
+	if (state_idle(state) && (state & STATE_DIRTY) &&
+	    lfb_log_holds_back(worker->shared->io, frame))
 		outcome = -EAGAIN;
 	else if (phase == PHASE_EMPTY || (state_idle(state) && (!outcome || retry_writes)))
 		outcome = lfb_sweep_take(worker, frame_no, state);
 	if (outcome < 0)
-		census->error = outcome;
+		found->error = outcome;
 	else if (state_streaming(state))
-		census->passes = PASSES_IF_STREAMING;
+		found->passes = PASSES_IF_STREAMING;
 	else
-		census->in_flux = true;
+		found->in_flux = true;
 	return outcome > 0;
 }
 
-static uint32_t search_pool(lfb_worker *worker, bool retry_writes, struct census *census)
+static uint32_t search_pool(struct lfb_reclaim_worker *worker, bool retry_writes,
+			    struct obstacles *found)
 {
-	uint32_t count = worker->pool->frame_count;
+	uint32_t count = worker->frames->count;
 	/* Searchers start apart, so that they do not fight over the same frames. */
-	uint64_t start =
-		lfb_tag_hash((struct lfb_tag){ worker->serial, worker->allocations }) >> 32;
+	uint64_t start = lfb_tag_hash((struct lfb_tag){ worker->residence->serial,
+							worker->residence->allocations }) >>
+			 32;
 
 	for (uint32_t step = 0; step < count; step++) {
 		uint32_t frame_no = (uint32_t)((start + step) % count);
 
-		if (take_or_tally(worker, frame_no, retry_writes, census))
+		if (take_or_tally(worker, frame_no, retry_writes, found))
 			return frame_no;
 	}
 	return LFB_NO_FRAME;
 }
 
 /* For when the source finds nothing: frames are pinned, unwritable or under I/O. */
-static int last_resort(lfb_worker *worker, uint32_t *frame_no)
+static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 {
 	uint64_t lives = 0;
 	uint32_t nap_ns = FIRST_NAP_NS;
 
-	worker->error[0] = '\0';
+	worker->io->error->text[0] = '\0';
 	for (unsigned agreed = 0, still = 0;; nap_ns = min_u32(2 * nap_ns, LONGEST_NAP_NS)) {
-		struct census census = { .passes = PASSES_IF_STILL };
+		struct obstacles found = { .passes = PASSES_IF_STILL };
 
-		lfb_queue_drain(worker);
-		*frame_no = search_pool(worker, nap_ns == FIRST_NAP_NS, &census);
+		lfb_pending_drain(worker->io);
+		*frame_no = search_pool(worker, nap_ns == FIRST_NAP_NS, &found);
 		if (*frame_no != LFB_NO_FRAME)
 			return 0;
 
-		agreed = census.in_flux ? 0 : census.lives == lives ? agreed + 1 : 1;
-		lives = census.lives;
-		still = agreed && census.passes == PASSES_IF_STILL ? still + 1 : 0;
-		if (still >= PASSES_IF_STILL ||
-		    agreed >= max_u32(census.passes, PASSES_IF_REPINNED))
-			return census.error ? census.error : -ENOBUFS;
-		LFB_COUNT_IN(worker, worker->home, frame_waits, 1);
+		agreed = found.in_flux ? 0 : found.lives == lives ? agreed + 1 : 1;
+		lives = found.lives;
+		still = agreed && found.passes == PASSES_IF_STILL ? still + 1 : 0;
+		if (still >= PASSES_IF_STILL || agreed >= max_u32(found.passes, PASSES_IF_REPINNED))
+			return found.error ? found.error : -ENOBUFS;
+		LFB_COUNT_IN(worker->counts, worker->residence->home, frame_waits, 1);
 		lfb_sleep(nap_ns);
 	}
 }
 
-static void record(lfb_worker *worker, struct lfb_bulk_ring *ring, uint32_t frame_no)
+static void record(struct lfb_reclaim_worker *worker, struct lfb_ring *ring, uint32_t frame_no)
 {
-	const struct lfb_partition *partition = lfb_partition_of(worker->pool, frame_no);
+	unsigned partition = lfb_partition_of(worker->frames, frame_no);
+	int node = worker->shared->residence->partitions[partition].node;
 
-	store_relaxed(&worker->pool->frames[frame_no].partition, (uint8_t)partition->index);
-	LFB_COUNT_IN(worker, partition->index, buffers_alloc, 1);
-	if (partition->node == worker->node || partition->node == LFB_ANY_NODE)
-		LFB_COUNT_IN(worker, partition->index, local_allocs, 1);
+	store_relaxed(&worker->frames->headers[frame_no].partition, (uint8_t)partition);
+	LFB_COUNT_IN(worker->counts, partition, buffers_alloc, 1);
+	if (node == worker->residence->node || node == LFB_ANY_NODE)
+		LFB_COUNT_IN(worker->counts, partition, local_allocs, 1);
 	else
-		LFB_COUNT_IN(worker, partition->index, remote_allocs, 1);
+		LFB_COUNT_IN(worker->counts, partition, remote_allocs, 1);
 	if (ring)
-		lfb_bulk_add(ring, frame_no);
+		lfb_ring_add(ring, frame_no);
 }
 
-uint32_t lfb_allocate_if_easy(lfb_worker *worker, struct lfb_bulk_ring *ring)
+uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, struct lfb_ring *ring)
 {
-	if (worker->allocations++ % LOCATE_EVERY == 0)
-		lfb_partition_locate(worker);
+	if (worker->residence->allocations++ % LOCATE_EVERY == 0)
+		lfb_partition_locate(worker->residence);
 
-	uint32_t frame_no = ring ? lfb_bulk_take(worker, ring) : LFB_NO_FRAME;
+	uint32_t frame_no = ring ? lfb_ring_take(worker, ring) : LFB_NO_FRAME;
 	if (frame_no == LFB_NO_FRAME)
-		frame_no = lfb_empties_take(worker);
+		frame_no = lfb_empties_take(worker->residence);
 	if (frame_no == LFB_NO_FRAME)
-		frame_no = worker->pool->source->take(worker);
+		frame_no = worker->shared->source->take(worker);
 	if (frame_no != LFB_NO_FRAME)
 		record(worker, ring, frame_no);
 	return frame_no;
 }
 
-int lfb_allocate(lfb_worker *worker, struct lfb_bulk_ring *ring, uint32_t *frame_no)
+int lfb_allocate(struct lfb_reclaim_worker *worker, struct lfb_ring *ring, uint32_t *frame_no)
 {
 	*frame_no = lfb_allocate_if_easy(worker, ring);
 	if (likely(*frame_no != LFB_NO_FRAME))
@@ -142,6 +143,6 @@ int lfb_allocate(lfb_worker *worker, struct lfb_bulk_ring *ring, uint32_t *frame
 	if (error)
 		return error;
 	record(worker, ring, *frame_no);
-	LFB_COUNT(worker, &worker->pool->frames[*frame_no], buffers_backend_clocksweep);
+	LFB_COUNT(worker->counts, &worker->frames->headers[*frame_no], buffers_backend_clocksweep);
 	return 0;
 }

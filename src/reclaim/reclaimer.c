@@ -3,102 +3,81 @@
  *
  * It refills the list, and sleeps until a worker asks again. Nothing ever waits for it to run.
  */
+#include "reclaim/reclaimer.h"
+
 #include <stdio.h>
 
-#include "pool/worker.h"
-#include "reclaim/freelist.h"
 #include "sys/pause.h"
 #include "sys/probe.h"
-#include "sys/thread.h"
 #include "sys/topology.h"
 
-/* ck_ec's deadlines are for its single-producer mode, so sleep without one and use no CPU. */
-static void event_sleep(const struct ck_ec_wait_state *wait, const uint32_t *word,
-			uint32_t expected, const struct timespec *deadline)
+static void serve(struct lfb_reclaim_worker *worker, void *arg)
 {
-	(void)wait;
-	(void)deadline;
-	lfb_futex_wait(word, expected);
-}
-
-static void event_wake(const struct ck_ec_ops *ops, const uint32_t *word)
-{
-	(void)ops;
-	lfb_futex_wake_all(word);
-}
-
-static int event_time(const struct ck_ec_ops *ops, struct timespec *now)
-{
-	(void)ops;
-	return clock_gettime(CLOCK_MONOTONIC, now);
-}
-
-static const struct ck_ec_ops event_ops = { .gettime = event_time,
-					    .wait32 = event_sleep,
-					    .wake32 = event_wake };
-static const struct ck_ec_mode event_mode = { .ops = &event_ops };
-
-static void *reclaim(void *arg)
-{
-	struct lfb_freelist *list = arg;
-	struct lfb_reclaimer *self = &list->reclaimer;
-	lfb_worker *worker = self->worker;
+	struct lfb_reclaimer *self = arg;
+	struct lfb_freelist *list = &self->list;
 
 	for (;;) {
-		/* Read first: whoever sets a flag after we look then changes this, and we wake. */
-		uint32_t event = ck_ec32_value(&self->event);
+		uint32_t events = lfb_event_read(&self->event);
 
 		if (atomic_load(&self->stopping))
-			return NULL;
+			return;
 		if (atomic_exchange(&self->demand, false)) {
-			LFB_COUNT_IN(worker, list->partition->index, reclaimer_wakes, 1);
-			LFB_PROBE(reclaimer_wake, list->partition->index,
-				  lfb_ring_depth(&list->ring));
-			lfb_marks_adapt(&list->marks, load_relaxed(&list->ring.head),
-					lfb_writers_needed(&list->writers));
-			lfb_freelist_refill(worker, list);
+			LFB_COUNT_IN(worker->counts, list->partition, reclaimer_wakes, 1);
+			LFB_PROBE(reclaimer_wake, list->partition, lfb_queue_depth(&list->queue));
+			lfb_marks_adapt(&list->marks, load_relaxed(&list->queue.head),
+					lfb_writers_needed(&self->writers));
+			lfb_reclaimer_refill(worker, self);
 		} else {
-			ck_ec32_wait(&self->event, &event_mode, event, NULL);
+			lfb_event_wait(&self->event, events);
 		}
 	}
 }
 
-void lfb_reclaimer_wake(struct lfb_reclaimer *reclaimer)
+/* A reclaimer can add little while its writers have a long backlog. */
+static bool wants_refill(const struct lfb_reclaimer *self)
 {
-	if (!reclaimer->worker || load_relaxed(&reclaimer->demand) ||
-	    atomic_exchange(&reclaimer->demand, true))
+	uint32_t low = load_relaxed(&self->list.marks.low);
+
+	return lfb_queue_depth(&self->list.queue) < low &&
+	       lfb_reclaimer_supply(self) < (low + load_relaxed(&self->list.marks.high) + 1) / 2;
+}
+
+void lfb_reclaimer_prompt(struct lfb_reclaimer *self)
+{
+	if (!wants_refill(self) || !self->thread || load_relaxed(&self->demand) ||
+	    atomic_exchange(&self->demand, true))
 		return;
 	LFB_PAUSE(FREELIST_RAISED_DEMAND);
-	ck_ec32_inc(&reclaimer->event, &event_mode);
+	lfb_event_signal(&self->event, 1);
 }
 
-int lfb_reclaimer_start(lfb_pool *pool, struct lfb_freelist *list)
+int lfb_reclaimer_open(struct lfb_reclaimer *self, struct lfb_reclaim *reclaim, unsigned partition)
 {
-	struct lfb_reclaimer *self = &list->reclaimer;
+	const struct lfb_frames *frames = &reclaim->residence->frames;
+	const lfb_pool_options *options = reclaim->io->options;
+	uint32_t size = lfb_partition_size(frames, partition);
 	char name[16];
-	int error = lfb_worker_open_background(pool, &self->worker);
 
-	if (error)
+	self->list.partition = partition;
+	lfb_marks_init(&self->list.marks, options, size, frames->partition_count);
+	int error = lfb_queue_open(&self->list.queue, self->list.marks.most);
+	if (error || options->no_background_threads)
 		return error;
-	ck_ec32_init(&self->event, 0);
-	snprintf(name, sizeof(name), "lfb-reclaim-%u", (uint8_t)list->partition->index);
-	error = lfb_thread_start(&self->thread, name, reclaim, list);
-	if (error) {
-		lfb_worker_close(self->worker);
-		self->worker = NULL;
-		return error;
-	}
-	lfb_place_thread(self->thread, list->partition->node);
-	pthread_getcpuclockid(self->thread, &self->cpu_clock);
-	return 0;
+	snprintf(name, sizeof(name), "lfb-reclaim-%u", (uint8_t)partition);
+	error = lfb_writers_open(&self->writers, &self->list, options->max_writers, size);
+	if (!error)
+		error = lfb_background_start(reclaim, name, serve, self, &self->thread);
+	if (!error)
+		lfb_place_thread(self->thread->thread,
+				 reclaim->residence->partitions[partition].node);
+	return error;
 }
 
-void lfb_reclaimer_stop(struct lfb_reclaimer *reclaimer)
+void lfb_reclaimer_close(struct lfb_reclaimer *self)
 {
-	if (!reclaimer->worker)
-		return;
-	atomic_store(&reclaimer->stopping, true);
-	ck_ec32_inc(&reclaimer->event, &event_mode);
-	pthread_join(reclaimer->thread, NULL);
-	lfb_worker_close(reclaimer->worker);
+	atomic_store(&self->stopping, true);
+	lfb_event_signal(&self->event, 1);
+	lfb_background_join(self->thread);
+	lfb_writers_close(&self->writers);
+	lfb_queue_close(&self->list.queue);
 }

@@ -3,24 +3,26 @@
  *
  * It evicts nothing, and claims a frame only to write it.
  */
-#include "io/writeback.h"
-#include "pool/worker.h"
-#include "reclaim/freelist.h"
+#include "reclaim/reclaimer.h"
+#include "reclaim/sweep.h"
 #include "sys/pause.h"
 
+/* Victims are delivered this many at a time. */
+#define REFILL_BATCH 32
+
 /* Victims found and not yet delivered. It claims none: the search for more may be long. */
-struct harvest {
+struct victims {
 	uint32_t clean_count, dirty_count;
-	uint32_t clean[LFB_REFILL_BATCH];
+	uint32_t clean[REFILL_BATCH];
 	struct {
 		uint32_t frame_no;
 		uint64_t seen;
-	} dirty[LFB_REFILL_BATCH];
+	} dirty[REFILL_BATCH];
 };
 
 /* Returns false if there is no point in going on for now. */
-static bool gather(lfb_worker *worker, const struct lfb_freelist *list, struct lfb_sweep *sweep,
-		   uint64_t *budget, struct harvest *harvest)
+static bool gather(struct lfb_reclaim_worker *worker, const struct lfb_reclaimer *self,
+		   struct lfb_sweep *sweep, uint64_t *budget, struct victims *victims)
 {
 	uint64_t seen;
 	uint32_t frame_no = lfb_sweep_next(worker, sweep, budget, &seen);
@@ -29,48 +31,49 @@ static bool gather(lfb_worker *worker, const struct lfb_freelist *list, struct l
 		return false;
 	if (state_phase(seen) == PHASE_EMPTY) {
 		/* Its hint may be lost. A worker will now find it before it asks for more. */
-		lfb_empties_put(worker, frame_no);
+		lfb_empties_put(worker->residence, frame_no);
 		return false;
 	}
 	/* It may be in the freelist or the backlog already; or its entry may be lost (L3). */
 	if ((seen & STATE_QUEUED) &&
-	    (!(seen & STATE_DIRTY) || lfb_writers_needed(&list->writers)) &&
+	    (!(seen & STATE_DIRTY) || lfb_writers_needed(&self->writers)) &&
 	    !lfb_sweep_tries_anyway(sweep))
 		return true;
 	if (seen & STATE_DIRTY) {
-		harvest->dirty[harvest->dirty_count].frame_no = frame_no;
-		harvest->dirty[harvest->dirty_count++].seen = seen;
-	} else if (lfb_freelist_offer(&worker->pool->frames[frame_no], seen)) {
-		harvest->clean[harvest->clean_count++] = frame_no;
+		victims->dirty[victims->dirty_count].frame_no = frame_no;
+		victims->dirty[victims->dirty_count++].seen = seen;
+	} else if (lfb_freelist_offer(&worker->frames->headers[frame_no], seen)) {
+		victims->clean[victims->clean_count++] = frame_no;
 	}
 	return true;
 }
 
 /* Whether most of the dirty victims are neighbours on disk, which one batch would merge. */
-static bool forms_runs(const lfb_pool *pool, const struct harvest *harvest)
+static bool forms_runs(const struct lfb_frames *frames, const struct victims *victims)
 {
 	uint32_t joined = 0;
 
-	for (uint32_t i = 1; i < harvest->dirty_count; i++) {
-		struct lfb_tag next = lfb_frame_tag(&pool->frames[harvest->dirty[i - 1].frame_no]);
+	for (uint32_t i = 1; i < victims->dirty_count; i++) {
+		struct lfb_tag next =
+			lfb_frame_tag(&frames->headers[victims->dirty[i - 1].frame_no]);
 
 		next.page_no++;
-		joined += lfb_frame_has(&pool->frames[harvest->dirty[i].frame_no], next);
+		joined += lfb_frame_has(&frames->headers[victims->dirty[i].frame_no], next);
 	}
-	return joined * 2 > harvest->dirty_count;
+	return joined * 2 > victims->dirty_count;
 }
 
 /* Writes the newest victim if that takes a flush of the log, so one flush serves them all. */
-static bool flush_log_once(lfb_worker *worker, struct lfb_freelist *list,
-			   const struct harvest *harvest)
+static bool flush_log_once(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self,
+			   const struct victims *victims)
 {
 	struct lfb_write_batch batch;
 	uint64_t newest_lsn = 0;
 	uint32_t newest = 0;
 
-	for (uint32_t i = 0; i < harvest->dirty_count; i++) {
+	for (uint32_t i = 0; i < victims->dirty_count; i++) {
 		uint64_t lsn =
-			load_relaxed(&worker->pool->frames[harvest->dirty[i].frame_no].last_lsn);
+			load_relaxed(&worker->frames->headers[victims->dirty[i].frame_no].last_lsn);
 
 		if (lsn > newest_lsn) {
 			newest_lsn = lsn;
@@ -78,71 +81,73 @@ static bool flush_log_once(lfb_worker *worker, struct lfb_freelist *list,
 		}
 	}
 	lfb_write_begin(&batch, LFB_WRITE_BY_RECLAIMER);
-	return lfb_log_covers(worker->pool, newest_lsn) ||
-	       lfb_write_add(worker, &batch, harvest->dirty[newest].frame_no,
-			     harvest->dirty[newest].seen) ||
-	       lfb_writers_do_without(worker, list, &batch);
+	return lfb_log_covers(worker->shared->io, newest_lsn) ||
+	       lfb_write_add(worker->io, &batch, victims->dirty[newest].frame_no,
+			     victims->dirty[newest].seen) ||
+	       lfb_writers_do_without(worker, &self->writers, &batch);
 }
 
 /* Returns false if they could not write for now. */
-static bool leave_to_writers(lfb_worker *worker, struct lfb_freelist *list,
-			     const struct harvest *harvest)
+static bool leave_to_writers(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self,
+			     const struct victims *victims)
 {
-	lfb_pool *pool = worker->pool;
-	uint32_t frames[LFB_REFILL_BATCH], count = 0;
+	uint32_t frames[REFILL_BATCH], count = 0;
 
-	if (load_relaxed(&pool->io_allowance) <= 0 || !flush_log_once(worker, list, harvest))
-		return !harvest->dirty_count;
-	for (uint32_t i = 0; i < harvest->dirty_count; i++)
-		if (lfb_freelist_offer(&pool->frames[harvest->dirty[i].frame_no],
-				       harvest->dirty[i].seen))
-			frames[count++] = harvest->dirty[i].frame_no;
-	lfb_writers_call(&list->writers, frames, count);
+	if (load_relaxed(&worker->shared->io->allowance) <= 0 ||
+	    !flush_log_once(worker, self, victims))
+		return !victims->dirty_count;
+	for (uint32_t i = 0; i < victims->dirty_count; i++)
+		if (lfb_freelist_offer(&worker->frames->headers[victims->dirty[i].frame_no],
+				       victims->dirty[i].seen))
+			frames[count++] = victims->dirty[i].frame_no;
+	lfb_writers_call(&self->writers, frames, count);
 	return true;
 }
 
 /* A victim whose rank has risen since it was found fails its claim, and is not written. */
-static bool deliver(lfb_worker *worker, struct lfb_freelist *list, const struct harvest *harvest)
+static bool deliver(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self,
+		    const struct victims *victims)
 {
 	LFB_PAUSE(RECLAIM_QUEUED);
-	lfb_freelist_push(worker, list, harvest->clean, harvest->clean_count);
-	if (lfb_writers_needed(&list->writers) && !forms_runs(worker->pool, harvest))
-		return leave_to_writers(worker, list, harvest);
-	for (uint32_t next = 0; next < harvest->dirty_count;) {
+	lfb_freelist_push(&self->list, worker->counts, victims->clean, victims->clean_count);
+	if (lfb_writers_needed(&self->writers) && !forms_runs(worker->frames, victims))
+		return leave_to_writers(worker, self, victims);
+	for (uint32_t next = 0; next < victims->dirty_count;) {
 		struct lfb_write_batch batch;
 
 		lfb_write_begin(&batch, LFB_WRITE_BY_RECLAIMER);
-		while (next < harvest->dirty_count &&
-		       lfb_write_add(worker, &batch, harvest->dirty[next].frame_no,
-				     harvest->dirty[next].seen) != -ENOBUFS)
+		while (next < victims->dirty_count &&
+		       lfb_write_add(worker->io, &batch, victims->dirty[next].frame_no,
+				     victims->dirty[next].seen) != -ENOBUFS)
 			next++;
 		if (!batch.count)
-			return next == harvest->dirty_count;
-		if (!lfb_writers_do_without(worker, list, &batch))
+			return next == victims->dirty_count;
+		if (!lfb_writers_do_without(worker, &self->writers, &batch))
 			return false;
 	}
 	return true;
 }
 
-void lfb_freelist_refill(lfb_worker *worker, struct lfb_freelist *list)
+void lfb_reclaimer_refill(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self)
 {
-	struct lfb_sweep *sweep = &worker->shares[list->partition->index].sweep;
+	struct lfb_sweep *sweep = &worker->searches[self->list.partition].sweep;
 	uint64_t budget = lfb_sweep_budget(sweep);
-	uint32_t high = load_relaxed(&list->marks.high);
-	uint32_t depth = lfb_freelist_supply(list);
+	uint32_t high = load_relaxed(&self->list.marks.high);
+	uint32_t depth = lfb_reclaimer_supply(self);
 	bool more = true;
 	/* Both may be empty, if workers have overtaken the backlog and left it stale. */
-	bool writers_behind = lfb_ring_depth(&list->writers.backlog) >= lfb_ring_depth(&list->ring);
+	bool writers_behind =
+		lfb_queue_depth(&self->writers.backlog) >= lfb_queue_depth(&self->list.queue);
 
 	for (uint32_t room = depth < high ? high - depth : 0; room && more;) {
-		struct harvest harvest = { 0 };
-		uint32_t wanted = min_u32(room, LFB_REFILL_BATCH);
+		struct victims victims = { 0 };
+		uint32_t wanted = min_u32(room, REFILL_BATCH);
 
-		while (more && harvest.clean_count + harvest.dirty_count < wanted)
-			more = gather(worker, list, sweep, &budget, &harvest);
-		more &= deliver(worker, list, &harvest);
+		while (more && victims.clean_count + victims.dirty_count < wanted)
+			more = gather(worker, self, sweep, &budget, &victims);
+		more &= deliver(worker, self, &victims);
 		room -= wanted;
 	}
-	if (writers_behind && lfb_writers_needed(&list->writers))
-		lfb_writers_hire(worker->pool, list);
+	if (writers_behind && lfb_writers_needed(&self->writers))
+		lfb_writers_hire(worker->shared, &self->writers);
 }

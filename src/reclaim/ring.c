@@ -1,117 +1,65 @@
-/*
- * ring.c - The queue behind the freelists.
- *
- * After the "naive circular queue" of Nikolaev, "A Scalable, Portable, and
- * Memory-Efficient Lock-Free FIFO Queue", DISC 2019, with batches. A cell holds a
- * value and the lap in which it was written, so one CAS both reserves and fills it,
- * and no thread ever waits for another to finish.
- *
- * R1  A position is filled only after all before it.
- * R2  A cell is refilled only after the head has passed it. So a pop whose CAS on
- *     the head succeeds read the right values.
- * R3  The tail is only a hint, at or before the first unfilled position.
- *
- * The CASes and loads are sequentially consistent: a pop sees all that came before
- * the push, and a refill comes after the reads of the pop that made room.
- */
+/* ring.c - Recycling a ring's frames. */
 #include "reclaim/ring.h"
 
-#include "sys/memory.h"
-#include "sys/pause.h"
+#include "io/writeback.h"
+#include "reclaim/reclaim.h"
 
-static uint64_t capacity_of(const struct lfb_ring *ring)
+/* No ring takes more than this share of the pool. */
+#define POOL_SHARE_DIVISOR 16
+
+void lfb_ring_init(struct lfb_ring *ring, const struct lfb_frames *frames, size_t bytes)
 {
-	return UINT64_C(1) << ring->order;
+	lfb_ring_widen(ring, frames, (uint32_t)(bytes / frames->page_size));
+	for (uint32_t i = 0; i < LFB_RING_MAX_FRAMES; i++)
+		ring->frames[i] = LFB_NO_FRAME;
 }
 
-int lfb_ring_open(struct lfb_ring *ring, uint32_t capacity)
+uint32_t lfb_ring_widen(struct lfb_ring *ring, const struct lfb_frames *frames, uint32_t size)
 {
-	*ring = (struct lfb_ring){ .order = log2_ceil(capacity) };
-	ring->cells = lfb_map(capacity_of(ring) * sizeof(*ring->cells));
-	return ring->cells ? 0 : -ENOMEM;
+	size = min_u32(size, frames->count / POOL_SHARE_DIVISOR);
+	ring->size = max_u32(ring->size, clamp_u32(size, 2, LFB_RING_MAX_FRAMES));
+	return ring->size;
 }
 
-void lfb_ring_close(struct lfb_ring *ring)
+/* Writes the oldest page, and the dirty ones behind it, which are usually its neighbours. */
+static void clean_oldest(struct lfb_reclaim_worker *worker, const struct lfb_ring *ring)
 {
-	lfb_unmap(ring->cells, capacity_of(ring) * sizeof(*ring->cells));
-}
+	struct lfb_write_batch batch;
 
-static _Atomic uint64_t *cell_at(const struct lfb_ring *ring, uint64_t position)
-{
-	return &ring->cells[position & (capacity_of(ring) - 1)];
-}
+	lfb_write_begin(&batch, LFB_WRITE_BY_RING);
+	while (batch.count < ring->size) {
+		uint32_t frame_no = ring->frames[(ring->next + batch.count) % ring->size];
+		uint64_t state = frame_no == LFB_NO_FRAME
+					 ? 0
+					 : load_relaxed(&worker->frames->headers[frame_no].state);
 
-/* Laps count from 1, so that zeroed cells are unfilled. */
-static uint32_t lap_of(const struct lfb_ring *ring, uint64_t position)
-{
-	return (uint32_t)(position >> ring->order) + 1;
-}
-
-/* Negative if @cell is not yet filled for @position, positive if it has been refilled since. */
-static int32_t laps_ahead(const struct lfb_ring *ring, uint64_t cell, uint64_t position)
-{
-	return (int32_t)((uint32_t)(cell >> 32) - lap_of(ring, position));
-}
-
-static bool comes_after(uint64_t a, uint64_t b)
-{
-	return (int64_t)(a - b) > 0;
-}
-
-uint32_t lfb_ring_push(struct lfb_ring *ring, const uint32_t *values, uint32_t count,
-		       uint64_t *retries)
-{
-	uint64_t position = atomic_load(&ring->tail), tail = position;
-	uint64_t limit = atomic_load(&ring->head) + capacity_of(ring);
-	uint32_t pushed = 0;
-
-	while (pushed < count) {
-		uint64_t cell = atomic_load(cell_at(ring, position));
-
-		if (laps_ahead(ring, cell, position) >= 0) { /* R3 */
-			tail = atomic_load(&ring->tail);
-			position = comes_after(tail, position) ? tail : position + 1;
-			continue;
-		}
-		if (!comes_after(limit, position)) { /* R2 */
-			limit = atomic_load(&ring->head) + capacity_of(ring);
-			if (!comes_after(limit, position))
-				break;
-		}
-		LFB_PAUSE(RING_FOUND_CELL);
-		if (cas(cell_at(ring, position), &cell,
-			(uint64_t)lap_of(ring, position) << 32 | values[pushed])) {
-			pushed++;
-			position++;
-			LFB_PAUSE(RING_FILLED_CELL);
-		} else {
-			++*retries;
-		}
+		if (!(state & STATE_DIRTY) || !state_still_offered(state & ~STATE_DIRTY) ||
+		    lfb_write_add(worker->io, &batch, frame_no, state))
+			break;
 	}
-	while (comes_after(position, tail) && !cas(&ring->tail, &tail, position))
-		;
-	return pushed;
+	lfb_write_back(worker->io,
+		       &batch); /* A page that fails keeps its error, and stays in the pool. */
 }
 
-uint32_t lfb_ring_pop(struct lfb_ring *ring, uint32_t *values, uint32_t count, uint64_t *retries)
+uint32_t lfb_ring_take(struct lfb_reclaim_worker *worker, struct lfb_ring *ring)
 {
-	for (;; ++*retries) {
-		uint64_t head = atomic_load(&ring->head);
-		uint32_t found = 0;
-		int32_t ahead = 0;
+	uint32_t frame_no = ring->frames[ring->next];
 
-		while (found < count) {
-			uint64_t cell = atomic_load(cell_at(ring, head + found));
+	if (frame_no == LFB_NO_FRAME)
+		return LFB_NO_FRAME;
+	struct lfb_frame *frame = &worker->frames->headers[frame_no];
+	if (load_relaxed(&frame->state) & STATE_DIRTY)
+		clean_oldest(worker, ring);
 
-			ahead = laps_ahead(ring, cell, head + found);
-			if (ahead)
-				break;
-			values[found++] = (uint32_t)cell;
-		}
-		if (!found && ahead <= 0) /* Nothing is filled from the head on (R1). */
-			return 0;
-		LFB_PAUSE(RING_READ_CELLS);
-		if (found && cas(&ring->head, &head, head + found))
-			return found;
-	}
+	uint64_t state = load_relaxed(&frame->state);
+	return state_still_offered(state) &&
+			       lfb_residence_claim(worker->residence, frame_no, state, false)
+		       ? frame_no
+		       : LFB_NO_FRAME;
+}
+
+void lfb_ring_add(struct lfb_ring *ring, uint32_t frame_no)
+{
+	ring->frames[ring->next] = frame_no;
+	ring->next = (ring->next + 1) % ring->size;
 }

@@ -1,35 +1,31 @@
-/* ring.h - A bounded, lock-free, many-producer, many-consumer FIFO of 32-bit values. */
+/*
+ * ring.h - The few frames that a worker's scan or bulk load goes round.
+ *
+ * Its pages arrive unused and QUEUED, and bulk pins leave them so. Any other use
+ * clears the bit, and the ring then leaves that page to the pool. Like a freelist,
+ * a ring holds only hints. The idea is PostgreSQL's buffer access strategies.
+ */
 #ifndef LFB_RECLAIM_RING_H
 #define LFB_RECLAIM_RING_H
 
-#include "sys/base.h"
+#include "frame/frame.h"
+
+#define LFB_RING_MAX_FRAMES 512U
+
+struct lfb_reclaim_worker;
 
 struct lfb_ring {
-	alignas(CACHE_LINE) _Atomic uint64_t *cells;
-	unsigned order; /* The capacity is 2 to this power. */
-	alignas(CACHE_LINE) _Atomic uint64_t head;
-	alignas(CACHE_LINE) _Atomic uint64_t tail;
+	uint32_t size, next;
+	uint32_t frames[LFB_RING_MAX_FRAMES];
 };
 
-/* Holds at least @capacity values. Its cells are untouched until used. */
-int lfb_ring_open(struct lfb_ring *ring, uint32_t capacity);
-void lfb_ring_close(struct lfb_ring *ring);
+void lfb_ring_init(struct lfb_ring *ring, const struct lfb_frames *frames, size_t bytes);
+/* Grows the ring toward @size, as far as a pool of this size can spare. Returns its size. */
+uint32_t lfb_ring_widen(struct lfb_ring *ring, const struct lfb_frames *frames, uint32_t size);
 
-/*
- * Both move up to @count values and return how many: fewer only if the ring was
- * full, or empty. Failed CASes are added to @retries.
- */
-uint32_t lfb_ring_push(struct lfb_ring *ring, const uint32_t *values, uint32_t count,
-		       uint64_t *retries);
-uint32_t lfb_ring_pop(struct lfb_ring *ring, uint32_t *values, uint32_t count, uint64_t *retries);
-
-/* Exact when the ring is quiet. */
-static inline uint32_t lfb_ring_depth(const struct lfb_ring *ring)
-{
-	uint64_t tail = load_relaxed(&ring->tail);
-	int64_t depth = (int64_t)(tail - load_relaxed(&ring->head));
-
-	return depth > 0 ? (uint32_t)depth : 0;
-}
+/* Evicts the ring's oldest page and returns its frame, or LFB_NO_FRAME if it cannot. */
+uint32_t lfb_ring_take(struct lfb_reclaim_worker *worker, struct lfb_ring *ring);
+/* Makes @frame_no the newest, in place of the oldest. */
+void lfb_ring_add(struct lfb_ring *ring, uint32_t frame_no);
 
 #endif

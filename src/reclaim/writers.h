@@ -9,38 +9,27 @@
 #ifndef LFB_RECLAIM_WRITERS_H
 #define LFB_RECLAIM_WRITERS_H
 
-#include <pthread.h>
-
-#include "lfbuf.h"
-#include "reclaim/ring.h"
+#include "io/writeback.h"
+#include "reclaim/background.h"
 
 #define LFB_MAX_WRITERS 256U
 
-struct lfb_freelist;
-struct lfb_write_batch;
-
-struct lfb_writer {
-	struct lfb_freelist *list;
-	lfb_worker *worker;
-	pthread_t thread;
-	clockid_t cpu_clock;
-};
-
 struct lfb_writers {
-	struct lfb_ring backlog;
-	/* The futex that idle writers sleep on. Raised after each push, and to stop them. */
-	alignas(CACHE_LINE) _Atomic uint32_t calls;
+	struct lfb_queue backlog;
+	alignas(CACHE_LINE) struct lfb_event calls; /* After each push, and to stop them. */
 	_Atomic bool stopping;
 	/* Whether writes have been sleeping, and of which kind. Relaxed: any answer is safe. */
 	_Atomic bool needed, for_direct;
 	/* Only the reclaimer adds a writer. None leaves before the pool closes. */
 	_Atomic uint32_t count;
 	uint32_t most;
-	struct lfb_writer *members;
+	struct lfb_background **members;
+	struct lfb_freelist *list;
 };
 
 /* Starts no thread. */
-int lfb_writers_open(const lfb_pool *pool, struct lfb_freelist *list);
+int lfb_writers_open(struct lfb_writers *writers, struct lfb_freelist *list, uint32_t most,
+		     uint32_t frame_count);
 /* The reclaimer must have stopped. Copes with a failed open. */
 void lfb_writers_close(struct lfb_writers *writers);
 uint64_t lfb_writers_cpu_ns(const struct lfb_writers *writers);
@@ -48,12 +37,12 @@ uint64_t lfb_writers_cpu_ns(const struct lfb_writers *writers);
 /* The rest are the reclaimer's. */
 
 /* Writes a batch itself, and learns whether writers are needed. Returns false on an error. */
-bool lfb_writers_do_without(lfb_worker *worker, struct lfb_freelist *list,
+bool lfb_writers_do_without(struct lfb_reclaim_worker *worker, struct lfb_writers *writers,
 			    struct lfb_write_batch *batch);
 /* Leaves them victims that are marked QUEUED. */
 void lfb_writers_call(struct lfb_writers *writers, const uint32_t *frames, uint32_t count);
 /* Starts more of them, if it may and can. */
-void lfb_writers_hire(lfb_pool *pool, struct lfb_freelist *list);
+void lfb_writers_hire(struct lfb_reclaim *reclaim, struct lfb_writers *writers);
 
 static inline bool lfb_writers_needed(const struct lfb_writers *writers)
 {

@@ -18,7 +18,6 @@
 
 static _Atomic unsigned plugging;
 static _Atomic uint64_t ours[MOST_DESCRIPTORS / 64];
-static _Atomic int ours_end;
 
 static int open_plug(void)
 {
@@ -68,12 +67,8 @@ int lfb_open_file(const char *path, int flags, mode_t mode)
 		moved = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	int result = moved < 0 ? -errno : moved;
 
-	if (moved >= 0 && moved < MOST_DESCRIPTORS) {
-		for (int end = atomic_load(&ours_end);
-		     end <= moved && !cas(&ours_end, &end, moved + 1);)
-			;
+	if (moved >= 0 && moved < MOST_DESCRIPTORS)
 		atomic_fetch_or(&ours[moved / 64], UINT64_C(1) << moved % 64);
-	}
 	if (moved != opened)
 		close(opened);
 	lfb_unplug_standard();
@@ -90,13 +85,16 @@ void lfb_close_file(int descriptor)
 /* The numbers stay taken, so that an inherited handle can never reach a file of the child's. */
 static void in_child(void)
 {
-	int end = atomic_exchange(&ours_end, 0), plug = end ? open_plug() : -1;
+	int plug = open_plug();
 
-	for (int each = 0; each < end; each++)
-		if (atomic_fetch_and(&ours[each / 64], ~(UINT64_C(1) << each % 64)) >> each % 64 &
-		    1)
+	for (int word = 0; word < MOST_DESCRIPTORS / 64; word++)
+		for (uint64_t bits; (bits = atomic_load(&ours[word]));) {
+			int each = word * 64 + __builtin_ctzll(bits);
+
+			atomic_store(&ours[word], bits & (bits - 1));
 			if (dup3(plug, each, O_CLOEXEC) < 0 && each != plug)
 				close(each);
+		}
 	if (plug >= 0)
 		close(plug);
 	atomic_store(&plugging, 0);

@@ -35,9 +35,9 @@
 	X(EVICT_CLAIMED)                                                                           \
 	X(EVICT_UNLINKED)                                                                          \
 	X(FRAME_FREED)                                                                             \
-	X(RING_FOUND_CELL)                                                                         \
-	X(RING_FILLED_CELL)                                                                        \
-	X(RING_READ_CELLS)                                                                         \
+	X(QUEUE_FOUND_CELL)                                                                        \
+	X(QUEUE_FILLED_CELL)                                                                       \
+	X(QUEUE_READ_CELLS)                                                                        \
 	X(FREELIST_POPPED)                                                                         \
 	X(FREELIST_RAISED_DEMAND)                                                                  \
 	X(RECLAIM_QUEUED)                                                                          \

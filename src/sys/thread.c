@@ -2,7 +2,6 @@
 #include "sys/thread.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <linux/futex.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -14,11 +13,6 @@
 void lfb_futex_wait(const void *word, uint32_t expected)
 {
 	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, NULL, NULL, 0);
-}
-
-void lfb_futex_wake_all(const void *word)
-{
-	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
 void lfb_futex_wake(const void *word, uint32_t count)

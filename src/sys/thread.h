@@ -8,9 +8,8 @@
 
 #define NS_PER_SEC UINT64_C(1000000000)
 
-/* Sleeps if the 32-bit @word still holds @expected. May return for no reason. */
+/* For event.h. The first sleeps if the 32-bit @word still holds @expected. */
 void lfb_futex_wait(const void *word, uint32_t expected);
-void lfb_futex_wake_all(const void *word);
 void lfb_futex_wake(const void *word, uint32_t count);
 /* How often this thread has gone to sleep. Being preempted does not count. */
 uint64_t lfb_thread_sleeps(void);

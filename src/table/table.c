@@ -16,14 +16,13 @@
  *     an insertion adds to the head's, and an unlinking copies a later one. So a walk
  *     ends at a link without its bit, and a miss seldom waits for a stranger's header.
  *
- * A chain's links are read and written sequentially consistently, which range.c
+ * A chain's links are read and written sequentially consistently, which fence.c
  * relies on; for loads that costs no more than acquire on x86 and Arm. The counter
  * has 32 bits: a walk is misled only if it sleeps through exactly a multiple of 2^32
  * changes of one link, and the link then names the same frame.
  */
 #include "table/table.h"
 
-#include "pool/worker.h"
 #include "sys/memory.h"
 #include "sys/pause.h"
 
@@ -32,11 +31,12 @@ static size_t hint_bytes(const struct lfb_table *table)
 	return ((size_t)table->hint_mask + 1) * sizeof(*table->hints);
 }
 
-int lfb_table_open(struct lfb_table *table, uint32_t frame_count)
+int lfb_table_open(struct lfb_table *table, const struct lfb_frames *frames)
 {
-	table->bucket_count = 2 * frame_count;
-	table->hint_mask = (uint32_t)((UINT64_C(1) << lfb_table_hint_bits(frame_count)) - 1);
-	table->frame_bits = log2_ceil((uint64_t)frame_count + 1);
+	table->headers = frames->headers;
+	table->bucket_count = 2 * frames->count;
+	table->hint_mask = (uint32_t)((UINT64_C(1) << lfb_table_hint_bits(frames->count)) - 1);
+	table->frame_bits = log2_ceil((uint64_t)frames->count + 1);
 	table->buckets = lfb_map_huge(table->bucket_count * sizeof(*table->buckets));
 	table->hints = lfb_map_huge(hint_bytes(table));
 	return table->buckets && table->hints ? 0 : -ENOMEM;
@@ -89,13 +89,13 @@ static uint32_t follow(const struct lfb_table *table, uint64_t link, uint32_t bi
 }
 
 /* Returns false if the chain changed underfoot. */
-static ALWAYS_INLINE bool try_walk(const lfb_pool *pool, struct walk *walk)
+static ALWAYS_INLINE bool try_walk(const struct lfb_table *table, struct walk *walk)
 {
 	_Atomic uint64_t *from = walk->bucket;
 	uint64_t link = walk->head = atomic_load(from);
 
-	while ((walk->found = follow(&pool->table, link, walk->bit)) != LFB_NO_FRAME) {
-		struct lfb_frame *frame = &pool->frames[walk->found];
+	while ((walk->found = follow(table, link, walk->bit)) != LFB_NO_FRAME) {
+		struct lfb_frame *frame = &table->headers[walk->found];
 
 		LFB_PAUSE(TABLE_READ_LINK);
 		uint64_t next = atomic_load(&frame->next);
@@ -126,40 +126,40 @@ static ALWAYS_INLINE bool try_walk(const lfb_pool *pool, struct walk *walk)
 
 /* Inlined, or the walk would be copied out through memory, which costs a tenth of a miss's own
  * work. */
-static ALWAYS_INLINE struct walk walk_chain(lfb_worker *worker, struct lfb_tag tag)
+static ALWAYS_INLINE struct walk walk_chain(struct lfb_table *table, struct lfb_counters *counts,
+					    struct lfb_tag tag)
 {
-	lfb_pool *pool = worker->pool;
-	struct walk walk = { .bucket = lfb_table_bucket(&pool->table, tag),
+	struct walk walk = { .bucket = lfb_table_bucket(table, tag),
 			     .tag = tag,
-			     .bit = lfb_link_bit(&pool->table, tag) };
+			     .bit = lfb_link_bit(table, tag) };
 
-	while (!try_walk(pool, &walk))
-		LFB_COUNT(worker, &pool->frames[walk.found], cas_retries);
+	while (!try_walk(table, &walk))
+		LFB_COUNT(counts, &table->headers[walk.found], cas_retries);
 	return walk;
 }
 
-uint32_t lfb_table_find(lfb_worker *worker, struct lfb_tag tag)
+uint32_t lfb_table_find(struct lfb_table *table, struct lfb_counters *counts, struct lfb_tag tag)
 {
-	return walk_chain(worker, tag).found;
+	return walk_chain(table, counts, tag).found;
 }
 
-bool lfb_table_insert(lfb_worker *worker, uint32_t frame_no)
+bool lfb_table_insert(struct lfb_table *table, struct lfb_counters *counts, uint32_t frame_no)
 {
-	struct lfb_frame *frame = &worker->pool->frames[frame_no];
+	struct lfb_frame *frame = &table->headers[frame_no];
 
 	for (;;) {
-		struct walk walk = walk_chain(worker, lfb_frame_tag(frame));
+		struct walk walk = walk_chain(table, counts, lfb_frame_tag(frame));
 
 		if (walk.found != LFB_NO_FRAME)
 			return false;
 		/* Release pairs with try_walk(): who reads this then sees the old unlinking. */
 		store_release(&frame->next, relinked(load_relaxed(&frame->next), walk.head));
-		uint64_t filter = lfb_link_filter(&worker->pool->table, walk.head) | walk.bit;
+		uint64_t filter = lfb_link_filter(table, walk.head) | walk.bit;
 		uint64_t head = relinked(walk.head, filter | (frame_no + 1)); /* T5 */
 		LFB_PAUSE(TABLE_FOUND_ABSENT);
 		if (cas(walk.bucket, &walk.head, head)) /* T3 */
 			return true;
-		LFB_COUNT(worker, frame, cas_retries);
+		LFB_COUNT(counts, frame, cas_retries);
 	}
 }
 
@@ -167,7 +167,7 @@ bool lfb_table_insert(lfb_worker *worker, uint32_t frame_no)
  * A walk for the frame's own tag does it. Reaching the end means that the frame is
  * gone (T4, T5). So does finding a successor, whose own walk must have unlinked it (T3).
  */
-void lfb_table_remove(lfb_worker *worker, uint32_t frame_no)
+void lfb_table_remove(struct lfb_table *table, struct lfb_counters *counts, uint32_t frame_no)
 {
-	walk_chain(worker, lfb_frame_tag(&worker->pool->frames[frame_no]));
+	walk_chain(table, counts, lfb_frame_tag(&table->headers[frame_no]));
 }

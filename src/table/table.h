@@ -11,19 +11,11 @@
 
 struct lfb_table {
 	_Atomic uint32_t *hints;
-	_Atomic uint64_t *buckets;
 	uint32_t hint_mask, bucket_count;
+	_Atomic uint64_t *buckets;
+	struct lfb_frame *headers;
 	uint32_t frame_bits; /* How many of a link's low bits name a frame. */
 };
-
-/* Use the high bits. The mixing is SplitMix64's, by Steele, Lea, Flood and Vigna. */
-static inline uint64_t lfb_tag_hash(struct lfb_tag tag)
-{
-	uint64_t hash = tag.file_id * UINT64_C(0x9e3779b97f4a7c15) + tag.page_no;
-
-	hash = (hash ^ hash >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-	return (hash ^ hash >> 27) * UINT64_C(0x94d049bb133111eb);
-}
 
 /* At least two hints a frame. */
 static inline unsigned lfb_table_hint_bits(uint32_t frame_count)
@@ -98,20 +90,20 @@ static inline uint32_t lfb_link_bit(const struct lfb_table *table, struct lfb_ta
 }
 
 /* At the end of a chain it fetches frame 0, so that no branch waits for the link. */
-static inline void lfb_link_prefetch(const struct lfb_table *table, const struct lfb_frame *frames,
-				     const _Atomic uint64_t *link)
+static inline void lfb_link_prefetch(const struct lfb_table *table, const _Atomic uint64_t *link)
 {
-	__builtin_prefetch(&frames[max_u32(lfb_link_frame(table, load_relaxed(link)) + 1, 1) - 1]);
+	__builtin_prefetch(
+		&table->headers[max_u32(lfb_link_frame(table, load_relaxed(link)) + 1, 1) - 1]);
 }
 
-int lfb_table_open(struct lfb_table *table, uint32_t frame_count);
+int lfb_table_open(struct lfb_table *table, const struct lfb_frames *frames);
 void lfb_table_close(struct lfb_table *table);
 
 /* The frame that held @tag at some moment during the call, or LFB_NO_FRAME. Lock-free. */
-uint32_t lfb_table_find(lfb_worker *worker, struct lfb_tag tag);
+uint32_t lfb_table_find(struct lfb_table *table, struct lfb_counters *counts, struct lfb_tag tag);
 /* Adds the caller's frame under its tag, unless another has that tag. Lock-free. */
-bool lfb_table_insert(lfb_worker *worker, uint32_t frame_no);
+bool lfb_table_insert(struct lfb_table *table, struct lfb_counters *counts, uint32_t frame_no);
 /* Returns when the caller's CLAIMED frame is out of the table, if ever it was in. Lock-free. */
-void lfb_table_remove(lfb_worker *worker, uint32_t frame_no);
+void lfb_table_remove(struct lfb_table *table, struct lfb_counters *counts, uint32_t frame_no);
 
 #endif

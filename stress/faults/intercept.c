@@ -7,7 +7,6 @@
 
 #include "support/wrap.h"
 #include "sys/memory.h"
-#include "sys/rcu.h"
 #include "sys/thread.h"
 
 WRAP(lfb_alloc);
@@ -17,7 +16,6 @@ WRAP(lfb_map);
 WRAP(lfb_map_huge);
 WRAP(lfb_unmap);
 WRAP(lfb_thread_start);
-WRAP(lfb_rcu_enter);
 WRAP(pthread_mutex_lock);
 
 struct trap allocation_trap, thread_trap;
@@ -90,12 +88,6 @@ void wrap_lfb_unmap(void *memory, size_t size)
 int wrap_lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *arg)
 {
 	return trap_springs(&thread_trap) ? -EAGAIN : real_lfb_thread_start(thread, name, run, arg);
-}
-
-uint32_t wrap_lfb_rcu_enter(struct lfb_rcu *rcu)
-{
-	blocking++;
-	return real_lfb_rcu_enter(rcu);
 }
 
 int wrap_pthread_mutex_lock(pthread_mutex_t *mutex)

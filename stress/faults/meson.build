@@ -1,7 +1,7 @@
 wrap_args = []
 foreach function : [
   'lfb_alloc', 'lfb_alloc_aligned', 'lfb_free', 'lfb_map', 'lfb_map_huge', 'lfb_unmap',
-  'lfb_thread_start', 'lfb_rcu_enter', 'pthread_mutex_lock',
+  'lfb_thread_start', 'pthread_mutex_lock',
 ]
   wrap_args += '-Wl,--wrap=' + function
 endforeach

@@ -5,7 +5,7 @@
 #include "harness/jitter.h"
 #include "harness/watchdog.h"
 #include "kit/team.h"
-#include "pool/worker.h"
+#include "pool/pool.h"
 #include "support/require.h"
 #include "sys/thread.h"
 #include "workload/steps.h"
@@ -33,10 +33,10 @@ static struct progress progress_of(const lfb_worker *worker)
 {
 	struct progress sum = { 0 };
 
-	for (unsigned i = 0; i < worker->pool->partition_count; i++) {
-		sum.hits += load_relaxed(&worker->shares[i].counters.hits);
-		sum.misses += load_relaxed(&worker->shares[i].counters.misses);
-		sum.evictions += load_relaxed(&worker->shares[i].counters.evictions);
+	for (unsigned i = 0; i < worker->pool->residence.frames.partition_count; i++) {
+		sum.hits += load_relaxed(&worker->residence.counts[i].hits);
+		sum.misses += load_relaxed(&worker->residence.counts[i].misses);
+		sum.evictions += load_relaxed(&worker->residence.counts[i].evictions);
 	}
 	return sum;
 }

@@ -6,7 +6,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic unsigned waiters;
 
-static uint32_t take_locked(lfb_worker *worker)
+static uint32_t take_locked(struct lfb_reclaim_worker *worker)
 {
 	atomic_fetch_add(&waiters, 1);
 	pthread_mutex_lock(&lock);

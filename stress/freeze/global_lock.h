@@ -2,7 +2,7 @@
 #ifndef STRESS_FREEZE_GLOBAL_LOCK_H
 #define STRESS_FREEZE_GLOBAL_LOCK_H
 
-#include "reclaim/source.h"
+#include "reclaim/reclaim.h"
 
 const struct lfb_source *global_lock_source(void);
 

@@ -50,8 +50,8 @@ static void choose_policies(void)
 static uint64_t points_of(enum role role)
 {
 	uint64_t background_only = POINT(RECLAIM_QUEUED) | POINT(WRITER_CHOSE_VICTIM);
-	uint64_t background = background_only | POINT(POLICY_READ_RANK) | POINT(RING_FOUND_CELL) |
-			      POINT(RING_FILLED_CELL) | POINT(RING_READ_CELLS) |
+	uint64_t background = background_only | POINT(POLICY_READ_RANK) | POINT(QUEUE_FOUND_CELL) |
+			      POINT(QUEUE_FILLED_CELL) | POINT(QUEUE_READ_CELLS) |
 			      POINT(WRITE_CLAIMED) | POINT(WRITE_FLUSHED_LOG) |
 			      POINT(WRITE_RETURNED) | POINT(WRITE_MARKED_FILE) |
 			      POINT(WAKE_CLEARED_SLEEPERS);

@@ -6,12 +6,12 @@
 
 /*
  * Sets each counter a few counts short of wrapping: generations, versions, futex words,
- * link counters, ring positions and laps, hands and fence turns. No page may have been
+ * link counters, queue positions and laps, hands and fence turns. No page may have been
  * pinned yet.
  */
 void age_world(struct world *world, struct rng *rng);
 
-/* Puts a new ring a lap or two before its positions and laps wrap. Returns its position. */
-uint64_t age_ring(struct lfb_ring *ring, struct rng *rng);
+/* Puts a new queue a lap or two before its positions and laps wrap. Returns its position. */
+uint64_t age_queue(struct lfb_queue *queue, struct rng *rng);
 
 #endif

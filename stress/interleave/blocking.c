@@ -14,7 +14,6 @@
 
 WRAP(lfb_futex_wait);
 WRAP(lfb_futex_wake);
-WRAP(lfb_futex_wake_all);
 WRAP(lfb_sleep);
 WRAP(lfb_thread_start);
 WRAP(pthread_join);
@@ -32,11 +31,6 @@ void wrap_lfb_futex_wake(const void *word, uint32_t count)
 {
 	if (count)
 		scheduler_wake(word);
-}
-
-void wrap_lfb_futex_wake_all(const void *word)
-{
-	scheduler_wake(word);
 }
 
 void wrap_lfb_sleep(uint64_t duration_ns)

@@ -6,7 +6,7 @@
 #include "harness/flags.h"
 #include "harness/repeat.h"
 #include "harness/watchdog.h"
-#include "interleave/ring_race.h"
+#include "interleave/queue_race.h"
 #include "interleave/scenario.h"
 #include "interleave/scheduler.h"
 #include "support/require.h"
@@ -14,7 +14,7 @@
 
 #define USUAL_SCHEDULES 5000
 #define REPLAY_EVERY 32
-#define RING_RACE_ODDS 8
+#define QUEUE_RACE_ODDS 8
 
 /* Each is 0 unless its flag is given. */
 static uint64_t schedules;
@@ -44,8 +44,8 @@ static struct history run_schedule(uint64_t seed, struct tally *tally, bool trac
 	struct rng rng = { seed };
 
 	scheduler_begin(rng_next(&rng), trace);
-	if (rng_one_in(&rng, RING_RACE_ODDS))
-		ring_race(&rng);
+	if (rng_one_in(&rng, QUEUE_RACE_ODDS))
+		queue_race(&rng);
 	else
 		scenario_run(flags_policy(seed), choose_actors(&rng), &rng, tally);
 	return scheduler_end();

@@ -9,7 +9,7 @@
 #include "harness/watchdog.h"
 #include "interleave/ageing.h"
 #include "interleave/scheduler.h"
-#include "reclaim/freelist.h"
+#include "reclaim/reclaimer.h"
 #include "support/invariants.h"
 #include "support/require.h"
 
@@ -51,7 +51,7 @@ static struct plan make_plan(const struct scenario *scenario, const char *policy
 static void crowd_pool(struct scenario *scenario, struct rng *rng)
 {
 	struct world *world = &scenario->world;
-	struct lfb_table *table = &world->pool->table;
+	struct lfb_table *table = &world->pool->residence.table;
 
 	/* Either way each array is mapped and unmapped as one small page. */
 	table->bucket_count = 1U << rng_below(rng, 5);
@@ -67,12 +67,12 @@ static void crowd_pool(struct scenario *scenario, struct rng *rng)
 /* No one waits for the background, so a wake-up that it missed would cause no deadlock. */
 static void require_demands_met(const lfb_pool *pool)
 {
-	const struct lfb_freelist *lists = pool->source_state;
+	const struct lfb_reclaimer *lists = pool->reclaim.state;
 
-	for (unsigned i = 0; i < pool->partition_count; i++) {
-		if (atomic_load(&lists[i].reclaimer.demand))
+	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
+		if (atomic_load(&lists[i].demand))
 			DIE("reclaimer %u sleeps through a request", i);
-		if (lfb_ring_depth(&lists[i].writers.backlog))
+		if (lfb_queue_depth(&lists[i].writers.backlog))
 			DIE("partition %u's writers sleep through a backlog", i);
 	}
 }
@@ -85,7 +85,7 @@ static void tease_writers(struct scenario *scenario, struct lfb_writers *writers
 {
 	lfb_pool *pool = scenario->world.pool;
 	const struct lfb_frame *pinned = scenario->ballast[0].private_frame;
-	uint32_t frame_no = (uint32_t)(pinned - pool->frames);
+	uint32_t frame_no = (uint32_t)(pinned - pool->residence.frames.headers);
 
 	for (unsigned i = 0; i < TEASES; i++) {
 		lfb_writers_call(writers, &frame_no, 1);
@@ -100,12 +100,12 @@ static void tease_writers(struct scenario *scenario, struct lfb_writers *writers
 static void start_writers(struct scenario *scenario, struct rng *rng)
 {
 	lfb_pool *pool = scenario->world.pool;
-	struct lfb_freelist *list = pool->source_state;
+	struct lfb_reclaimer *list = pool->reclaim.state;
 
 	if (!list->writers.most)
 		return;
 	list->writers.most = 1 + (uint32_t)rng_below(rng, list->writers.most);
-	lfb_writers_hire(pool, list);
+	lfb_writers_hire(&pool->reclaim, &list->writers);
 	list->writers.needed = true;
 	if (rng_one_in(rng, 2))
 		tease_writers(scenario, &list->writers);

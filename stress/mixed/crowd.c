@@ -4,7 +4,7 @@
 #include "harness/jitter.h"
 #include "harness/watchdog.h"
 #include "kit/team.h"
-#include "pool/worker.h"
+#include "pool/pool.h"
 #include "support/require.h"
 #include "sys/memory.h"
 #include "sys/thread.h"
@@ -88,7 +88,7 @@ static void disperse(struct crowd *crowd, struct outcome *outcome)
 		double operations = (double)load_relaxed(&crowd->members[i].operations);
 
 		squares += operations * operations;
-		outcome->used_io_uring |= actor->worker->queue.uring != NULL;
+		outcome->used_io_uring |= actor->worker->io.uring != NULL;
 		tally_add(&outcome->tally, &actor->tally);
 		actor_close(actor);
 		watchdog_feed();

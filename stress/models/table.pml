@@ -182,7 +182,7 @@ join:	/* lfb_frame_cancel() */
 	};
 	goto unpin;
 
-claim:	/* lfb_frame_claim() */
+claim:	/* lfb_residence_claim() */
 	atomic {
 		select (mine : 1 .. FRAMES);
 		if
@@ -223,7 +223,7 @@ insert:	/* lfb_table_insert() */
 	:: else
 	fi;
 
-drop:	/* lfb_frame_drop() */
+drop:	/* lfb_residence_drop() */
 	atomic { begin_leaving(mine, CLAIMED); purpose = DROP };
 	goto walk;
 

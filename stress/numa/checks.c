@@ -126,9 +126,9 @@ static void check_memory(const struct run *run, unsigned partitions_a_node)
 	const lfb_pool *pool = run->pool;
 	unsigned partitions[MAX_IDS] = { 0 };
 
-	for (unsigned i = 0; i < pool->partition_count; i++) {
-		REQUIRE(pool->partitions[i].node >= 0);
-		partitions[pool->partitions[i].node]++;
+	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
+		REQUIRE(pool->residence.partitions[i].node >= 0);
+		partitions[pool->residence.partitions[i].node]++;
 	}
 	for (EACH_ID(node, run->machine->nodes))
 		REQUIRE(partitions[node] ==
@@ -138,10 +138,14 @@ static void check_memory(const struct run *run, unsigned partitions_a_node)
 		/* A page of headers that two partitions share goes to the later one. */
 		uint32_t last_in_page = frame_no | (HEADERS_PER_PAGE - 1);
 
-		REQUIRE(node_of_memory(lfb_frame_data(pool, frame_no)) ==
-			lfb_partition_of(pool, frame_no)->node);
-		REQUIRE(node_of_memory(&pool->frames[frame_no]) ==
-			lfb_partition_of(pool, last_in_page)->node);
+		REQUIRE(node_of_memory(lfb_frame_data(&pool->residence.frames, frame_no)) ==
+			pool->residence
+				.partitions[lfb_partition_of(&pool->residence.frames, frame_no)]
+				.node);
+		REQUIRE(node_of_memory(&pool->residence.frames.headers[frame_no]) ==
+			pool->residence
+				.partitions[lfb_partition_of(&pool->residence.frames, last_in_page)]
+				.node);
 	}
 }
 
@@ -158,7 +162,8 @@ static int last_cpu_of(pid_t thread)
 static void check_reclaimer(const struct run *run, unsigned partition, pid_t thread)
 {
 	const struct machine *machine = run->machine;
-	id_set on_node = machine->cpus_of[run->pool->partitions[partition].node] & machine->cpus;
+	id_set on_node =
+		machine->cpus_of[run->pool->residence.partitions[partition].node] & machine->cpus;
 	lfb_stats stats;
 
 	/* It has been asked to wake, but no worker waits for it, so it may not have run yet. */
@@ -286,7 +291,8 @@ void check_unplaced(const struct machine *machine)
 	open_pool(&run);
 	load_alone(&run);
 	for (uint32_t frame_no = 0; frame_no < FRAMES; frame_no++)
-		REQUIRE(node_of_memory(lfb_frame_data(run.pool, frame_no)) == LONE_NODE);
+		REQUIRE(node_of_memory(lfb_frame_data(&run.pool->residence.frames, frame_no)) ==
+			LONE_NODE);
 	printf("partitions: %u, left to first touch\n", lfb_partition_count(run.pool));
 	REQUIRE(lfb_pool_close(run.pool) == 0);
 }

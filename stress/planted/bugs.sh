@@ -27,7 +27,7 @@ bug 'a writer does not raise the version' interleave \
 
 bug 'an eviction does not raise the version' interleave \
 	'in a valid copy: torn, or another page' \
-	'lfb_frame_bump_version(&pool->frames[frame_no]);' ''
+	'lfb_frame_bump_version(&self->frames.headers[frame_no]);' ''
 
 bug 'an eviction claims its frame without a CAS' interleave \
 	'^deadlock' \
@@ -43,7 +43,7 @@ bug 'a cleanup latch does not wait for bare pins' interleave \
 
 bug 'a waker leaves the futex word as it was' interleave \
 	'^deadlock' \
-	'atomic_fetch_add(&frame->wakeups, 1);' ''
+	'lfb_event_signal(&frame->wakeups,' 'lfb_futex_wake(&frame->wakeups,'
 
 bug 'the last sharer does not wake an upgrader' interleave \
 	'^deadlock' \
@@ -51,7 +51,7 @@ bug 'the last sharer does not wake an upgrader' interleave \
 
 bug 'a loader wakes no one' interleave \
 	'^deadlock' \
-	$'lfb_frame_wake(frame, state);\n\tif (pool->policy->admitted)' '; if (pool->policy->admitted)'
+	$'lfb_frame_wake(frame, state);\n\tif (self->ranking.policy->admitted)' '; if (self->ranking.policy->admitted)'
 
 bug 'an overtaken load is used all the same' interleave \
 	'^deadlock' \
@@ -70,8 +70,8 @@ bug 'no one helps a frozen evictor' freeze \
 	'if (leaving) {' 'if (state_phase(frame->state) == PHASE_CLAIMED && walk->found != own)
 		return false;
 	if (leaving) {' \
-	'walk_chain(worker, lfb_frame_tag(&worker->pool->frames[frame_no]));' \
-	'walk_chain(worker, lfb_frame_tag(&worker->pool->frames[own = frame_no])); own = LFB_NO_FRAME;'
+	'walk_chain(table, counts, lfb_frame_tag(&table->headers[frame_no]));' \
+	'walk_chain(table, counts, lfb_frame_tag(&table->headers[own = frame_no])); own = LFB_NO_FRAME;'
 
 bug 'links have no counter' interleave \
 	'Assertion .*next & LINK_MARK' \
@@ -91,21 +91,21 @@ bug 'two loaders of one page both win' interleave \
 
 bug "an insertion drops the rest of the chain's filter" interleave \
 	'under a latch: version' \
-	'lfb_link_filter(&worker->pool->table, walk.head) | walk.bit' 'walk.bit'
+	'lfb_link_filter(table, walk.head) | walk.bit' 'walk.bit'
 
 # ---- Freelists ----
 
 bug 'a pop moves the head without a CAS' interleave \
 	'the count of empty frames disagrees' \
-	'cas(&ring->head, &head, head + found)' '(ring->head = head + found, true)'
+	'cas(&queue->head, &head, head + found)' '(queue->head = head + found, true)'
 
-bug 'ring positions cannot wrap' interleave \
+bug 'queue positions cannot wrap' interleave \
 	'room == .* is false' \
 	'(int64_t)(a - b) > 0' 'a > b'
 
 bug 'a call to the writers leaves their futex word as it was' interleave \
 	'writers sleep through a backlog' \
-	$'return;\n\tatomic_fetch_add(&writers->calls, 1);' 'return;'
+	'lfb_event_signal(&writers->calls, count);' 'lfb_futex_wake(&writers->calls, count);'
 
 # ---- Write-back and checkpoints ----
 
@@ -117,8 +117,8 @@ bug 'the dirty bit is cleared after the I/O claim ends' interleave \
 bug 'a page looks clean before its file looks unsynced' interleave \
 	'the recovery LSN is .* yet a crash would lose' \
 	'lfb_sync_note_change(page->inode, load_relaxed(&frame->first_lsn));' \
-	'uint64_t lsn = frame->first_lsn; lfb_dirty_forget(worker->pool, page->frame_no);' \
-	$'\t\tlfb_dirty_forget(worker->pool, page->frame_no);' 'lfb_sync_note_change(page->inode, lsn);'
+	'uint64_t lsn = frame->first_lsn; lfb_dirty_forget(worker->shared->dirty, page->frame_no);' \
+	$'\t\tlfb_dirty_forget(worker->shared->dirty, page->frame_no);' 'lfb_sync_note_change(page->inode, lsn);'
 
 bug 'a page is written ahead of its log' interleave \
 	'is written, but the log ends at' \
@@ -126,7 +126,7 @@ bug 'a page is written ahead of its log' interleave \
 
 bug 'a checkpoint writes a page that is being changed' interleave \
 	'about to be written: version' \
-	'!wait_for_writer(self, frame)' 'false'
+	'wait_for_writer(self, frame);' ''
 
 bug 'pruning the dirty set hides a newly dirty page' interleave \
 	'is hidden by the dirty set' \

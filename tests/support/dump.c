@@ -47,23 +47,25 @@ void dump_pool(lfb_pool *pool, FILE *out)
 	unsigned shown = 0;
 
 	fprintf(out, "pool: %s, %u frames, %" PRId64 " empty, I/O allowance %" PRId64 "\n",
-		pool->policy->name, pool->frame_count, pool->empty_frames, pool->io_allowance);
-	for (unsigned i = 0; i < pool->partition_count; i++) {
+		pool->residence.ranking.policy->name, pool->residence.frames.count,
+		pool->residence.empty_frames, pool->io.allowance);
+	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
 		lfb_stats stats;
 
 		lfb_partition_stats(pool, i, &stats);
 		fprintf(out,
 			"  partition %u: hand %" PRIu64 ", freelist %" PRIu64 " (marks %" PRIu64
 			" to %" PRIu64 "), %" PRIu64 " evictions\n",
-			i, pool->partitions[i].hand, stats.freelist_depth, stats.low_mark,
-			stats.high_mark, stats.evictions);
+			i, pool->residence.ranking.hands[i].position, stats.freelist_depth,
+			stats.low_mark, stats.high_mark, stats.evictions);
 	}
 	for (int busy = 1; busy >= 0; busy--)
-		for (uint32_t i = 0; i < pool->frame_count && shown < MAX_FRAMES_SHOWN; i++) {
-			uint64_t state = pool->frames[i].state;
+		for (uint32_t i = 0; i < pool->residence.frames.count && shown < MAX_FRAMES_SHOWN;
+		     i++) {
+			uint64_t state = pool->residence.frames.headers[i].state;
 
 			if (state_phase(state) != PHASE_EMPTY && state_idle(state) != busy) {
-				dump_frame(&pool->frames[i], i, out);
+				dump_frame(&pool->residence.frames.headers[i], i, out);
 				shown++;
 			}
 		}

@@ -26,11 +26,11 @@ static bool has_bit(const _Atomic uint64_t *words, size_t index)
 
 static const char *check_dirtiness(lfb_pool *pool, uint32_t frame_no, bool dirty)
 {
-	const struct lfb_frame *frame = &pool->frames[frame_no];
+	const struct lfb_frame *frame = &pool->residence.frames.headers[frame_no];
 
-	if (dirty != has_bit(pool->dirty.bits, frame_no))
+	if (dirty != has_bit(pool->residence.dirty.bits, frame_no))
 		return "disagrees with the dirty set";
-	if (dirty && !has_bit(pool->dirty.summary, frame_no / (CACHE_LINE * 8)))
+	if (dirty && !has_bit(pool->residence.dirty.summary, frame_no / (CACHE_LINE * 8)))
 		return "is hidden by the dirty set's summary";
 	if (!dirty && (frame->first_lsn || frame->last_lsn || frame->write_errno))
 		return "is clean, yet has an LSN or a write error";
@@ -39,9 +39,32 @@ static const char *check_dirtiness(lfb_pool *pool, uint32_t frame_no, bool dirty
 	return NULL;
 }
 
-static const char *check_frame(lfb_pool *pool, uint32_t frame_no)
+struct search {
+	uint64_t id;
+	const struct lfb_inode *found, *fenced;
+};
+
+static void look_at_file(struct lfb_inode *inode, void *arg)
 {
-	const struct lfb_frame *frame = &pool->frames[frame_no];
+	struct search *search = arg;
+
+	if (inode->read_only.id == search->id)
+		search->found = inode;
+	if (inode->fence_turn.count % 2)
+		search->fenced = inode;
+}
+
+static struct search search_files(lfb_pool *pool, uint64_t id)
+{
+	struct search search = { .id = id };
+
+	lfb_registry_visit(&pool->files, look_at_file, &search);
+	return search;
+}
+
+static const char *check_frame(lfb_pool *pool, uint32_t frame_no, struct search *last)
+{
+	const struct lfb_frame *frame = &pool->residence.frames.headers[frame_no];
 	uint64_t state = frame->state;
 	const struct lfb_inode *inode;
 
@@ -53,10 +76,13 @@ static const char *check_frame(lfb_pool *pool, uint32_t frame_no)
 			       : check_dirtiness(pool, frame_no, false);
 	if (!state_resident(state))
 		return "is lost between two phases";
-	inode = lfb_registry_by_id(&pool->files, frame->file_id);
-	if (!inode || frame->page_no >= lfb_inode_pages(inode))
+	inode = last->found && last->id == frame->file_id
+			? last->found
+			: (*last = search_files(pool, frame->file_id)).found;
+	if (!inode || inode != pool->files.of_frame[frame_no] ||
+	    frame->page_no >= lfb_inode_pages(inode))
 		return "holds a page that no open file has";
-	if (frame->partition != lfb_partition_of(pool, frame_no)->index)
+	if (frame->partition != lfb_partition_of(&pool->residence.frames, frame_no))
 		return "names the wrong partition";
 	return check_dirtiness(pool, frame_no, state & STATE_DIRTY);
 }
@@ -64,13 +90,14 @@ static const char *check_frame(lfb_pool *pool, uint32_t frame_no)
 /* The first frame with the tag that the filters lead to (T5). The chains are known to end. */
 static uint32_t first_with_tag(lfb_pool *pool, struct lfb_tag tag)
 {
-	const struct lfb_table *table = &pool->table;
+	const struct lfb_table *table = &pool->residence.table;
 	uint32_t bit = lfb_link_bit(table, tag), frame_no;
 
 	for (uint64_t link = *lfb_table_bucket(table, tag); (link & bit) == bit;
-	     link = pool->frames[frame_no].next) {
+	     link = pool->residence.frames.headers[frame_no].next) {
 		frame_no = lfb_link_frame(table, link);
-		if (frame_no == LFB_NO_FRAME || lfb_frame_has(&pool->frames[frame_no], tag))
+		if (frame_no == LFB_NO_FRAME ||
+		    lfb_frame_has(&pool->residence.frames.headers[frame_no], tag))
 			return frame_no;
 	}
 	return LFB_NO_FRAME;
@@ -81,17 +108,20 @@ static const char *check_table(lfb_pool *pool, uint64_t resident)
 {
 	uint64_t entries = 0;
 
-	for (uint64_t bucket = 0; bucket < pool->table.bucket_count; bucket++)
-		for (uint64_t link = pool->table.buckets[bucket]; link & (LINK_TARGET | LINK_MARK);
-		     link = pool->frames[lfb_link_frame(&pool->table, link)].next) {
-			if ((link & LINK_MARK) ||
-			    lfb_link_frame(&pool->table, link) >= pool->frame_count)
+	for (uint64_t bucket = 0; bucket < pool->residence.table.bucket_count; bucket++)
+		for (uint64_t link = pool->residence.table.buckets[bucket];
+		     link & (LINK_TARGET | LINK_MARK);
+		     link = pool->residence.frames
+				    .headers[lfb_link_frame(&pool->residence.table, link)]
+				    .next) {
+			if ((link & LINK_MARK) || lfb_link_frame(&pool->residence.table, link) >=
+							  pool->residence.frames.count)
 				return COMPLAIN("chain %" PRIu64 " has a bad link", bucket);
 			if (++entries > resident)
 				return "the table has more entries than the pool has pages";
 		}
-	for (uint32_t frame_no = 0; frame_no < pool->frame_count; frame_no++) {
-		const struct lfb_frame *frame = &pool->frames[frame_no];
+	for (uint32_t frame_no = 0; frame_no < pool->residence.frames.count; frame_no++) {
+		const struct lfb_frame *frame = &pool->residence.frames.headers[frame_no];
 		uint32_t found = state_resident(frame->state)
 					 ? first_with_tag(pool, lfb_frame_tag(frame))
 					 : frame_no;
@@ -106,40 +136,39 @@ static const char *check_table(lfb_pool *pool, uint64_t resident)
 
 static const char *check_totals(lfb_pool *pool)
 {
+	const struct lfb_inode *fenced = search_files(pool, 0).fenced;
+	const lfb_worker *worker;
 	int64_t hints = 0;
 
-	for (unsigned i = 0; i < pool->partition_count; i++) {
-		const struct lfb_partition *partition = &pool->partitions[i];
+	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
+		const struct lfb_partition *partition = &pool->residence.partitions[i];
 
-		hints += lfb_ring_depth(&partition->empties);
-		if (partition->frames_used < partition->frame_count)
-			hints += (int64_t)(partition->frame_count - partition->frames_used);
+		hints += lfb_queue_depth(&partition->empties);
+		if (partition->frames_used < lfb_partition_size(&pool->residence.frames, i))
+			hints += (int64_t)(lfb_partition_size(&pool->residence.frames, i) -
+					   partition->frames_used);
 	}
-	if (pool->empty_frames != hints)
+	if (pool->residence.empty_frames != hints)
 		return "the count of empty frames disagrees with their hints";
-	if (pool->io_allowance != pool->frame_count / 4)
+	if (pool->io.allowance != pool->residence.frames.count / 4)
 		return "the I/O allowance is not whole";
-	if (lfb_roster_pins(&pool->roster) != 0)
-		return "a worker still counts a pin";
-	for (uint64_t slot = 0; slot < pool->files.slots_used; slot++) {
-		const struct lfb_inode *inode = pool->files.slots[slot];
-
-		if (inode && inode->fence_turn % 2)
-			return COMPLAIN("%.200s is still fenced", inode->path);
-	}
-	return NULL;
+	cds_list_for_each_entry (worker, &pool->workers, link)
+		if (lfb_worker_pins(worker) != 0)
+			return "a worker still counts a pin";
+	return fenced ? COMPLAIN("%.200s is still fenced", fenced->path) : NULL;
 }
 
 const char *broken_invariant(lfb_pool *pool)
 {
+	struct search last = { 0 };
 	uint64_t resident = 0;
 	const char *problem;
 
-	for (uint32_t frame_no = 0; frame_no < pool->frame_count; frame_no++) {
-		problem = check_frame(pool, frame_no);
+	for (uint32_t frame_no = 0; frame_no < pool->residence.frames.count; frame_no++) {
+		problem = check_frame(pool, frame_no, &last);
 		if (problem)
 			return COMPLAIN("frame %u %s", frame_no, problem);
-		resident += state_resident(pool->frames[frame_no].state);
+		resident += state_resident(pool->residence.frames.headers[frame_no].state);
 	}
 	problem = check_table(pool, resident);
 	return problem ? problem : check_totals(pool);

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "kit/team.h"
+
 static void *job_main(void *arg)
 {
 	struct job *job = arg;
@@ -65,32 +67,29 @@ int job_finish(struct job *job)
 	return result;
 }
 
-struct crowd {
-	pthread_barrier_t start;
-	int (*run)(struct job *job);
-	void *arg;
-};
-
-static int run_with_crowd(struct job *job)
+static void run_member(struct team *team, void *arg)
 {
-	struct crowd *crowd = job->arg;
+	struct job *job = arg;
 
-	job->arg = crowd->arg;
-	pthread_barrier_wait(&crowd->start);
-	return crowd->run(job);
+	team_meet(team);
+	assert_ok(job->run(job));
 }
 
 void run_jobs(unsigned count, int (*run)(struct job *job), void *arg)
 {
-	struct crowd crowd = { .run = run, .arg = arg };
-	struct job **jobs = calloc(count, sizeof(*jobs));
+	struct job *jobs = calloc(count, sizeof(*jobs));
 
-	REQUIRE(jobs && pthread_barrier_init(&crowd.start, NULL, count) == 0);
+	REQUIRE(jobs);
+	for (unsigned i = 0; i < count; i++) {
+		jobs[i] = (struct job){ run, .page_no = i, .arg = arg };
+		assert_ok(lfb_worker_open(rig.pool, &jobs[i].worker));
+	}
+	struct team *team = team_start("job", count, run_member, jobs, sizeof(*jobs));
+	REQUIRE(team);
+	team_meet(team);
+	team_join(team);
 	for (unsigned i = 0; i < count; i++)
-		jobs[i] = job_start(run_with_crowd, .page_no = i, .arg = &crowd);
-	for (unsigned i = 0; i < count; i++)
-		assert_ok(job_finish(jobs[i]));
-	pthread_barrier_destroy(&crowd.start);
+		assert_ok(lfb_worker_close(jobs[i].worker));
 	free(jobs);
 }
 

@@ -8,8 +8,8 @@
 #ifndef LFB_POLICY_ADAPTIVE_HISTORY_H
 #define LFB_POLICY_ADAPTIVE_HISTORY_H
 
+#include "frame/frame.h"
 #include "sys/memory.h"
-#include "table/table.h"
 
 #define HISTORY_SLOTS_PER_FRAME 4U
 #define HISTORY_TIME_MASK 0xfffU

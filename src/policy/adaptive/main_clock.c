@@ -2,8 +2,8 @@
  * main_clock.c - The clock over one partition's frames that are not on probation.
  *
  * A hit may not write the time, so the hand writes it for each page that it finds FRESH.
- * That is later than the truth, which favours the page already here. The hand is not the
- * partition's own, which moves in batches, because a challenge must leave it on the loser.
+ * That is later than the truth, which favours the page already here. The hand moves one frame
+ * at a time, and not in batches, because a challenge must leave it on the loser.
  */
 #include "policy/adaptive/main_clock.h"
 
@@ -15,11 +15,11 @@
 
 enum verdict { ON_PROBATION, STAYS, IS_VICTIM };
 
-static enum verdict age(lfb_pool *pool, const struct queues *queues, uint32_t frame_no,
+static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues, uint32_t frame_no,
 			uint64_t *seen)
 {
-	struct adaptive *self = pool->policy_state;
-	struct lfb_frame *frame = &pool->frames[frame_no];
+	struct adaptive *self = ranking->state;
+	struct lfb_frame *frame = &ranking->frames.headers[frame_no];
 	struct note *note = &self->notes[frame_no];
 	uint64_t state = *seen = load_relaxed(&frame->state);
 	unsigned rank = state_rank(state);
@@ -33,48 +33,39 @@ static enum verdict age(lfb_pool *pool, const struct queues *queues, uint32_t fr
 	if (state_usage(state) == 0)
 		return IS_VICTIM;
 	if (rank & PROBATION)
-		lfb_probation_promote(pool, frame_no, state);
+		lfb_probation_promote(ranking, frame_no, state);
 	else if (set_rank(frame, state, state_usage(state) - 1) && rank & FRESH)
 		store_relaxed(&note->used_at, load_relaxed(&self->now));
 	return STAYS;
 }
 
-static uint32_t after(const struct queues *queues, uint32_t frame_no)
+uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues, uint64_t *seen)
 {
-	uint32_t first = queues->partition->first_frame;
+	uint32_t frame_no = lfb_hand_advance(queues->hand, 1);
 
-	return frame_no + 1 - first < queues->partition->frame_count ? frame_no + 1 : first;
+	return age(ranking, queues, frame_no, seen) == IS_VICTIM ? frame_no : LFB_NO_FRAME;
 }
 
-uint32_t lfb_main_clock_step(lfb_pool *pool, struct queues *queues, uint64_t *seen)
+bool lfb_main_clock_challenge(struct lfb_ranking *ranking, struct queues *queues, uint32_t ticks)
 {
-	uint32_t frame_no = load_relaxed(&queues->hand);
-
-	while (!cas_relaxed(&queues->hand, &frame_no, after(queues, frame_no)))
-		;
-	return age(pool, queues, frame_no, seen) == IS_VICTIM ? frame_no : LFB_NO_FRAME;
-}
-
-bool lfb_main_clock_challenge(lfb_pool *pool, struct queues *queues, uint32_t ticks)
-{
-	const struct adaptive *self = pool->policy_state;
-	uint32_t start = load_relaxed(&queues->hand), hand = start;
+	const struct adaptive *self = ranking->state;
+	uint64_t start = load_relaxed(&queues->hand->position);
+	uint32_t frame_no = lfb_hand_frame(queues->hand, start), frames = 0;
 	enum verdict verdict = STAYS;
 	bool won = false;
 
-	for (unsigned frames = 0, pages = 0;
+	for (unsigned pages = 0;
 	     verdict != IS_VICTIM && pages < CHALLENGE_PAGES && frames < CHALLENGE_FRAMES;
 	     frames++) {
-		uint32_t used_at = load_relaxed(&self->notes[hand].used_at);
+		uint32_t used_at = load_relaxed(&self->notes[frame_no].used_at);
 		uint64_t seen;
 
-		verdict = age(pool, queues, hand, &seen);
+		verdict = age(ranking, queues, frame_no, &seen);
 		pages += verdict != ON_PROBATION;
 		won = verdict == IS_VICTIM && load_relaxed(&self->now) - used_at > ticks;
-		if (!won)
-			hand = after(queues, hand);
+		frame_no = lfb_hand_after(queues->hand, frame_no);
 	}
-	if (hand != start)
-		cas_relaxed(&queues->hand, &start, hand);
+	if (frames > won)
+		cas_relaxed(&queues->hand->position, &start, start + frames - won);
 	return won;
 }

@@ -5,9 +5,9 @@
 #include "policy/adaptive/parts.h"
 
 /* Moves the hand over one frame, whose word goes in @seen. Returns it if it should go. */
-uint32_t lfb_main_clock_step(lfb_pool *pool, struct queues *queues, uint64_t *seen);
+uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues, uint64_t *seen);
 
 /* A3. Whether the hand soon comes to a victim that has been unused for more than @ticks. */
-bool lfb_main_clock_challenge(lfb_pool *pool, struct queues *queues, uint32_t ticks);
+bool lfb_main_clock_challenge(struct lfb_ranking *ranking, struct queues *queues, uint32_t ticks);
 
 #endif

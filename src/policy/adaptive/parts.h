@@ -10,8 +10,7 @@
 
 #include "policy/adaptive/history.h"
 #include "policy/adaptive/target.h"
-#include "pool/pool.h"
-#include "reclaim/partition.h"
+#include "policy/policy.h"
 #include "sys/pause.h"
 
 /* A rank in the main clock is a count, and whether it was hit since the hand last came. */
@@ -32,14 +31,12 @@ struct note {
 struct queues {
 	alignas(CACHE_LINE) _Atomic uint32_t *slots; /* Frame numbers, by ticket. */
 	uint32_t slot_mask;
-	const struct lfb_partition *partition;
+	struct lfb_hand *hand;
 
 	/* Tickets from head to tail are on probation. Every miss writes this line. */
 	alignas(CACHE_LINE) _Atomic uint32_t head;
 	_Atomic uint32_t first_young, tail;
 	_Atomic int64_t drift; /* Moves of the target that wait for the next tick. */
-
-	alignas(CACHE_LINE) _Atomic uint32_t hand; /* A frame number. */
 };
 
 struct adaptive {
@@ -57,11 +54,11 @@ struct adaptive {
 	struct queues queues[];
 };
 
-static inline struct queues *queues_of(const lfb_pool *pool, uint32_t frame_no)
+static inline struct queues *queues_of(const struct lfb_ranking *ranking, uint32_t frame_no)
 {
-	struct adaptive *self = pool->policy_state;
+	struct adaptive *self = ranking->state;
 
-	return &self->queues[load_relaxed(&pool->frames[frame_no].partition)];
+	return &self->queues[load_relaxed(&ranking->frames.headers[frame_no].partition)];
 }
 
 static inline bool set_rank(struct lfb_frame *frame, uint64_t seen, unsigned rank)

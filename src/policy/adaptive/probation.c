@@ -18,8 +18,7 @@ static size_t slot_bytes(const struct queues *queues)
 
 int lfb_probation_open(struct queues *queues)
 {
-	queues->slot_mask =
-		(uint32_t)((UINT64_C(1) << log2_ceil(queues->partition->frame_count)) - 1);
+	queues->slot_mask = (uint32_t)((UINT64_C(1) << log2_ceil(queues->hand->frame_count)) - 1);
 	queues->slots = lfb_map(slot_bytes(queues));
 	return queues->slots ? 0 : -ENOMEM;
 }
@@ -34,46 +33,47 @@ static _Atomic uint32_t *slot_of(const struct queues *queues, uint32_t ticket)
 	return &queues->slots[ticket & queues->slot_mask];
 }
 
-static void prefetch_holder(const lfb_pool *pool, const struct queues *queues, uint32_t ticket)
+static void prefetch_holder(const struct lfb_ranking *ranking, const struct queues *queues,
+			    uint32_t ticket)
 {
-	const struct adaptive *self = pool->policy_state;
+	const struct adaptive *self = ranking->state;
 	uint32_t frame_no = load_relaxed(slot_of(queues, ticket));
 
-	__builtin_prefetch(&pool->frames[frame_no], 1);
+	__builtin_prefetch(&ranking->frames.headers[frame_no], 1);
 	__builtin_prefetch(&self->notes[frame_no]);
 }
 
 /* The frame whose page is on probation with this ticket, and its word; or LFB_NO_FRAME. */
-static uint32_t find_holder(const lfb_pool *pool, const struct queues *queues, uint32_t ticket,
-			    uint64_t *seen)
+static uint32_t find_holder(const struct lfb_ranking *ranking, const struct queues *queues,
+			    uint32_t ticket, uint64_t *seen)
 {
-	const struct adaptive *self = pool->policy_state;
+	const struct adaptive *self = ranking->state;
 	uint32_t frame_no = load_relaxed(slot_of(queues, ticket));
 
-	*seen = load_relaxed(&pool->frames[frame_no].state);
+	*seen = load_relaxed(&ranking->frames.headers[frame_no].state);
 	if (state_resident(*seen) && state_rank(*seen) & PROBATION &&
 	    load_relaxed(&self->notes[frame_no].ticket) == ticket &&
-	    queues_of(pool, frame_no) == queues)
+	    queues_of(ranking, frame_no) == queues)
 		return frame_no;
 	return LFB_NO_FRAME;
 }
 
 /* This CAS alone is retried, since a hot page that stayed YOUNG would be evicted. */
-static void come_of_age(lfb_pool *pool, const struct queues *queues, uint32_t ticket)
+static void come_of_age(struct lfb_ranking *ranking, const struct queues *queues, uint32_t ticket)
 {
 	uint32_t frame_no;
 	uint64_t seen;
 
 	do
-		frame_no = find_holder(pool, queues, ticket, &seen);
+		frame_no = find_holder(ranking, queues, ticket, &seen);
 	while (frame_no != LFB_NO_FRAME && (state_rank(seen) & YOUNG) == YOUNG &&
-	       !set_rank(&pool->frames[frame_no], seen, PROBATION | state_usage(seen)));
+	       !set_rank(&ranking->frames.headers[frame_no], seen, PROBATION | state_usage(seen)));
 }
 
 /* A2. Pages come of age several at a time, so that their cache misses overlap. */
-static void ripen(lfb_pool *pool, struct queues *queues, uint32_t tail)
+static void age_the_youngest(struct lfb_ranking *ranking, struct queues *queues, uint32_t tail)
 {
-	const struct adaptive *self = pool->policy_state;
+	const struct adaptive *self = ranking->state;
 	uint32_t young = min_u32(lfb_target_pages(&self->target) / 2, YOUNGEST_PAGES);
 	uint32_t waiting = tail - load_relaxed(&queues->first_young);
 
@@ -83,24 +83,24 @@ static void ripen(lfb_pool *pool, struct queues *queues, uint32_t tail)
 	uint32_t first = tail - min_u32(waiting, 2 * YOUNGEST_PAGES), end = tail - young;
 	store_relaxed(&queues->first_young, end);
 	for (uint32_t ticket = first; ticket != end; ticket++)
-		prefetch_holder(pool, queues, ticket);
+		prefetch_holder(ranking, queues, ticket);
 	for (uint32_t ticket = first; ticket != end; ticket++)
-		come_of_age(pool, queues, ticket);
+		come_of_age(ranking, queues, ticket);
 }
 
-void lfb_probation_push(lfb_pool *pool, struct queues *queues, uint32_t frame_no)
+void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, uint32_t frame_no)
 {
-	struct adaptive *self = pool->policy_state;
+	struct adaptive *self = ranking->state;
 	uint32_t ticket = add_relaxed(&queues->tail, 1);
 
 	LFB_PAUSE(POLICY_READ_RANK);
 	store_relaxed(&self->notes[frame_no].ticket, ticket);
 	store_relaxed(slot_of(queues, ticket), frame_no);
-	ripen(pool, queues, ticket + 1);
+	age_the_youngest(ranking, queues, ticket + 1);
 }
 
-bool lfb_probation_pop(lfb_pool *pool, struct queues *queues, uint32_t least, uint32_t *frame_no,
-		       uint64_t *seen)
+bool lfb_probation_pop(struct lfb_ranking *ranking, struct queues *queues, uint32_t least,
+		       uint32_t *frame_no, uint64_t *seen)
 {
 	uint32_t ticket = load_relaxed(&queues->head);
 
@@ -108,16 +108,17 @@ bool lfb_probation_pop(lfb_pool *pool, struct queues *queues, uint32_t least, ui
 		if ((int32_t)(load_relaxed(&queues->tail) - ticket) < (int32_t)least)
 			return false;
 	} while (!cas_relaxed(&queues->head, &ticket, ticket + 1));
-	prefetch_holder(pool, queues, ticket + PREFETCH_TICKETS);
-	*frame_no = find_holder(pool, queues, ticket, seen);
+	prefetch_holder(ranking, queues, ticket + PREFETCH_TICKETS);
+	*frame_no = find_holder(ranking, queues, ticket, seen);
 	return true;
 }
 
-void lfb_probation_promote(lfb_pool *pool, uint32_t frame_no, uint64_t seen)
+void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t seen)
 {
-	struct adaptive *self = pool->policy_state;
+	struct adaptive *self = ranking->state;
 	unsigned count = state_usage(seen) == HIT ? 1 : 0;
 
-	if (set_rank(&pool->frames[frame_no], seen, count) && state_usage(seen) != UNUSED)
+	if (set_rank(&ranking->frames.headers[frame_no], seen, count) &&
+	    state_usage(seen) != UNUSED)
 		store_relaxed(&self->notes[frame_no].used_at, load_relaxed(&self->now));
 }

@@ -11,7 +11,6 @@
 #include "policy/policy.h"
 #include "pool/pool.h"
 #include "process.h"
-#include "reclaim/freelist.h"
 #include "support/wrap.h"
 
 static void run_with_standard_descriptors_closed(void)
@@ -214,13 +213,14 @@ TEST(the_limit_on_file_size_gives_an_error_and_no_signal)
 
 /* ---- The pool's own parts ---- */
 
-static uint32_t nominate_strangers(lfb_pool *pool, struct lfb_sweep *sweep, uint64_t *seen)
+static uint32_t nominate_strangers(struct lfb_ranking *ranking, struct lfb_sweep *sweep,
+				   uint64_t *seen)
 {
 	static uint32_t calls;
 
 	(void)sweep;
 	*seen = STATE_RESIDENT;
-	return calls++ % 2 ? pool->frame_count : UINT32_MAX - 1;
+	return calls++ % 2 ? ranking->frames.count : UINT32_MAX - 1;
 }
 
 TEST(a_nominee_that_is_no_frame_is_passed_over)
@@ -228,8 +228,8 @@ TEST(a_nominee_that_is_no_frame_is_passed_over)
 	const struct lfb_policy wild = { .name = "wild", .nominate = nominate_strangers };
 
 	rig_open(.frames = 16);
-	const struct lfb_policy *own = rig.pool->policy;
-	rig.pool->policy = &wild;
+	const struct lfb_policy *own = rig.pool->residence.ranking.policy;
+	rig.pool->residence.ranking.policy = &wild;
 	read_range(0, 20);
-	rig.pool->policy = own;
+	rig.pool->residence.ranking.policy = own;
 }

@@ -11,20 +11,20 @@ static bool expected[FRAMES];
 
 static void mark(uint32_t frame_no)
 {
-	lfb_dirty_mark(rig.pool, &rig.pool->frames[frame_no], 0);
+	lfb_dirty_mark(&rig.pool->residence.dirty, &rig.pool->residence.frames.headers[frame_no],
+		       0);
 	expected[frame_no] = true;
 }
 
 static void forget(uint32_t frame_no)
 {
-	lfb_dirty_forget(rig.pool, frame_no);
-	rig.pool->frames[frame_no].state &= ~STATE_DIRTY;
+	lfb_dirty_forget(&rig.pool->residence.dirty, frame_no);
+	rig.pool->residence.frames.headers[frame_no].state &= ~STATE_DIRTY;
 	expected[frame_no] = false;
 }
 
-static int note_visit(lfb_pool *pool, uint32_t frame_no, void *visited)
+static int note_visit(void *visited, uint32_t frame_no)
 {
-	(void)pool;
 	assert_false(((bool *)visited)[frame_no]);
 	((bool *)visited)[frame_no] = true;
 	return 0;
@@ -35,13 +35,13 @@ static void assert_members(void)
 	static bool visited[FRAMES];
 
 	memset(visited, 0, sizeof(visited));
-	assert_ok(lfb_dirty_scan(rig.pool, 0, note_visit, visited));
+	assert_ok(lfb_dirty_scan(&rig.pool->residence.dirty, 0, note_visit, visited));
 	assert_true(memcmp(visited, expected, sizeof(visited)) == 0);
 }
 
-static int stop_at_once(lfb_pool *pool, uint32_t frame_no, void *arg)
+static int stop_at_once(void *arg, uint32_t frame_no)
 {
-	(void)pool, (void)arg;
+	(void)arg;
 	return (int)frame_no;
 }
 
@@ -60,8 +60,8 @@ TEST(a_scan_visits_each_member_once)
 	for (size_t i = 0; i < COUNT_OF(frames); i++)
 		forget(frames[i]);
 	assert_members();
-	for (size_t word = 0; word < rig.pool->dirty.summary_words; word++)
-		assert_int_equal(rig.pool->dirty.summary[word], 0);
+	for (size_t word = 0; word < rig.pool->residence.dirty.summary_words; word++)
+		assert_int_equal(rig.pool->residence.dirty.summary[word], 0);
 }
 
 TEST(a_visitor_can_end_the_scan)
@@ -69,7 +69,7 @@ TEST(a_visitor_can_end_the_scan)
 	rig_open(.frames = 2048, .pages = 1);
 	mark(7);
 	mark(2000);
-	assert_int_equal(lfb_dirty_scan(rig.pool, 0, stop_at_once, NULL), 7);
+	assert_int_equal(lfb_dirty_scan(&rig.pool->residence.dirty, 0, stop_at_once, NULL), 7);
 	forget(7);
 	forget(2000);
 }
@@ -77,7 +77,7 @@ TEST(a_visitor_can_end_the_scan)
 static int scanning(struct job *job)
 {
 	(void)job;
-	return lfb_dirty_scan(rig.pool, 0, stop_at_once, NULL);
+	return lfb_dirty_scan(&rig.pool->residence.dirty, 0, stop_at_once, NULL);
 }
 
 static int marking(struct job *job)

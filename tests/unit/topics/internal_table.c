@@ -16,7 +16,7 @@ static struct lfb_tag tag_of(uint64_t page_no)
 
 static uint32_t find(uint64_t page_no)
 {
-	return lfb_table_find(rig.worker, tag_of(page_no));
+	return lfb_residence_find(&rig.worker->residence, tag_of(page_no));
 }
 
 /* Opens a pool, and loads the first @loaded pages of chain[]. The last is at the head. */
@@ -25,7 +25,7 @@ static void open_with_chain(size_t loaded)
 	const struct lfb_table *table;
 
 	rig_open(.frames = 16, .pages = 500);
-	table = &rig.pool->table;
+	table = &rig.pool->residence.table;
 	for (uint64_t page_no = 0, found = 0; found < CHAIN; page_no++)
 		if (lfb_table_bucket(table, tag_of(page_no)) == lfb_table_bucket(table, tag_of(0)))
 			chain[found++] = page_no;
@@ -40,7 +40,7 @@ static void drop(uint64_t page_no)
 
 static int finding(struct job *job)
 {
-	return lfb_table_find(job->worker, tag_of(job->page_no)) != LFB_NO_FRAME;
+	return lfb_residence_find(&job->worker->residence, tag_of(job->page_no)) != LFB_NO_FRAME;
 }
 
 static int dropping(struct job *job)
@@ -51,10 +51,10 @@ static int dropping(struct job *job)
 static int evicting(struct job *job)
 {
 	struct lfb_frame *frame = job->arg;
-	uint32_t frame_no = lfb_frame_number(rig.pool, frame);
+	uint32_t frame_no = lfb_frame_number(&rig.pool->residence.frames, frame);
 
-	assert_true(lfb_frame_claim(job->worker, frame_no, frame->state, true));
-	lfb_frame_drop(job->worker, frame_no);
+	assert_true(lfb_residence_claim(&job->worker->residence, frame_no, frame->state, true));
+	lfb_residence_drop(&job->worker->residence, frame_no);
 	return 0;
 }
 
@@ -80,12 +80,12 @@ TEST(a_miss_looks_at_no_header_that_the_filter_rules_out)
 	size_t other = 1;
 
 	open_with_chain(1);
-	table = &rig.pool->table;
+	table = &rig.pool->residence.table;
 	while (lfb_link_bit(table, tag_of(chain[other])) == lfb_link_bit(table, tag_of(chain[0])))
 		assert_true(++other < CHAIN);
 
 	/* A walk that looked would be fooled. */
-	frame = &rig.pool->frames[find(chain[0])];
+	frame = &rig.pool->residence.frames.headers[find(chain[0])];
 	frame->page_no = chain[other];
 	assert_int_equal(find(chain[other]), LFB_NO_FRAME);
 	frame->page_no = chain[0];
@@ -112,7 +112,7 @@ TEST(a_filter_of_any_width_leaves_the_rest_of_the_link_alone)
 TEST(a_pool_too_large_for_filters_finds_its_pages)
 {
 	open_with_chain(0);
-	rig.pool->table.frame_bits = LINK_TARGET_BITS;
+	rig.pool->residence.table.frame_bits = LINK_TARGET_BITS;
 	for (size_t i = 0; i < CHAIN; i++)
 		read_page(chain[i]);
 	drop(chain[2]);
@@ -187,12 +187,13 @@ TEST(a_wrong_hint_is_harmless)
 	for (uint64_t hint = 0; hint <= UINT32_MAX; hint += hint < 17 ? 1 : hint) {
 		lfb_view view;
 
-		lfb_table_set_hint(&rig.pool->table, tag, (uint32_t)hint);
+		lfb_table_set_hint(&rig.pool->residence.table, tag, (uint32_t)hint);
 		assert_int_equal(read_page(chain[1]), 1);
-		lfb_table_set_hint(&rig.pool->table, tag, (uint32_t)hint);
+		lfb_table_set_hint(&rig.pool->residence.table, tag, (uint32_t)hint);
 		assert_ok(lfb_view_begin(rig.worker, rig.file, chain[1], &view));
 		assert_ptr_equal(view.data,
-				 lfb_frame_data(rig.pool, lfb_table_hint(&rig.pool->table, tag)));
+				 lfb_frame_data(&rig.pool->residence.frames,
+						lfb_table_hint(&rig.pool->residence.table, tag)));
 	}
 	assert_int_equal(stats().misses, CHAIN);
 }
@@ -211,12 +212,12 @@ static void wrap_generation_under(int (*run)(struct job *job), enum lfb_pause_po
 	uint64_t seen;
 
 	open_with_chain(1);
-	frame = &rig.pool->frames[find(0)];
+	frame = &rig.pool->residence.frames.headers[find(0)];
 	seen = frame->state;
 	job = job_start(run, 0, .version = 1, .stops = true, .stop_point = point);
 	assert_ok(job_finish(job_start(evicting, .arg = frame)));
 	read_page(1);
-	assert_ptr_equal(&rig.pool->frames[find(1)], frame);
+	assert_ptr_equal(&rig.pool->residence.frames.headers[find(1)], frame);
 	frame->state = seen; /* As a full circle of reuses would leave it. */
 	assert_ok(job_finish(job));
 	assert_true(is_resident(1));
@@ -259,7 +260,7 @@ TEST(the_invariant_checker_notices_damage)
 	uint64_t state;
 
 	open_with_chain(3);
-	frame = &rig.pool->frames[find(chain[1])];
+	frame = &rig.pool->residence.frames.headers[find(chain[1])];
 	state = frame->state;
 	assert_noticed(&frame->state, state + STATE_PIN, "pin");
 	assert_noticed(&frame->state, state | STATE_DIRTY, "dirty set");
@@ -268,6 +269,6 @@ TEST(the_invariant_checker_notices_damage)
 	assert_noticed(&frame->page_no, chain[0], "same page");
 	assert_noticed(&frame->page_no, rig.pages, "no open file");
 	assert_noticed(&frame->next, 0, "missing");
-	assert_noticed(&frame->next, frame->next & lfb_link_frame_mask(&rig.pool->table),
+	assert_noticed(&frame->next, frame->next & lfb_link_frame_mask(&rig.pool->residence.table),
 		       "missing");
 }

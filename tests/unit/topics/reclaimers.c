@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "freelist/marks.h"
 #include "job.h"
-#include "reclaim/marks.h"
 
 #define MARKS .pool = { .low_mark = 8, .high_mark = 16 }
 

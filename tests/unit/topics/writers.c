@@ -5,7 +5,7 @@
 
 #include "job.h"
 #include "pool/pool.h"
-#include "reclaim/freelist.h"
+#include "reclaim/reclaimer.h"
 #include "sys/thread.h"
 
 #define FRAMES 256
@@ -39,9 +39,9 @@ static int delay_write(void *arg, const struct disk_call *call)
 	return load.failing ? -EIO : 0;
 }
 
-static struct lfb_freelist *freelist(void)
+static struct lfb_reclaimer *freelist(void)
 {
-	return rig.pool->source_state;
+	return rig.pool->reclaim.state;
 }
 
 static void open_on(bool slow_disk, unsigned max_writers)

@@ -1,0 +1,26 @@
+/* marks.h - A freelist's water marks, and how they follow the workload. */
+#ifndef LFB_FREELIST_MARKS_H
+#define LFB_FREELIST_MARKS_H
+
+#include "lfbuf.h"
+#include "sys/base.h"
+
+/* All relaxed: a stale mark costs a little speed and nothing else. */
+struct lfb_marks {
+	/* Written by the reclaimer. */
+	alignas(CACHE_LINE) _Atomic uint32_t low, high;
+	uint32_t least, most; /* Bounds on the high mark; equal if it is fixed. */
+	uint32_t ample;	      /* As far as it rises unless the list runs dry. */
+
+	/* What workers have met since the marks were last judged. */
+	alignas(CACHE_LINE) _Atomic uint32_t touched;
+	_Atomic bool ran_dry;
+	uint64_t judged_at; /* The reclaimer's own. */
+};
+
+void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
+		    unsigned partitions);
+/* @popped is how many entries have ever left the freelist. */
+void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, bool writes_sleep);
+
+#endif

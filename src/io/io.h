@@ -1,0 +1,71 @@
+/* io.h - What reads and write-backs share: a limit on the frames that they hold, and the log. */
+#ifndef LFB_IO_IO_H
+#define LFB_IO_IO_H
+
+#include "file/error.h"
+#include "file/registry.h"
+#include "frame/dirty.h"
+#include "io/staging.h"
+
+struct lfb_io {
+	const lfb_pool_options *options;
+	const struct lfb_frames *frames;
+	struct lfb_dirty_set *dirty;
+	const struct lfb_registry *files;
+
+	/* How many more frames streams and batched writes may hold. Relaxed: it guards no data. */
+	alignas(CACHE_LINE) _Atomic int64_t allowance;
+	alignas(CACHE_LINE) _Atomic uint64_t durable_lsn;
+	_Atomic bool has_log; /* There is a flush_log(), or lfb_log_durable() has been called. */
+	alignas(CACHE_LINE) struct lfb_staging staging;
+};
+
+struct lfb_io_worker {
+	struct lfb_io *shared;
+	struct lfb_counters *counts;
+	struct lfb_error *error;
+	char *staging_page; /* Room for one stamped copy, if the pool has that hook. */
+	int write_error;    /* The last in the write-back under way. */
+
+	/* See pending.h. */
+	struct lfb_uring *uring; /* NULL if there is none. */
+	bool tried_uring;
+	uint32_t pending;
+};
+
+int lfb_io_open(struct lfb_io *io, struct lfb_dirty_set *dirty, const struct lfb_registry *files);
+void lfb_io_close(struct lfb_io *io);
+int lfb_io_worker_open(struct lfb_io_worker *worker, struct lfb_io *shared,
+		       struct lfb_counters *counts, struct lfb_error *error);
+void lfb_io_worker_close(struct lfb_io_worker *worker);
+
+void lfb_log_note_durable(struct lfb_io *io, uint64_t lsn);
+
+/* Acquire pairs with lfb_log_note_durable(), so the log's write comes before the page's. */
+static inline bool lfb_log_covers(const struct lfb_io *io, uint64_t lsn)
+{
+	return !load_acquire(&io->has_log) || lsn <= load_acquire(&io->durable_lsn);
+}
+
+/* Whether the page is ahead of a log that only the host can flush. */
+static inline bool lfb_log_holds_back(const struct lfb_io *io, const struct lfb_frame *frame)
+{
+	return !io->options->flush_log && !lfb_log_covers(io, load_relaxed(&frame->last_lsn));
+}
+
+static inline bool lfb_io_reserve_frame(struct lfb_io *io)
+{
+	int64_t left = load_relaxed(&io->allowance);
+
+	while (left > 0 && !cas_relaxed(&io->allowance, &left, left - 1))
+		;
+	return left > 0;
+}
+
+static inline void lfb_io_return_frames(struct lfb_io *io, uint32_t count)
+{
+	if (count)
+		add_relaxed(&io->allowance, count);
+}
+
+#endif

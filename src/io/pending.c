@@ -1,0 +1,96 @@
+/*
+ * pending.c - Which way a request goes: from the kernel's cache, through io_uring, or plainly.
+ *
+ * The first two are only a head start. Whatever they leave undone, for whatever reason,
+ * lfb_request_run() does with plain calls, and only their errors count.
+ */
+#include "io/pending.h"
+
+#include <fcntl.h>
+
+#include "io/uring.h"
+
+/* A host that copies the default storage and replaces a transfer has not agreed to a bypass. */
+static bool may_bypass(const lfb_storage *storage, bool is_write)
+{
+	if (storage->descriptor != lfb_posix_storage.descriptor)
+		return storage->descriptor != NULL;
+	return is_write ? storage->write == lfb_posix_storage.write
+			: storage->read == lfb_posix_storage.read;
+}
+
+void lfb_pending_open(struct lfb_io_worker *worker)
+{
+	const lfb_pool_options *options = worker->shared->options;
+
+	if (worker->tried_uring || options->no_io_uring)
+		return;
+	worker->tried_uring = true;
+	if (may_bypass(options->storage, false) || may_bypass(options->storage, true))
+		worker->uring = lfb_uring_open(LFB_MOST_PENDING);
+}
+
+static void finish(struct lfb_io_worker *worker, struct lfb_request *request)
+{
+	lfb_request_run(request);
+	worker->pending--;
+	request->finished(worker, request);
+}
+
+/* -1 if the request should go through the storage's plain calls. */
+static int descriptor_for(const struct lfb_io_worker *worker, const struct lfb_request *request)
+{
+	const lfb_pool_options *options = worker->shared->options;
+
+	/* A buffered write is a copy, which the kernel would only hand to a thread of its own. */
+	if (!worker->uring || !may_bypass(options->storage, request->is_write) ||
+	    (request->is_write && !load_relaxed(&request->inode->direct)))
+		return -1;
+	return options->storage->descriptor(options->storage_arg,
+					    atomic_load(&request->inode->handle), request->advice);
+}
+
+/* Copying what the kernel has cached costs less than waking the ring's thread to do it. */
+static void read_cached(int descriptor, struct lfb_request *request)
+{
+	off_t offset = (off_t)lfb_request_offset(request);
+	ssize_t moved =
+		preadv2(descriptor, request->parts, request->part_count, offset, RWF_NOWAIT);
+
+	/* tmpfs refuses the flag, though it is all cache. Only files in memory have seals. */
+	if (moved < 0 && errno == EOPNOTSUPP && fcntl(descriptor, F_GET_SEALS) >= 0)
+		moved = preadv(descriptor, request->parts, request->part_count, offset);
+	if (moved > 0)
+		lfb_request_advance(request, (size_t)moved);
+}
+
+void lfb_pending_start(struct lfb_io_worker *worker, struct lfb_request *request)
+{
+	while (worker->pending == LFB_MOST_PENDING)
+		lfb_pending_poll(worker, true);
+	worker->pending++;
+
+	int descriptor = descriptor_for(worker, request);
+	if (descriptor >= 0 && !request->is_write && !load_relaxed(&request->inode->direct))
+		read_cached(descriptor, request);
+	if (descriptor < 0 || !request->part_count ||
+	    !lfb_uring_add(worker->uring, descriptor, request))
+		finish(worker, request);
+}
+
+void lfb_pending_poll(struct lfb_io_worker *worker, bool wait)
+{
+	for (; worker->pending; wait = false) {
+		struct lfb_request *request = lfb_uring_take(worker->uring, wait);
+
+		if (!request)
+			return;
+		finish(worker, request);
+	}
+}
+
+void lfb_pending_drain(struct lfb_io_worker *worker)
+{
+	while (worker->pending)
+		lfb_pending_poll(worker, true);
+}

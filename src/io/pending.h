@@ -1,0 +1,24 @@
+/*
+ * pending.h - A worker's requests in flight.
+ *
+ * With io_uring they overlap. Where it is forbidden, or the storage has no
+ * descriptor, each runs as it is started, and callers see no other difference.
+ */
+#ifndef LFB_IO_PENDING_H
+#define LFB_IO_PENDING_H
+
+#include "io/request.h"
+
+#define LFB_MOST_PENDING 256U
+
+/* Sets up io_uring, once, if it can. Blocking; without it requests run one by one. */
+void lfb_pending_open(struct lfb_io_worker *worker);
+
+/* Any of these may run the finished() of any of the worker's requests. */
+void lfb_pending_start(struct lfb_io_worker *worker, struct lfb_request *request);
+/* Submits what was started and finishes what is ready. With @wait, at least one, if any is in
+ * flight. */
+void lfb_pending_poll(struct lfb_io_worker *worker, bool wait);
+void lfb_pending_drain(struct lfb_io_worker *worker);
+
+#endif

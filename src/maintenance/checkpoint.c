@@ -1,0 +1,209 @@
+/*
+ * checkpoint.c - List what is dirty, write each page once, then sync.
+ *
+ * C1  A listed page that is found clean or gone was written by someone else, who
+ *     marked its file unsynced first (D2). The sync covers it.
+ * C2  It never waits for a page while it holds claims on others, so it cannot join
+ *     a deadlock with callers' latches.
+ * C3  It claims a page before it waits for the writer. The claim bars the next
+ *     writer, so it finishes however fast pages are dirtied again.
+ * C4  If the list cannot grow, it is written as it stands and begun again.
+ */
+#include "maintenance/checkpoint.h"
+
+#include "file/sync.h"
+#include "frame/wait.h"
+#include "io/writeback.h"
+#include "maintenance/fence.h"
+#include "maintenance/page_list.h"
+#include "sys/pause.h"
+
+/* A paced checkpoint writes about this often, if it has that many pages a second. */
+#define PACED_BATCHES_PER_SEC 50
+
+struct checkpoint {
+	lfb_worker *worker;
+	struct lfb_inode *only;
+	struct lfb_page_list list;
+	struct lfb_write_batch batch;
+	uint64_t pages_per_sec, pages_written, start_ns;
+	uint32_t next_frame; /* Where the listing goes on. */
+	int error;
+};
+
+static void pace(struct checkpoint *self)
+{
+	double due_ns = (double)self->pages_written / (double)self->pages_per_sec * NS_PER_SEC;
+	double early_ns = due_ns - (double)(lfb_clock_ns(CLOCK_MONOTONIC) - self->start_ns);
+
+	if (early_ns > 0)
+		lfb_sleep((uint64_t)early_ns);
+}
+
+static void write_batch(struct checkpoint *self)
+{
+	const struct lfb_source *source = self->worker->reclaim.shared->source;
+	int error = lfb_write_back(&self->worker->io, &self->batch);
+
+	self->error = error ? error : self->error;
+	for (uint32_t i = 0; i < self->batch.count; i++)
+		if (!self->batch.pages[i].error && source->cleaned)
+			source->cleaned(&self->worker->reclaim, self->batch.pages[i].frame_no);
+	self->pages_written += self->batch.count;
+	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
+	if (self->pages_per_sec)
+		pace(self);
+}
+
+/* Whether an exclusive latch may be one that will never be released; see slips.c. */
+static bool waiting_may_hang(const lfb_worker *worker)
+{
+	return worker->pins[LFB_EXCLUSIVE] || atomic_load(&worker->slips->deserted_workers);
+}
+
+/* If it cannot wait, it gives up the claim on the batch's one page. */
+static void wait_for_writer(struct checkpoint *self, struct lfb_frame *frame)
+{
+	lfb_worker *worker = self->worker;
+	uint64_t state = load_acquire(&frame->state); /* Pairs with the release of the latch. */
+
+	while ((state & STATE_EXCLUSIVE) && !waiting_may_hang(worker))
+		state = lfb_frame_wait_unless(worker->residence.counts, frame, state,
+					      STATE_EXCLUSIVE, &worker->slips->deserted_workers);
+	if (!(state & STATE_EXCLUSIVE))
+		return;
+	assert(self->batch.count == 1); /* C2 */
+	self->error = lfb_fail_page(
+		&worker->error, -EDEADLK, self->batch.pages->inode, self->batch.pages->tag.page_no,
+		"write", "it is latched, perhaps by this worker or by one that was told to close");
+	lfb_frame_end_io(frame, 0);
+	lfb_io_return_frames(worker->io.shared, self->batch.reserved);
+	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
+}
+
+static void add_page(struct checkpoint *self, const struct lfb_listed_page *page)
+{
+	struct lfb_frame *frame = &self->worker->frames->headers[page->frame_no];
+
+	for (;;) {
+		uint64_t state = load_acquire(&frame->state);
+		bool held_by_pool = !state_resident(state) || (state & STATE_WRITING);
+
+		if (!(state & STATE_DIRTY) || !lfb_frame_has(frame, page->tag)) /* C1 */
+			return;
+		if (self->batch.count && (held_by_pool || (state & STATE_EXCLUSIVE))) { /* C2 */
+			write_batch(self);
+		} else if (held_by_pool) {
+			lfb_frame_wait(self->worker->residence.counts, frame, state,
+				       STATE_PHASE | STATE_WRITING);
+		} else {
+			int error = lfb_write_add(&self->worker->io, &self->batch, page->frame_no,
+						  state);
+
+			if (!error)
+				break;
+			if (error == -ENOBUFS)
+				write_batch(self);
+		}
+	}
+	wait_for_writer(self, frame); /* C3 */
+}
+
+static void write_listed(struct checkpoint *self)
+{
+	LFB_PAUSE(CHECKPOINT_LISTED_PAGES);
+	lfb_page_list_sort(&self->list);
+	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
+	for (size_t i = 0; i < self->list.count; i++) {
+		add_page(self, &self->list.pages[i]);
+		if (self->pages_per_sec &&
+		    self->batch.count > self->pages_per_sec / PACED_BATCHES_PER_SEC)
+			write_batch(self);
+	}
+	write_batch(self);
+	self->list.count = 0;
+}
+
+/* A tag torn by reuse lists a page that is gone, which add_page() skips. */
+static int list_dirty_frame(void *arg, uint32_t frame_no)
+{
+	struct checkpoint *self = arg;
+	const struct lfb_frame *frame = &self->worker->frames->headers[frame_no];
+	struct lfb_tag tag = lfb_frame_tag(frame);
+
+	LFB_COUNT(self->worker->residence.counts, frame, frames_visited);
+	if (self->only && tag.file_id != self->only->read_only.id)
+		return 0;
+	self->next_frame = frame_no;
+	return !lfb_page_list_add(&self->list, tag, frame_no);
+}
+
+static int list_if_dirty(void *arg, struct lfb_tag tag, uint32_t frame_no)
+{
+	struct checkpoint *self = arg;
+
+	/* Acquire pairs with the end of a write-back (C1). */
+	while ((load_acquire(&self->worker->frames->headers[frame_no].state) & STATE_DIRTY) &&
+	       !lfb_page_list_add(&self->list, tag, frame_no))
+		write_listed(self); /* C4 */
+	return 0;
+}
+
+static int finish(struct checkpoint *self, enum lfb_sync_cause cause)
+{
+	lfb_worker *worker = self->worker;
+
+	write_listed(self);
+	lfb_page_list_free(&self->list);
+	int error = self->only ? lfb_sync_file(&worker->error, self->only, cause)
+			       : lfb_sync_all_files(&worker->error, worker->files, cause);
+
+	error = error ? error : self->error;
+	if (error || !lfb_change_was_refused(worker, self->only))
+		return error;
+	lfb_forget_refused_change(worker, self->only);
+	return lfb_fail(&worker->error, -EINVAL,
+			"cannot save a change: its lfb_mark_dirty() was refused");
+}
+
+static int write_dirty_set(struct checkpoint *self, enum lfb_sync_cause cause)
+{
+	lfb_worker *worker = self->worker;
+
+	pthread_mutex_lock(&worker->files->checkpoint_lock);
+	self->start_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+	while (lfb_dirty_scan(&worker->residence.shared->dirty, self->next_frame, list_dirty_frame,
+			      self))
+		write_listed(self); /* C4 */
+	int error = finish(self, cause);
+	pthread_mutex_unlock(&worker->files->checkpoint_lock);
+	return error;
+}
+
+int lfb_checkpoint_with(lfb_worker *worker, const lfb_checkpoint_options *options)
+{
+	DEFER_CANCELLATION();
+	struct checkpoint self = { .worker = worker,
+				   .only = options->file ? options->file->inode : NULL,
+				   .pages_per_sec = options->pages_per_sec };
+	int error = lfb_check_call(worker, options->file);
+
+	return error ? error
+		     : write_dirty_set(&self,
+				       options->write_only ? SYNC_WRITE_ONLY : SYNC_CHECKPOINT);
+}
+
+int lfb_checkpoint(lfb_worker *worker)
+{
+	return lfb_checkpoint_with(worker, &(lfb_checkpoint_options){ 0 });
+}
+
+int lfb_checkpoint_for_close(lfb_worker *worker, struct lfb_inode *inode)
+{
+	struct checkpoint self = { .worker = worker, .only = inode };
+
+	if (!inode)
+		return write_dirty_set(&self, SYNC_CLOSE);
+	lfb_range_visit(worker, inode, 0, UINT64_MAX, list_if_dirty, &self);
+	return finish(&self, SYNC_CLOSE);
+}

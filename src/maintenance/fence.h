@@ -1,0 +1,36 @@
+/* fence.h - Finding a run of a file's pages in the pool, and dropping all of them or none. */
+#ifndef LFB_MAINTENANCE_FENCE_H
+#define LFB_MAINTENANCE_FENCE_H
+
+#include "worker/worker.h"
+
+typedef int lfb_range_visitor(void *arg, struct lfb_tag tag, uint32_t frame_no);
+
+/*
+ * Visits the frames that hold pages @first up to @end, at the cost of the smaller of the range
+ * and the pool, until @visit returns other than 0. Returns that.
+ */
+int lfb_range_visit(lfb_worker *worker, const struct lfb_inode *inode, uint64_t first, uint64_t end,
+		    lfb_range_visitor *visit, void *arg);
+
+struct lfb_fence {
+	/* The caller fills these in. An error says "cannot @action". */
+	lfb_worker *worker;
+	struct lfb_inode *inode;
+	const char *action;
+	bool only_changed; /* Clean pages are left alone. */
+
+	uint32_t last_held;
+	bool holds_dirty;
+};
+
+/*
+ * Shuts everyone out of pages @first up to @end, and holds the file's length still.
+ * Waits for the pool's own I/O, unless cancelled, but never for a caller. On failure,
+ * which is -EBUSY, nothing is held.
+ */
+int lfb_fence_raise(struct lfb_fence *fence, uint64_t first, uint64_t end);
+/* Lets everyone back in, to the pages as they were or, if @drop, to none. */
+void lfb_fence_lower(struct lfb_fence *fence, bool drop);
+
+#endif

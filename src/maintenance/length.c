@@ -1,0 +1,108 @@
+/*
+ * length.c - Growing and shortening a file, and discarding its pages.
+ *
+ * The cached length changes only after the file has, under the same lock.
+ */
+#include <inttypes.h>
+
+#include "file/sync.h"
+#include "maintenance/fence.h"
+
+static int refuse_read_only(lfb_worker *worker, const lfb_file *file, const char *action)
+{
+	return lfb_fail(&worker->error, -EROFS, "%s: cannot %s: the file was opened read-only",
+			file->inode->path, action);
+}
+
+static int check_writable(lfb_worker *worker, const lfb_file *file, const char *action)
+{
+	int error = lfb_check_call(worker, file);
+
+	return error || lfb_file_writable(file) ? error : refuse_read_only(worker, file, action);
+}
+
+/* The caller holds length_lock. */
+static int resize(lfb_worker *worker, struct lfb_inode *inode, uint64_t pages, const char *action)
+{
+	const lfb_pool_options *options = worker->files->options;
+	uint64_t old_bytes = lfb_inode_pages(inode) << inode->page_shift;
+	uint64_t new_bytes = pages << inode->page_shift;
+
+	if (new_bytes == old_bytes)
+		return 0;
+	if (inode->removed)
+		return lfb_fail_file(&worker->error, -ENOENT, inode->path, action);
+	lfb_sync_look_for_cut(inode, new_bytes);
+	if (atomic_load(&inode->loss) == LOSS_CUT)
+		return lfb_fail(&worker->error, -EIO, "%s: cannot %s: %s", inode->path, action,
+				LFB_WAS_CUT);
+
+	lfb_watch_resizing(&inode->watch);
+	int error = lfb_as_error(options->storage->resize(
+		options->storage_arg, atomic_load(&inode->handle), old_bytes, new_bytes));
+	lfb_watch_resizing(&inode->watch);
+	if (error)
+		return lfb_fail_file(&worker->error, error, inode->path, action);
+	lfb_sync_note_change(inode, 0);
+	store_release(&inode->size_bytes, new_bytes); /* Pairs with lfb_inode_pages(). */
+	return 0;
+}
+
+int lfb_file_extend(lfb_worker *worker, lfb_file *file, uint64_t count, uint64_t *first_page)
+{
+	DEFER_CANCELLATION();
+	struct lfb_inode *inode = file->inode;
+	uint64_t most = (uint64_t)INT64_MAX >> inode->page_shift;
+	int error = check_writable(worker, file, "extend");
+
+	if (error)
+		return error;
+	pthread_mutex_lock(&inode->length_lock);
+	uint64_t pages = lfb_inode_pages(inode);
+	error = count > most || pages + count > most
+			? lfb_fail_file(&worker->error, -EFBIG, inode->path, "extend")
+			: resize(worker, inode, pages + count, "extend");
+	pthread_mutex_unlock(&inode->length_lock);
+
+	if (!error && first_page)
+		*first_page = pages;
+	return error;
+}
+
+int lfb_file_truncate(lfb_worker *worker, lfb_file *file, uint64_t pages)
+{
+	DEFER_CANCELLATION();
+	struct lfb_inode *inode = file->inode;
+	struct lfb_fence fence = { worker, inode, .action = "truncate" };
+	int error = check_writable(worker, file, "truncate");
+
+	if (!error)
+		error = lfb_fence_raise(&fence, pages, UINT64_MAX);
+	if (error)
+		return error;
+	if (pages > lfb_inode_pages(inode))
+		error = lfb_fail(&worker->error, -EINVAL,
+				 "%s: cannot truncate to %" PRIu64
+				 " pages: the file has only %" PRIu64,
+				 inode->path, pages, lfb_inode_pages(inode));
+	else
+		error = resize(worker, inode, pages, "truncate");
+	lfb_fence_lower(&fence, !error);
+	return error;
+}
+
+int lfb_file_discard(lfb_worker *worker, lfb_file *file, uint64_t first_page, uint64_t count)
+{
+	uint64_t end = count > UINT64_MAX - first_page ? UINT64_MAX : first_page + count;
+	struct lfb_fence fence = { worker, file->inode, .action = "discard" };
+	int error = lfb_check_call(worker, file);
+
+	if (!error)
+		error = lfb_fence_raise(&fence, first_page, end);
+	if (error)
+		return error;
+	if (fence.holds_dirty && !lfb_file_writable(file))
+		error = refuse_read_only(worker, file, "discard dirty pages");
+	lfb_fence_lower(&fence, !error);
+	return error;
+}

@@ -1,0 +1,282 @@
+/* lifecycle.c - Opening, closing and removing files. */
+#include "file/sync.h"
+#include "maintenance/checkpoint.h"
+#include "maintenance/fence.h"
+#include "storage/shared_file.h"
+
+#define CREATE_FLAGS ((unsigned)(LFB_CREATE | LFB_CREATE_NEW))
+#define KNOWN_FLAGS (CREATE_FLAGS | LFB_READ_ONLY | LFB_DIRECT | LFB_NO_LOCK)
+
+static int check_open(lfb_worker *worker, const char *path, unsigned flags)
+{
+	if (lfb_frames_inherited(worker->frames))
+		return -ECHILD;
+	if (!path)
+		return lfb_fail(&worker->error, -EINVAL, "cannot open a file: the path is NULL");
+	if (flags & ~KNOWN_FLAGS)
+		return lfb_fail(&worker->error, -EINVAL, "%s: cannot open: unknown flags %#x", path,
+				flags & ~KNOWN_FLAGS);
+	if ((flags & LFB_READ_ONLY) && (flags & CREATE_FLAGS))
+		return lfb_fail(&worker->error, -EINVAL, "%s: cannot create a file read-only",
+				path);
+	return 0;
+}
+
+/* A file's cached length must be right before anything is written by it. */
+static bool changed_under_readers(const struct lfb_inode *inode, const lfb_storage_file *opened)
+{
+	return !inode->read_write.opens &&
+	       (atomic_load(&inode->loss) > 0 ||
+		(!atomic_load(&inode->writable) &&
+		 opened->size_bytes != atomic_load(&inode->size_bytes)));
+}
+
+/* Finds or makes the inode for a handle just opened. Returns 1 if it kept the handle. */
+static int adopt(lfb_worker *worker, const char *path, unsigned flags,
+		 const lfb_storage_file *opened, struct lfb_inode **out)
+{
+	struct lfb_inode *inode = *out = lfb_registry_find(worker->files, opened->id);
+	bool writing = !(flags & LFB_READ_ONLY);
+	/* An empty file may be what a crash left of a creation, so it is treated as new. */
+	bool is_new = writing && (inode ? lfb_inode_pages(inode) : opened->size_bytes) == 0;
+
+	if ((flags & LFB_CREATE_NEW) && !is_new)
+		return lfb_fail(&worker->error, -EEXIST,
+				"%s: cannot create: the file exists and is not empty", path);
+	if (inode && writing && changed_under_readers(inode, opened))
+		return lfb_fail(&worker->error, -EBUSY,
+				"%s: cannot open: someone else has changed the file, so close its "
+				"read-only opens first",
+				path);
+	int error = is_new ? lfb_sync_directory(&worker->error, worker->files->options, path) : 0;
+	if (error)
+		return error;
+
+	if (!inode) {
+		*out = lfb_registry_add(worker->files, path, flags, opened);
+		return *out ? 1 : lfb_fail_file(&worker->error, -ENOMEM, path, "open");
+	}
+	if (!writing || atomic_load(&inode->writable))
+		return 0;
+	inode->outgrown_handle = atomic_exchange(&inode->handle, opened->handle);
+	inode->has_outgrown_handle = true;
+	lfb_inode_set_mode(inode, flags);
+	return 1;
+}
+
+static void begin_writing(struct lfb_inode *inode, int descriptor)
+{
+	if (!atomic_load(&inode->writable))
+		lfb_watch_start(&inode->watch, descriptor, inode->identity);
+	atomic_store(&inode->writable, true);
+	lfb_sync_begin(inode);
+}
+
+/* The lock covers the storage's open too, or the length it reports could be stale. */
+static int open_locked(lfb_worker *worker, const char *path, unsigned flags,
+		       const struct lfb_caller *caller, lfb_file **out)
+{
+	const lfb_pool_options *options = worker->files->options;
+	lfb_storage_file opened = { 0 };
+	struct lfb_inode *inode;
+	int error = lfb_as_error(options->storage->open(options->storage_arg, path, flags,
+							options->page_size, &opened));
+
+	if (error && opened.problem)
+		return lfb_fail(&worker->error, error, "%s: cannot open: %s", path, opened.problem);
+	if (error)
+		return lfb_fail_file(&worker->error, error, path, "open");
+
+	int kept = adopt(worker, path, flags, &opened, &inode);
+	if (kept <= 0)
+		options->storage->close(options->storage_arg, opened.handle);
+	if (kept < 0)
+		return kept;
+	*out = flags & LFB_READ_ONLY ? &inode->read_only : &inode->read_write;
+	if ((*out)->opens++ == 0 && lfb_file_writable(*out))
+		begin_writing(inode, caller->descriptor);
+	return 0;
+}
+
+int lfb_file_open(lfb_worker *worker, const char *path, unsigned flags, lfb_file **out)
+{
+	DEFER_CANCELLATION();
+	pthread_mutex_t *lock = &worker->files->lock;
+	struct lfb_caller caller;
+	int error = check_open(worker, path, flags);
+
+	if (error)
+		return error;
+	pthread_mutex_lock(lock);
+	lfb_caller_enter(&caller, worker->files);
+	error = open_locked(worker, path, flags, &caller, out);
+	lfb_caller_leave(&caller);
+	pthread_mutex_unlock(lock);
+	return error;
+}
+
+static bool is_last_open(const struct lfb_inode *inode)
+{
+	return inode->read_only.opens + inode->read_write.opens == 1;
+}
+
+/* Readers remain, and keep the clean pages unless those may be newer than the disk's. */
+static int stop_writing(lfb_worker *worker, struct lfb_inode *inode)
+{
+	struct lfb_fence fence = { worker, inode, "abandon", .only_changed = true };
+
+	for (;; fence.only_changed = false) {
+		int error = lfb_fence_raise(&fence, 0, UINT64_MAX);
+		if (error)
+			return error;
+		bool done = lfb_sync_give_up(inode, !fence.only_changed);
+
+		lfb_fence_lower(&fence, done);
+		if (done)
+			return 0;
+	}
+}
+
+/* Returns 1, and does nothing, if it must be written first. */
+static int close_last(lfb_worker *worker, struct lfb_inode *inode, bool keep_changes)
+{
+	struct lfb_fence fence = { worker, inode, .action = "close" };
+
+	if (atomic_load(&inode->streams))
+		return lfb_fail(&worker->error, -EBUSY, "%s: cannot close: a stream is reading it",
+				inode->path);
+	int error = lfb_fence_raise(&fence, 0, UINT64_MAX);
+	if (error)
+		return error;
+	if (lfb_roster_yields_on(&worker->residence.shared->roster, inode->read_only.id)) { /* O4 */
+		lfb_fence_lower(&fence, false);
+		return lfb_fail(&worker->error, -EBUSY, "%s: cannot close: a page is being pinned",
+				inode->path);
+	}
+
+	if (keep_changes)
+		lfb_sync_look_for_loss(inode, SYNC_CLOSE);
+	else
+		lfb_forget_refused_change(worker, inode);
+	bool must_write = keep_changes && (fence.holds_dirty || lfb_sync_needed(inode) ||
+					   lfb_change_was_refused(worker, inode));
+	lfb_fence_lower(&fence, !must_write);
+	if (!must_write)
+		lfb_registry_delete(worker->files, inode);
+	return must_write;
+}
+
+enum changes { ABANDONED, UNWRITTEN, WRITTEN };
+
+/* Returns 1, and does nothing, if the file must be written first. */
+static int undo_open(lfb_worker *worker, lfb_file *file, enum changes changes)
+{
+	pthread_mutex_t *lock = &worker->files->lock;
+	int result = 0;
+
+	pthread_mutex_lock(lock);
+	bool is_last = is_last_open(file->inode);
+
+	if (!file->opens)
+		result = lfb_fail(&worker->error, -EINVAL,
+				  "%s: cannot close: that open is closed already",
+				  file->inode->path);
+	else if (is_last)
+		result = close_last(worker, file->inode, changes != ABANDONED);
+	else if (changes == ABANDONED && lfb_file_writable(file) && file->opens == 1)
+		result = stop_writing(worker, file->inode);
+	else
+		result = changes == UNWRITTEN;
+	if (!result && !is_last && --file->opens == 0 && lfb_file_writable(file)) {
+		atomic_store(&file->inode->has_writer, false);
+		lfb_shared_file_stop_writing(worker->files, file->inode->identity);
+	}
+	pthread_mutex_unlock(lock);
+	return result;
+}
+
+int lfb_file_close(lfb_worker *worker, lfb_file *file)
+{
+	DEFER_CANCELLATION();
+	int result = lfb_check_call(worker, file);
+
+	/*
+	 * The last close looks for pins before it writes, so that it refuses rather than
+	 * waits. Writing waits for latch holders, who may want the lock, so it is let go.
+	 */
+	for (bool written = !lfb_file_writable(file); !result; written = true) {
+		result = undo_open(worker, file, written ? WRITTEN : UNWRITTEN);
+		if (result <= 0)
+			break;
+		result = lfb_checkpoint_for_close(worker, file->inode);
+	}
+	return result;
+}
+
+int lfb_file_abandon(lfb_worker *worker, lfb_file *file)
+{
+	DEFER_CANCELLATION();
+	int error = lfb_check_call(worker, file);
+
+	return error ? error : undo_open(worker, file, ABANDONED);
+}
+
+static int unlink_path(lfb_worker *worker, const char *path)
+{
+	const lfb_pool_options *options = worker->files->options;
+	struct lfb_caller caller;
+
+	lfb_caller_enter(&caller, worker->files);
+	int error = lfb_as_error(options->storage->remove(options->storage_arg, path));
+	lfb_caller_leave(&caller);
+
+	if (error == -EBUSY)
+		return lfb_fail(&worker->error, error,
+				"%s: cannot remove: another process or pool has the file", path);
+	return error && error != -ENOENT ? lfb_fail_file(&worker->error, error, path, "remove") : 0;
+}
+
+static int remove_open_file(lfb_worker *worker, const char *path, struct lfb_inode *inode)
+{
+	struct lfb_fence fence = { worker, inode, .action = "remove" };
+	int error = lfb_fence_raise(&fence, 0, UINT64_MAX);
+
+	if (error)
+		return error;
+	error = unlink_path(worker, path);
+	if (!error) {
+		inode->removed = true;
+		store_release(&inode->size_bytes, 0); /* Pairs with lfb_inode_pages(). */
+		lfb_sync_give_up(inode, true);
+	}
+	lfb_fence_lower(&fence, !error);
+	return error;
+}
+
+int lfb_file_remove(lfb_worker *worker, const char *path)
+{
+	DEFER_CANCELLATION();
+	const lfb_pool_options *options = worker->files->options;
+	struct lfb_registry *files = worker->files;
+	struct lfb_inode *inode = NULL;
+	lfb_storage_id identity;
+
+	if (lfb_frames_inherited(worker->frames))
+		return -ECHILD;
+	if (!path)
+		return lfb_fail(&worker->error, -EINVAL, "cannot remove a file: the path is NULL");
+	if (!options->storage->remove)
+		return lfb_fail_file(&worker->error, -ENOTSUP, path, "remove");
+
+	pthread_mutex_lock(&files->lock);
+	if (options->storage->identify(options->storage_arg, path, &identity) == 0)
+		inode = lfb_registry_find(files, identity);
+	int error = inode ? remove_open_file(worker, path, inode) : unlink_path(worker, path);
+	pthread_mutex_unlock(&files->lock);
+	if (error)
+		return error;
+
+	/* Even if it was missing: an earlier call may have failed at this step. */
+	error = lfb_sync_directory(&worker->error, worker->files->options, path);
+	return error == -ENOENT ? 0 : error;
+}

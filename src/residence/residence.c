@@ -1,0 +1,155 @@
+/* residence.c - Giving a frame a page, and taking it away. */
+#include "residence/residence.h"
+
+#include "frame/wait.h"
+#include "sys/memory.h"
+#include "sys/pause.h"
+#include "sys/probe.h"
+#include "sys/topology.h"
+
+int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *options,
+		       const struct lfb_policy *policy)
+{
+	int nodes[LFB_MAX_PARTITIONS];
+	unsigned node_count = lfb_memory_nodes(nodes, LFB_MAX_PARTITIONS);
+	uint32_t count = (uint32_t)(options->size_bytes / options->page_size);
+
+	pthread_mutex_init(&self->roster.lock, NULL);
+	if (lfb_frames_open(&self->frames, options->page_size, count,
+			    options->partitions ? options->partitions
+						: clamp_u32(node_count, 1, count / 4)))
+		return -ENOMEM;
+	self->next_fenced = lfb_map(count * sizeof(*self->next_fenced));
+	if (!self->next_fenced || lfb_table_open(&self->table, &self->frames) ||
+	    lfb_dirty_open(&self->dirty, &self->frames) ||
+	    lfb_partitions_open(self, nodes, node_count))
+		return -ENOMEM;
+	return lfb_ranking_open(&self->ranking, policy, &self->frames);
+}
+
+void lfb_residence_close(struct lfb_residence *self)
+{
+	lfb_ranking_close(&self->ranking);
+	lfb_partitions_close(self);
+	lfb_dirty_close(&self->dirty);
+	lfb_table_close(&self->table);
+	lfb_unmap(self->next_fenced, self->frames.count * sizeof(*self->next_fenced));
+	lfb_frames_close(&self->frames);
+	lfb_roster_close(&self->roster);
+}
+
+int lfb_residence_worker_open(struct lfb_residence_worker *worker, struct lfb_residence *shared)
+{
+	worker->shared = shared;
+	worker->entry =
+		lfb_roster_join(&shared->roster, shared->frames.partition_count, &worker->serial);
+	worker->counts = worker->entry ? worker->entry->counts : NULL;
+	return worker->entry ? 0 : -ENOMEM;
+}
+
+void lfb_residence_worker_close(struct lfb_residence_worker *worker)
+{
+	if (worker->entry)
+		lfb_roster_leave(&worker->shared->roster, worker->entry);
+}
+
+/* The caller has just moved the frame from @last to CLAIMED. */
+static void vacate(struct lfb_residence_worker *worker, uint32_t frame_no, uint64_t last,
+		   bool replaced)
+{
+	struct lfb_residence *self = worker->shared;
+	bool was_admitted = state_resident(last) || state_phase(last) == PHASE_FENCED;
+
+	LFB_PAUSE(EVICT_CLAIMED);
+	lfb_frame_bump_version(&self->frames.headers[frame_no]);
+	lfb_frame_begin_change();
+	if (was_admitted && self->ranking.policy->left)
+		self->ranking.policy->left(&self->ranking, frame_no, last, replaced);
+	lfb_table_remove(&self->table, worker->counts, frame_no);
+	LFB_PAUSE(EVICT_UNLINKED);
+}
+
+bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no, uint64_t seen,
+			 bool replaced)
+{
+	struct lfb_frame *frame = &worker->shared->frames.headers[frame_no];
+
+	assert(state_phase(seen) == PHASE_EMPTY || state_idle(seen)); /* F1 */
+	assert(!(seen & STATE_DIRTY));				      /* F2 */
+	LFB_PAUSE(EVICT_CHOSE_VICTIM);
+
+	/*
+	 * Pairs with the releases of pins and of WRITING: all who used the page have
+	 * finished before it is overwritten. Any idle, clean page may go, so a
+	 * generation that wrapped does no harm.
+	 */
+	if (!cas(&frame->state, &seen, state_claimed(seen)))
+		return false;
+	if (state_resident(seen)) {
+		LFB_PROBE(evict, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
+		LFB_COUNT(worker->counts, frame, evictions);
+		vacate(worker, frame_no, seen, replaced);
+	}
+	return true;
+}
+
+bool lfb_residence_enter(struct lfb_residence_worker *worker, uint32_t frame_no, struct lfb_tag tag,
+			 uint64_t bits)
+{
+	struct lfb_residence *self = worker->shared;
+	struct lfb_frame *frame = &self->frames.headers[frame_no];
+
+	LFB_PAUSE(LOAD_GOT_FRAME);
+	/* Release pairs with lfb_frame_tag() and lfb_frame_has(). */
+	store_release(&frame->file_id, tag.file_id);
+	store_release(&frame->page_no, tag.page_no);
+	if (self->ranking.policy->foresee)
+		self->ranking.policy->foresee(&self->ranking, frame_no);
+	/* Sequentially consistent, for a fence that scans the frames rather than the table. */
+	atomic_store(&frame->state, (load_relaxed(&frame->state) & STATE_GENERATION) | bits);
+	return lfb_table_insert(&self->table, worker->counts, frame_no);
+}
+
+bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_no, uint64_t hold,
+			   unsigned rank)
+{
+	struct lfb_residence *self = worker->shared;
+	struct lfb_frame *frame = &self->frames.headers[frame_no];
+	uint64_t state = load_relaxed(&frame->state);
+	uint64_t resident = state_with_rank(state_reset(state, PHASE_RESIDENT) + hold, rank) |
+			    (rank ? 0 : STATE_QUEUED);
+
+	LFB_PAUSE(LOAD_READ);
+	/* Pairs with the acquire of every pin and view: they see the page and its tag. */
+	do {
+		if (state_phase(state) == PHASE_CANCELLED)
+			return false;
+	} while (!cas(&frame->state, &state, resident));
+	LFB_PAUSE(LOAD_PUBLISHED);
+
+	if (state & STATE_SLEEPERS)
+		lfb_frame_wake(frame, state);
+	if (self->ranking.policy->admitted)
+		self->ranking.policy->admitted(&self->ranking, frame_no, !rank);
+	LFB_COUNT(worker->counts, frame, misses);
+	LFB_PROBE(miss, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
+	return true;
+}
+
+void lfb_residence_drop(struct lfb_residence_worker *worker, uint32_t frame_no)
+{
+	struct lfb_residence *self = worker->shared;
+	struct lfb_frame *frame = &self->frames.headers[frame_no];
+	uint64_t last = atomic_exchange(&frame->state, state_claimed(load_relaxed(&frame->state)));
+
+	if (last & STATE_SLEEPERS)
+		lfb_frame_wake(frame, last);
+	if (last & STATE_DIRTY)
+		lfb_dirty_forget(&self->dirty, frame_no);
+	vacate(worker, frame_no, last, false);
+
+	/* Release pairs with the CAS in lfb_residence_claim(). */
+	store_release(&frame->state, state_with_phase(state_claimed(last), PHASE_EMPTY));
+	LFB_PAUSE(FRAME_FREED);
+	lfb_empties_put(worker, frame_no);
+}

@@ -1,0 +1,92 @@
+/*
+ * residence.h - A page entering and leaving a frame: the table, the policy and the dirty set are
+ * kept in step here, whoever asks.
+ */
+#ifndef LFB_RESIDENCE_RESIDENCE_H
+#define LFB_RESIDENCE_RESIDENCE_H
+
+#include "frame/dirty.h"
+#include "freelist/queue.h"
+#include "policy/policy.h"
+#include "residence/roster.h"
+#include "table/table.h"
+
+/* Where a partition lies, and which of its frames hold no page. */
+struct lfb_partition {
+	int node; /* Or LFB_ANY_NODE. */
+	/* How many of its frames have ever been handed out; the rest are untouched. */
+	alignas(CACHE_LINE) _Atomic uint64_t frames_used;
+	/* Frames emptied since. Only hints: the hand reaches any that are missing. */
+	struct lfb_queue empties;
+};
+
+/* The partitions that threads on one node call home. */
+struct lfb_home {
+	uint16_t first, count;
+};
+
+struct lfb_residence {
+	/* The first cache line is all that a hit reads. */
+	alignas(CACHE_LINE) struct lfb_frames frames;
+	struct lfb_table table;
+	struct lfb_ranking ranking;
+	struct lfb_partition *partitions;
+	struct lfb_home *homes; /* By node. */
+	unsigned node_limit;
+	/* A link for each frame, so that a fence needs no memory to list what it holds. */
+	uint32_t *next_fenced;
+
+	/* At least the number of empty frames that have hints. Steady at 0 in a full pool. */
+	alignas(CACHE_LINE) _Atomic int64_t empty_frames;
+	alignas(CACHE_LINE) struct lfb_dirty_set dirty;
+	struct lfb_roster roster;
+};
+
+struct lfb_residence_worker {
+	struct lfb_residence *shared;
+	struct lfb_counters *counts;
+	struct lfb_roster_entry *entry;
+	int node; /* Where it last found itself. */
+	unsigned serial, home, allocations;
+};
+
+int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *options,
+		       const struct lfb_policy *policy);
+void lfb_residence_close(struct lfb_residence *self);
+int lfb_residence_worker_open(struct lfb_residence_worker *worker, struct lfb_residence *shared);
+void lfb_residence_worker_close(struct lfb_residence_worker *worker);
+
+static inline uint32_t lfb_residence_find(struct lfb_residence_worker *worker, struct lfb_tag tag)
+{
+	return lfb_table_find(&worker->shared->table, worker->counts, tag);
+}
+
+/*
+ * Tries to own a frame last seen EMPTY, or idle and clean, and evicts its page.
+ * @replaced is passed to the policy.
+ */
+bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no, uint64_t seen,
+			 bool replaced);
+/* Gives the caller's CLAIMED frame a tag and the @bits of a load. False if another has the page. */
+bool lfb_residence_enter(struct lfb_residence_worker *worker, uint32_t frame_no, struct lfb_tag tag,
+			 uint64_t bits);
+/*
+ * Makes the page resident under @hold: a pin's, or WRITING. A ring's page has @rank 0, and arrives
+ * QUEUED. Fails only if the load was cancelled.
+ */
+bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_no, uint64_t hold,
+			   unsigned rank);
+/* Gives up a LOADING, AHEAD, CANCELLED or FENCED frame: its page goes, unwritten. */
+void lfb_residence_drop(struct lfb_residence_worker *worker, uint32_t frame_no);
+
+/* partition.c. Lays the partitions over @nodes, and places their memory. */
+int lfb_partitions_open(struct lfb_residence *self, const int *nodes, unsigned node_count);
+void lfb_partitions_close(struct lfb_residence *self);
+/* Notes which node the worker is on now, and so which partition is its home. */
+void lfb_partition_locate(struct lfb_residence_worker *worker);
+
+/* empties.c. Claims an EMPTY frame, from home if it can, or returns LFB_NO_FRAME. */
+uint32_t lfb_empties_take(struct lfb_residence_worker *worker);
+void lfb_empties_put(struct lfb_residence_worker *worker, uint32_t frame_no);
+
+#endif

@@ -1,0 +1,53 @@
+/* handle.h - An lfb_page, and the worker's count of them. */
+#ifndef LFB_WORKER_HANDLE_H
+#define LFB_WORKER_HANDLE_H
+
+#include "worker/worker.h"
+
+/*
+ * A handle names its worker and its latch in one word, which an unpin checks at one stroke.
+ * For the commonest latch it is the worker's plain address.
+ */
+static inline uintptr_t lfb_holder(const lfb_worker *worker, lfb_latch latch)
+{
+	return (uintptr_t)worker + (latch ^ LFB_SHARED);
+}
+
+static inline lfb_latch lfb_page_latch(const lfb_page *page)
+{
+	return (lfb_latch)(page->private_holder % alignof(lfb_worker) ^ LFB_SHARED);
+}
+
+/* Hands the caller a pin that is already in the frame's word. */
+static inline void lfb_give_page(lfb_worker *worker, struct lfb_frame *frame, void *data,
+				 lfb_latch latch, const lfb_file *file, lfb_page *out)
+{
+	worker->pins[latch]++;
+	*out = (lfb_page){ data, frame, lfb_holder(worker, latch), file };
+}
+
+/* Takes a pin off the worker's count. */
+static inline void lfb_count_release(lfb_worker *worker, lfb_latch latch)
+{
+	worker->pins[latch]--;
+	if (unlikely(worker->deserted) && !worker->pins[LFB_EXCLUSIVE]) {
+		worker->deserted = false;
+		atomic_fetch_sub(&worker->slips->deserted_workers, 1);
+	}
+}
+
+/* Whether the handle, the worker and the frame all agree that the worker has this pin. */
+static inline bool lfb_holds(const lfb_worker *worker, const lfb_page *page, lfb_latch latch)
+{
+	static const uint64_t signs[] = { [LFB_UNLATCHED] = STATE_PINS,
+					  [LFB_SHARED] = STATE_SHARERS,
+					  [LFB_EXCLUSIVE] = STATE_EXCLUSIVE };
+
+	if (latch > LFB_EXCLUSIVE || page->private_holder != lfb_holder(worker, latch) ||
+	    !worker->pins[latch])
+		return false;
+	uint64_t state = load_relaxed(&page->private_frame->state); /* Our own pin keeps it so. */
+	return state_resident(state) && (state & signs[latch]);
+}
+
+#endif

@@ -1,0 +1,50 @@
+/*
+ * worker.h - What the public calls are given: each layer's part of a worker, and the host's pins.
+ *
+ * The pool puts it together. Other threads read only its entry in the roster.
+ */
+#ifndef LFB_WORKER_WORKER_H
+#define LFB_WORKER_WORKER_H
+
+#include <urcu/list.h>
+
+#include "reclaim/reclaim.h"
+
+/* The host's slips, which checkpoints must not wait for or pass over; see slips.c. */
+struct lfb_slips {
+	_Atomic uint32_t deserted_workers;
+	_Atomic uintptr_t refused_file; /* The lfb_file of a refused change, which may be freed. */
+};
+
+struct lfb_worker {
+	alignas(CACHE_LINE) int64_t pins[LFB_EXCLUSIVE + 1]; /* By latch. */
+	struct lfb_residence_worker residence;
+	struct lfb_io_worker io;
+	lfb_stream *streams;
+	bool advises_kernel; /* Kernel read-ahead is switched off. */
+	bool deserted;	     /* It was told to close, and still has an exclusive latch. */
+
+	const struct lfb_frames *frames;
+	struct lfb_registry *files;
+	struct lfb_slips *slips;
+	lfb_pool *pool;
+	struct cds_list_head link; /* The pool's. */
+
+	struct lfb_reclaim_worker reclaim;
+	struct lfb_error error;
+};
+
+/* Every call begins so: -ECHILD in a child of fork(), -EINVAL if @file is another pool's, or 0. */
+int lfb_check_call(lfb_worker *worker, const lfb_file *file);
+
+/* Both explain why a handle is refused, and return the error. */
+__attribute__((cold)) int lfb_refuse_handle(lfb_worker *worker, const lfb_page *page,
+					    const char *action);
+__attribute__((cold)) int lfb_refuse_change(lfb_worker *worker, const lfb_page *page);
+/* Refuses to close a worker that has pins. */
+int lfb_refuse_close(lfb_worker *worker);
+/* With NULL, these two are about any file. */
+bool lfb_change_was_refused(const lfb_worker *worker, const struct lfb_inode *inode);
+void lfb_forget_refused_change(lfb_worker *worker, const struct lfb_inode *inode);
+
+#endif

@@ -1,0 +1,116 @@
+/* policy.c - One policy, named on the command line, over bare frames. */
+#include "policy/policy.h"
+
+#include <string.h>
+
+#include "frames.h"
+
+enum { SIZE = FRAMES / PARTITIONS };
+
+static const struct lfb_policy *policy;
+static struct lfb_ranking ranking;
+static struct lfb_sweep sweep;
+static uint64_t pages;
+
+static void admit(uint32_t frame_no)
+{
+	fill(frame_no, pages++, state_with_rank(0, policy->first_rank));
+	if (policy->admitted)
+		policy->admitted(&ranking, frame_no, false);
+}
+
+static void use(uint32_t frame_no)
+{
+	frames.headers[frame_no].state = lfb_state_used(&ranking, frames.headers[frame_no].state);
+	if (policy->hit)
+		policy->hit(&ranking, frame_no);
+}
+
+/* It must be idle, of the sweep's partition, and found in eight steps a frame. */
+static uint32_t nominee(void)
+{
+	for (unsigned steps = 0; steps < 8 * SIZE; steps++) {
+		uint64_t seen;
+		uint32_t frame_no = policy->nominate(&ranking, &sweep, &seen);
+
+		if (frame_no == LFB_NO_FRAME)
+			continue;
+		assert_int_equal(lfb_partition_of(&frames, frame_no), 1);
+		assert_true(state_idle(seen));
+		return frame_no;
+	}
+	fail_msg("%s finds no victim", policy->name);
+	return 0;
+}
+
+static uint32_t replace_one(void)
+{
+	uint32_t frame_no = nominee();
+
+	if (policy->left)
+		policy->left(&ranking, frame_no, frames.headers[frame_no].state, true);
+	admit(frame_no);
+	return frame_no;
+}
+
+static int open_full(void **state)
+{
+	if (open_frames(state) || lfb_ranking_open(&ranking, policy, &frames))
+		return -1;
+	sweep = (struct lfb_sweep){ &ranking.hands[1], .batch = 1 };
+	for (uint32_t frame_no = 0; frame_no < FRAMES; frame_no++)
+		admit(frame_no);
+	return 0;
+}
+
+static int close_full(void **state)
+{
+	lfb_ranking_close(&ranking);
+	return close_frames(state);
+}
+
+static void the_one_idle_frame_is_found(UNUSED_STATE)
+{
+	for (uint32_t frame_no = 0; frame_no < FRAMES; frame_no++)
+		frames.headers[frame_no].state += frame_no == SIZE + 7 ? 0 : STATE_PIN;
+	for (unsigned round = 0; round < 20; round++) {
+		for (unsigned hits = 0; hits < round % 7; hits++)
+			use(SIZE + 7);
+		assert_int_equal(replace_one(), SIZE + 7);
+	}
+}
+
+/* P1 */
+static void a_nominee_that_stays_comes_round_again(UNUSED_STATE)
+{
+	uint32_t first = nominee();
+	unsigned others = 0;
+
+	while (nominee() != first)
+		assert_true(++others < 2 * SIZE);
+}
+
+static void a_page_in_steady_use_stays_unless_uses_do_not_count(UNUSED_STATE)
+{
+	bool evicted = false;
+
+	for (unsigned round = 0; round < 10 * SIZE; round++) {
+		use(SIZE + 7);
+		evicted |= replace_one() == SIZE + 7;
+	}
+	assert_int_equal(evicted, strcmp(policy->name, "fifo") == 0);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup_teardown(the_one_idle_frame_is_found, open_full, close_full),
+		cmocka_unit_test_setup_teardown(a_nominee_that_stays_comes_round_again, open_full,
+						close_full),
+		cmocka_unit_test_setup_teardown(a_page_in_steady_use_stays_unless_uses_do_not_count,
+						open_full, close_full),
+	};
+
+	policy = argc == 2 ? lfb_policy_named(argv[1]) : NULL;
+	return policy ? cmocka_run_group_tests(tests, NULL, NULL) : 2;
+}
