@@ -103,6 +103,17 @@ double arg_share(struct arg arg)
 	return share;
 }
 
+double arg_real(struct arg arg, uint64_t max)
+{
+	static const struct unit units[] = { { "", 1 }, { NULL, 0 } };
+	double real = quantity(arg.text, units);
+
+	if (real < 0 || real > (double)max)
+		usage_error("--%s: '%s' is not a number from 0 to %" PRIu64, arg.option, arg.text,
+			    max);
+	return real;
+}
+
 const char *arg_choices(const char *(*name_at)(size_t index))
 {
 	static char names[1024];

@@ -33,6 +33,9 @@ uint64_t arg_duration(struct arg arg);
 /* A share from 0 to 1: 0.2 or 20%. */
 double arg_share(struct arg arg);
 
+/* A plain decimal number from 0 to @max. */
+double arg_real(struct arg arg, uint64_t max);
+
 /* The text's index among the names that @name_at gives, up to its first NULL. */
 size_t arg_choice(struct arg arg, const char *(*name_at)(size_t index));
 

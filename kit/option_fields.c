@@ -36,7 +36,7 @@ void options_report(report *rows, const struct option_spec *table, const void *s
 			report_text(rows, field, spec->names(whole_number(member, spec->size)));
 		else if (spec->kind == OPTION_SWITCH)
 			report_flag(rows, field, *(const bool *)member);
-		else if (spec->kind == OPTION_SHARE)
+		else if (spec->kind == OPTION_SHARE || spec->kind == OPTION_REAL)
 			report_real(rows, field, *(const double *)member);
 		else
 			report_count(rows, field, whole_number(member, spec->size));

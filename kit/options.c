@@ -62,6 +62,8 @@ static void set_member(const struct option_state *option, const char *text)
 		*(const char **)option->member = spec->names(whole_number(spec, arg));
 	else if (spec->kind == OPTION_SHARE)
 		*(double *)option->member = arg_share(arg);
+	else if (spec->kind == OPTION_REAL)
+		*(double *)option->member = arg_real(arg, spec->max);
 	else if (spec->size == sizeof(bool))
 		*(bool *)option->member = whole_number(spec, arg);
 	else if (spec->size == sizeof(unsigned))

@@ -21,6 +21,7 @@ enum option_kind {
 	OPTION_SIZE,
 	OPTION_TIME, /* Not 0 if min is set. */
 	OPTION_SHARE,
+	OPTION_REAL,   /* A double, from 0 to max. */
 	OPTION_CHOICE, /* An index for names(). */
 	OPTION_NAME,   /* One of names(). */
 };

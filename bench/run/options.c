@@ -11,13 +11,14 @@
 #include "policy/policy.h"
 #include "workloads/workload.h"
 
-enum { MAX_THREADS = 4096, MIN_POOL_PAGES = 16 };
+enum { MAX_THREADS = 4096, MIN_POOL_PAGES = 16, MAX_SKEW = 10 };
 
 unsigned traits_of(const struct config *config)
 {
 	const struct design *design = config->design;
 	bool background = !config->no_background_threads;
 	unsigned traits = (config->workload->takes_write_share ? SHARES_WRITES : 0) |
+			  (config->workload->takes_skew ? SKEWED : 0) |
 			  (config->workload->appends ? 0 : CHOOSES_PAGES);
 
 	if (config->engine != &lfbuf_engine)
@@ -92,6 +93,9 @@ const struct option_spec run_options[] = {
 	  "or an engine that only reads)",
 	  OPTION_SHARE, AT(config.write_share), .sweep = SWEEP_WORK, .needs = SHARES_WRITES,
 	  ALWAYS("write_share", "writes", .percent = true) },
+	{ "skew", "S,..", "How steeply zipf's popularity falls, from 0 (not at all) to 10",
+	  OPTION_REAL, AT(config.skew), .preset = "0.99", .max = MAX_SKEW, .sweep = SWEEP_WORK,
+	  .needs = SKEWED, IF_GIVEN("skew") },
 	{ "dependent", NULL, "Each page's contents lead to the next page, as in a B-tree descent",
 	  OPTION_SWITCH, AT(config.dependent), .sweep = SWEEP_WORK, .needs = CHOOSES_PAGES,
 	  IF_GIVEN("dependent") },
@@ -179,8 +183,9 @@ const char run_doc[] =
 	"Each list multiplies the runs. Defaults are in parentheses.\v"
 	"Workloads:\n"
 	"  uniform      every page is as likely as any other\n"
-	"  zipf         popularity falls as 1/rank^0.99\n"
+	"  zipf         popularity falls as 1/rank^skew\n"
 	"  hot          one page\n"
+	"  descent      a root, one of 64 inner pages, then a random leaf: 3 operations\n"
 	"  select-only  pgbench -S: three index pages, then a table page\n"
 	"  tpcb         pgbench's default transaction: 11 pages, 4 of them updated\n"
 	"  scan         the file in order, shared among the threads\n"

@@ -21,13 +21,14 @@ enum { SWEEP_WORK = 1, SWEEP_ENGINE, SWEEP_LFBUF, SWEEP_DESIGN };
 enum {
 	SHARES_WRITES = 1 << 0,
 	CHOOSES_PAGES = 1 << 1,
-	ON_LFBUF = 1 << 2,
-	IN_BULK = 1 << 3,
-	BUFFERED = 1 << 4,
-	ON_REAL_DISK = 1 << 5,
-	HAS_PARTITIONS = 1 << 6,
-	HAS_WRITERS = 1 << 7,
-	HAS_MARKS = 1 << 8,
+	SKEWED = 1 << 2,
+	ON_LFBUF = 1 << 3,
+	IN_BULK = 1 << 4,
+	BUFFERED = 1 << 5,
+	ON_REAL_DISK = 1 << 6,
+	HAS_PARTITIONS = 1 << 7,
+	HAS_WRITERS = 1 << 8,
+	HAS_MARKS = 1 << 9,
 };
 
 unsigned traits_of(const struct config *config);

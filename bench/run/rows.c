@@ -39,6 +39,8 @@ static const char *const last_fields[] = { "file",
 					   "cores",
 					   "oversubscribed",
 					   "engine_version",
+					   "max_writers",
+					   "skew",
 					   NULL };
 
 static const double *throughputs(const struct run *run, double *values)

@@ -9,6 +9,7 @@
 struct config {
 	const struct workload *workload;
 	double write_share; /* Negative until the plan has chosen the default. */
+	double skew;
 	bool dependent;
 	uint64_t seed;
 	unsigned threads;

@@ -95,8 +95,9 @@ static struct keys scan_mix_keys(const struct config *config)
 
 static const struct workload workloads[] = {
 	{ "uniform", uniform_keys, .takes_write_share = true },
-	{ "zipf", zipf_keys, .takes_write_share = true },
+	{ "zipf", zipf_keys, .takes_write_share = true, .takes_skew = true },
 	{ "hot", first_page_keys, .takes_write_share = true },
+	{ "descent", descent_keys, .min_pages = DESCENT_INNER_PAGES + 2 },
 	{ "select-only", select_only_keys, .min_pages = 16 },
 	{ "tpcb", tpcb_keys, .min_pages = 16, .always_writes = true },
 	{ "scan", scan_keys, .bulk = true },

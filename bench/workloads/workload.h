@@ -10,6 +10,7 @@ struct workload {
 	struct keys (*make_keys)(const struct config *config);
 	uint64_t min_pages;
 	bool takes_write_share;
+	bool takes_skew;
 	bool always_writes;
 	bool bulk;    /* Pages outside its hot set may go through a ring. */
 	bool hot_set; /* The first half pool of pages is a hot set. */
@@ -33,7 +34,10 @@ void keys_free(struct keys *keys);
 /* For the workloads themselves: room for random transactions of @requests keys each. */
 struct keys keys_for_transactions(const struct config *config, unsigned requests);
 
+enum { DESCENT_INNER_PAGES = 64 };
+
 struct keys zipf_keys(const struct config *config);
+struct keys descent_keys(const struct config *config);
 struct keys select_only_keys(const struct config *config);
 struct keys tpcb_keys(const struct config *config);
 

@@ -1,5 +1,5 @@
 /*
- * zipf.c - Pages whose popularity falls as 1 / rank^0.99, as in YCSB.
+ * zipf.c - Pages whose popularity falls as 1 / rank^skew. YCSB's skew is 0.99.
  *
  * Ranks are drawn by rejection-inversion (Hörmann and Derflinger, TOMACS 1996),
  * which is exact and needs no table, however large the file.
@@ -9,27 +9,31 @@
 #include "kit/random.h"
 #include "workloads/workload.h"
 
-#define SKEW 0.99
-
-/* The integral of x^-SKEW, and its inverse. */
-static double area_to(double x)
+/* At 1 the integral is a logarithm. This near to 1, the power would have lost its digits. */
+static bool is_harmonic(double skew)
 {
-	return pow(x, 1 - SKEW) / (1 - SKEW);
+	return fabs(1 - skew) < 1e-6;
 }
 
-static double x_at(double area)
+/* The integral of x^-skew, and its inverse. */
+static double area_to(double x, double skew)
 {
-	return pow(area * (1 - SKEW), 1 / (1 - SKEW));
+	return is_harmonic(skew) ? log(x) : pow(x, 1 - skew) / (1 - skew);
+}
+
+static double x_at(double area, double skew)
+{
+	return is_harmonic(skew) ? exp(area) : pow(area * (1 - skew), 1 / (1 - skew));
 }
 
 /* Each rank owns the area from rank - 1/2 to rank + 1/2, and accepts its weight's worth. */
-static uint64_t draw_rank(struct rng *random, double low, double high)
+static uint64_t draw_rank(struct rng *random, double skew, double low, double high)
 {
 	for (;;) {
 		double area = low + rng_real(random) * (high - low);
-		double x = x_at(area), rank = round(x);
+		double x = x_at(area, skew), rank = round(x);
 
-		if (x >= rank || area >= area_to(rank + 0.5) - pow(rank, -SKEW))
+		if (x >= rank || area >= area_to(rank + 0.5, skew) - pow(rank, -skew))
 			return (uint64_t)rank;
 	}
 }
@@ -60,9 +64,10 @@ struct keys zipf_keys(const struct config *config)
 	struct keys keys = keys_for_transactions(config, 1);
 	uint64_t pages = config->data_pages, step = scattering_step(pages);
 	struct rng random = { config->seed };
-	double low = area_to(1.5) - 1, high = area_to((double)pages + 0.5);
+	double skew = config->skew;
+	double low = area_to(1.5, skew) - 1, high = area_to((double)pages + 0.5, skew);
 
 	for (size_t i = 0; i < keys.count; i++)
-		keys.at[i] = (uint32_t)(draw_rank(&random, low, high) * step % pages);
+		keys.at[i] = (uint32_t)(draw_rank(&random, skew, low, high) * step % pages);
 	return keys;
 }

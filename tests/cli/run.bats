@@ -40,6 +40,24 @@ load run
 	rows 'all(.freelist_allocs <= .buffers_alloc and .reclaim == "partitioned")'
 }
 
+@test "a descent hits its root and inner pages, and misses on leaves" {
+	measure_scratch --workload descent --threads 1 --pool-size 2MB --data-size 32MB --policy lru2 \
+		--requests 30000 --no-background-threads
+	rows '.[0] | .updates == 0 and 0.3 < .miss_ratio and .miss_ratio < 0.35'
+	measure_scratch --workload descent --data-size $((66 * 8))KB
+	refuses 2 'too few pages' --workload descent --data-size $((65 * 8))KB
+}
+
+@test "skew multiplies only zipf, and a steeper one misses less" {
+	measure_scratch --workload uniform,zipf --skew 0,0.5,1,1.5,10 --threads 1 --policy clock \
+		--no-background-threads
+	rows 'map(.skew) == [null, 0, 0.5, 1, 1.5, 10] and (.[1].miss_ratio - 0.75 | fabs) < 0.03'
+	rows '.[1:] | map(.misses) | . == (unique | reverse) and last == 0'
+	for skew in -1 10.1 nan 1e0 50% ''; do
+		refuses 2 --skew --skew "$skew"
+	done
+}
+
 @test "a seed repeats a run" {
 	measure_scratch --threads 1,1 --no-background-threads --write-share 50%
 	rows '.[0].misses == .[1].misses and .[0].updates == .[1].updates'
