@@ -18,6 +18,12 @@ foreach dep : report_deps
 endforeach
 if report_headers.length() == report_deps.length()
   kit_sources += files('option_fields.c', 'plot.c', 'report.c', 'rounds.c', 'table.c', 'text.c')
+  # Apart from the kit, so that a new commit does not link every test again.
+  report_deps += declare_dependency(link_with: static_library('commit',
+    vcs_tag(command: [find_program('name-commit')], input: 'commit.c.in', output: 'commit.c'),
+    include_directories: kit_include,
+    implicit_include_directories: false,
+  ))
 else
   report_deps = disabler()
 endif

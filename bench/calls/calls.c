@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "calls/call.h"
+#include "kit/commit.h"
 #include "kit/memory.h"
 #include "kit/progress.h"
 #include "kit/rounds.h"
@@ -66,6 +67,7 @@ static void print_runs(const struct run *runs, size_t count, unsigned rounds,
 		report_count(rows, "repeats", rounds);
 		report_real(rows, "frames_visited", run->frames_visited);
 		report_flag(rows, "no_sync", run->no_sync);
+		report_text(rows, "commit", build_commit);
 	}
 	report_print(rows, format, columns);
 	report_free(rows);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "calls/fixture.h"
+#include "kit/commit.h"
 #include "kit/memory.h"
 #include "kit/options.h"
 #include "kit/random.h"
@@ -96,6 +97,7 @@ static void add_row(report *rows, const struct sizes *sizes, struct sample sampl
 	report_count(rows, "page_bytes", sample.page_bytes);
 	report_count(rows, "overhead_bytes", overhead);
 	report_real(rows, "overhead_ratio", (double)overhead / (double)sizes->pool_bytes);
+	report_text(rows, "commit", build_commit);
 }
 
 static int footprint_main(int argc, char **argv)

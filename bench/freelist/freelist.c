@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "freelist/race.h"
+#include "kit/commit.h"
 #include "kit/memory.h"
 #include "kit/progress.h"
 #include "kit/rounds.h"
@@ -76,6 +77,7 @@ static void add_row(report *rows, const struct run *run, unsigned rounds)
 	report_count(rows, "doubled", run->doubled);
 	report_count(rows, "cores", team_cores());
 	report_flag(rows, "oversubscribed", run->threads > team_cores());
+	report_text(rows, "commit", build_commit);
 }
 
 static int freelist_main(int argc, char **argv)

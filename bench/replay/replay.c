@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kit/commit.h"
 #include "kit/plot.h"
 #include "kit/team.h"
 #include "replay/options.h"
@@ -68,6 +69,7 @@ static void add_run(report *rows, const char *name, const struct tape *tape,
 	report_flag_if(rows, pooled, "reclaimers", setup->reclaimers);
 	report_flag_if(rows, pooled, "prefer_clean", setup->prefer_clean);
 	report_real(rows, "ops_per_sec", (double)tape->requests / seconds);
+	report_text(rows, "commit", build_commit);
 }
 
 static void add_runs(report *rows, const struct tape *tape, struct replay_options *options)

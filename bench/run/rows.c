@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "designs/design.h"
+#include "kit/commit.h"
 #include "kit/memory.h"
 #include "kit/rounds.h"
 #include "kit/team.h"
@@ -179,6 +180,7 @@ static void add_row(report *rows, const struct plan *plan, const struct run *run
 	report_count(rows, "cores", team_cores());
 	report_flag(rows, "oversubscribed", config->threads > team_cores());
 	report_text(rows, "engine_version", version);
+	report_text(rows, "commit", build_commit);
 	free(version);
 }
 

@@ -30,6 +30,38 @@ bench() {
 	rows '.[1].resident_bytes > .[1].page_bytes'
 }
 
+@test "every command's rows name the commit" {
+	seq 100 >trace
+	for command in 'run --threads 1 --data-size 1MB --requests 10' 'replay trace --pool-pages 16' \
+		'freelist --threads 1 --duration 1ms --repeat 1' 'footprint --pool-size 1MB --data-size 1MB' \
+		'calls --pool-size 256KB --duration 1ms --no-sync --repeat 1'; do
+		# shellcheck disable=SC2086 # Several words.
+		bench $command
+		rows 'length > 0 and all(.commit | test("^([0-9a-f]{12,}(-dirty)?|unknown)$"))'
+	done
+}
+
+@test "the commit is the tree's own, marked if dirty, and survives in an archive" {
+	command -v git || skip "git is not installed"
+	grep -q 'Format:%H' "$BATS_TEST_DIRNAME/../../kit/name-commit" || skip "this is an archive"
+	mkdir -p tree/kit tree/archive tree/copy
+	cp "$BATS_TEST_DIRNAME/../../kit/name-commit" tree/kit
+	cp "$BATS_TEST_DIRNAME/../../.gitattributes" tree
+	cd tree
+	git init --quiet
+	git add .
+	git -c user.name=test -c user.email=test@example.org commit --quiet --message test
+	git tag v1
+	commit=$(git rev-parse --short=12 HEAD)
+	git archive HEAD | tar -x -C archive
+	cp -R kit copy
+	[ "$(kit/name-commit)" = "$commit" ]
+	echo >>.gitattributes
+	[ "$(kit/name-commit)" = "$commit-dirty" ]
+	[ "$(archive/kit/name-commit)" = "$commit" ]
+	[ "$(copy/kit/name-commit)" = unknown ]
+}
+
 @test "bad options are refused" {
 	run -2 "$LFB_BENCH" freelist --queue heap
 	run -2 "$LFB_BENCH" freelist --threads 257
