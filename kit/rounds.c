@@ -14,17 +14,43 @@ const struct option_spec rounds_options[] = {
 };
 
 /* It counts instead of sorting, so that the index still names a round. */
-size_t median_index(const double *values, size_t count)
+static size_t index_of_rank(const double *values, size_t count, size_t rank)
 {
 	for (size_t i = 0; i < count; i++) {
 		size_t before = 0;
 
 		for (size_t j = 0; j < count; j++)
 			before += values[j] < values[i] || (values[j] == values[i] && j < i);
-		if (before == (count - 1) / 2)
+		if (before == rank)
 			return i;
 	}
 	return 0;
+}
+
+size_t median_index(const double *values, size_t count)
+{
+	return index_of_rank(values, count, (count - 1) / 2);
+}
+
+/* Each value falls below the true median as a coin falls heads, so the tails are binomial. */
+struct median_bounds median_bounds(const double *values, size_t count, double confidence)
+{
+	if (count < 2)
+		return (struct median_bounds){ NAN, NAN, NAN };
+
+	/* The odds that exactly @rank values fall below it, and that at most so many do. */
+	double exactly = ldexp(1, -(int)count), tail = exactly;
+	size_t rank = 0;
+
+	for (;; rank++) {
+		exactly *= (double)(count - rank) / (double)(rank + 1);
+		if (1 - 2 * (tail + exactly) < confidence)
+			break;
+		tail += exactly;
+	}
+	return (struct median_bounds){ values[index_of_rank(values, count, rank)],
+				       values[index_of_rank(values, count, count - 1 - rank)],
+				       1 - 2 * tail };
 }
 
 static void add_bound(report *rows, const char *field, const char *bound, double value)

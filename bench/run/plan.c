@@ -137,6 +137,25 @@ static void check_memory(const struct config *config)
 		     config->engine->name, pages * config->page_size >> 20, machine >> 20);
 }
 
+/* Equal for runs that differ only in their threads. */
+static size_t series_of(const struct plan *plan, const struct run *run)
+{
+	const struct option_state *threads = options_find(&plan->options, "threads");
+
+	return run->point - option_position(threads, run->point) * threads->stride;
+}
+
+static const struct run *find_baseline(const struct plan *plan, const struct run *run)
+{
+	if (run->settings.config.threads == 1)
+		return run;
+	for (const struct run *other = plan->runs; other < plan->runs + plan->run_count; other++)
+		if (other->settings.config.threads == 1 &&
+		    series_of(plan, other) == series_of(plan, run))
+			return other;
+	return NULL;
+}
+
 static void parse_options(struct plan *plan, int argc, char **argv)
 {
 	plan->options.doc = run_doc;
@@ -174,6 +193,8 @@ void plan_from_arguments(struct plan *plan, int argc, char **argv)
 		plan->runs[i].rounds =
 			must_calloc(plan->common.repeats, sizeof(struct measurement));
 	}
+	for (size_t i = 0; i < plan->run_count; i++)
+		plan->runs[i].baseline = find_baseline(plan, &plan->runs[i]);
 }
 
 void plan_free(struct plan *plan)

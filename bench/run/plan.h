@@ -10,6 +10,7 @@ struct run {
 	struct settings settings;
 	size_t point; /* In the grid of the options. */
 	unsigned traits;
+	const struct run *baseline; /* The same run on one thread, or NULL. */
 	struct measurement *rounds;
 	unsigned round_count;
 	const struct measurement *median; /* By throughput; rows_of() finds it. */

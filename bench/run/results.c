@@ -10,15 +10,18 @@
 #include "kit/team.h"
 #include "run/rows.h"
 
+enum { EFFICIENCY_COLUMN = 2, P99_COLUMN = 8 };
+
 static const struct report_column figures[] = {
 	{ .field = "threads" },
 	{ "ops_per_sec", "ops/s", .scale = REPORT_COUNT },
+	[EFFICIENCY_COLUMN] = { "efficiency", "effic.", .decimals = 1, .percent = true },
 	{ "spread", .percent = true },
 	{ "vs_best_rival", "vs rival", .decimals = 2 },
 	{ "miss_ratio", "misses", .decimals = 1, .percent = true },
 	{ "hot_hit_ratio", "hot hits", .decimals = 1, .percent = true },
 	{ "p50_ns", "p50", .scale = REPORT_TIME },
-	{ "p99_ns", "p99", .scale = REPORT_TIME },
+	[P99_COLUMN] = { "p99_ns", "p99", .scale = REPORT_TIME },
 	{ "p999_ns", "p99.9", .scale = REPORT_TIME },
 
 	{ .field = "checkpoints" },
@@ -36,6 +39,14 @@ static const struct report_column contention[] = {
 	{ "buffers_touched_freelist", "touched", .scale = REPORT_COUNT },
 };
 
+static bool shows_scaling(const struct plan *plan)
+{
+	for (const struct run *run = plan->runs; run < plan->runs + plan->run_count; run++)
+		if (run->baseline && run->baseline != run)
+			return true;
+	return false;
+}
+
 static void print_rows(const struct plan *plan, const report *rows)
 {
 	struct report_column columns[OPTIONS_MAX + COUNT_OF(figures) + COUNT_OF(contention) + 2] = {
@@ -49,7 +60,10 @@ static void print_rows(const struct plan *plan, const report *rows)
 		if (option->spec->shown == SHOWN_ALWAYS || (option->spec->shown && option->given))
 			*next++ = option->spec->column;
 	}
-	next = mempcpy(next, figures, sizeof(figures));
+	/* A terminal has room for only one of these two. */
+	for (size_t i = 0; i < COUNT_OF(figures); i++)
+		if (i != (shows_scaling(plan) ? P99_COLUMN : EFFICIENCY_COLUMN))
+			*next++ = figures[i];
 	if (plan_compares(plan, "engine") || plan_compares(plan, "reclaim"))
 		*next++ = background;
 	if (!plan_compares(plan, "engine"))
@@ -90,6 +104,8 @@ static void print_notes(const struct plan *plan)
 		     "swept:\n"
 		     "those a worker swept for. touched: freelist entries dropped as in use "
 		     "again.");
+	if (shows_scaling(plan))
+		puts("effic.: the rate, over the threads times the rate of one thread.");
 	if (oversubscribed)
 		printf("Threads outnumber cores (%u here): those rows show how the cache bears\n"
 		       "preemption, not how it scales.\n",

@@ -13,6 +13,8 @@
 #include "kit/team.h"
 #include "workloads/workload.h"
 
+#define CONFIDENCE 0.95
+
 /* Scripts may read CSV by position, so these keep their places. A new option's field comes last. */
 static const char *const first_fields[] = { "workload", "threads",    "engine", "reclaim",
 					    "policy",	"pool_pages", NULL };
@@ -92,6 +94,25 @@ static void add_speed(report *rows, const struct run *run, const struct run *riv
 	report_count(rows, "elapsed_ns", median->elapsed_ns);
 	report_count(rows, "cpu_ns", median->cpu_ns);
 	report_count(rows, "background_cpu_ns", median->background_cpu_ns);
+}
+
+static double efficiency(const struct run *run)
+{
+	if (!run->baseline || !run->baseline->round_count)
+		return NAN;
+	return run->median->ops_per_sec /
+	       (run->settings.config.threads * run->baseline->median->ops_per_sec);
+}
+
+static void add_interval(report *rows, const struct run *run)
+{
+	double values[ROUNDS_MAX];
+	struct median_bounds bounds =
+		median_bounds(throughputs(run, values), run->round_count, CONFIDENCE);
+
+	report_real(rows, "ops_per_sec_ci_low", bounds.low);
+	report_real(rows, "ops_per_sec_ci_high", bounds.high);
+	report_real(rows, "ci_confidence", bounds.confidence);
 }
 
 static void add_tally(report *rows, const struct config *config, const struct tally *tally)
@@ -180,6 +201,8 @@ static void add_row(report *rows, const struct plan *plan, const struct run *run
 	report_count(rows, "cores", team_cores());
 	report_flag(rows, "oversubscribed", config->threads > team_cores());
 	report_text(rows, "engine_version", version);
+	report_real(rows, "efficiency", efficiency(run));
+	add_interval(rows, run);
 	report_text(rows, "commit", build_commit);
 	free(version);
 }

@@ -125,6 +125,27 @@ load run
 	rows '.[2].ops_per_sec as $rival | all((.vs_best_rival * $rival / .ops_per_sec - 1 | fabs) < 1e-6)'
 }
 
+@test "efficiency is against the same run on one thread" {
+	measure_scratch --workload uniform,zipf --skew 0.5,1 --threads 3,1 --engine lfbuf,pread --access pin,view
+	# shellcheck disable=SC2016 # jq's variable
+	rows 'group_by([.workload, .skew, .engine, .access]) | length == 9 and all(. as [$three, $one]
+		| $one.efficiency == 1
+		and ($three.efficiency * 3 * $one.ops_per_sec / $three.ops_per_sec - 1 | fabs) < 1e-6)'
+	measure_scratch --threads 2,3
+	rows 'all(has("efficiency") and .efficiency == null)'
+}
+
+@test "the median's interval states the confidence that its rounds allow" {
+	measure_scratch
+	rows '.[0] | [.ops_per_sec_ci_low, .ops_per_sec_ci_high, .ci_confidence] == [null, null, null]'
+	measure_scratch --repeat 3
+	rows '.[0] | [.ops_per_sec_ci_low, .ops_per_sec_ci_high, .ci_confidence]
+		== [.ops_per_sec_min, .ops_per_sec_max, 0.75]'
+	measure_scratch --repeat 9 --requests 500
+	rows '.[0] | .ci_confidence == 0.9609375 and ([.ops_per_sec_min, .ops_per_sec_ci_low, .ops_per_sec,
+		.ops_per_sec_ci_high, .ops_per_sec_max] | . == sort)'
+}
+
 @test "file names stay text in JSON, CSV and the plot" {
 	command -v gnuplot || skip "gnuplot is not installed"
 	# shellcheck disable=SC2016 # The backticks are the test.

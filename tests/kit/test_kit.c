@@ -1,5 +1,6 @@
 /* test_kit.c - What the programs rely on in the kit, and their own tests cannot provoke. */
 #include <errno.h>
+#include <math.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -9,6 +10,7 @@
 
 #include <cmocka.h>
 
+#include "kit/memory.h"
 #include "kit/rounds.h"
 #include "kit/team.h"
 
@@ -96,6 +98,37 @@ static void the_median_is_the_lesser_of_the_middle_two(void **state)
 	assert_int_equal(median_index((double[]){ 1, 9, 4, 4, 4 }, 5), 3);
 }
 
+/* The ranks are those of the sign test's tables. */
+static void bounds_of_the_median_have_the_confidence_that_they_state(void **state)
+{
+	static const struct {
+		size_t count, rank;
+		double confidence;
+	} cases[] = { { 2, 1, 0.5 },
+		      { 5, 1, 0.9375 },
+		      { 6, 1, 0.96875 },
+		      { 9, 2, 0.96094 },
+		      { 20, 6, 0.95861 },
+		      { 100, 40, 0.96480 },
+		      { ROUNDS_MAX, 469, 0.95371 } };
+	static double values[ROUNDS_MAX];
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		size_t count = cases[i].count;
+
+		for (size_t j = 0; j < count; j++)
+			values[j] = (double)(j * 7 % count + 1);
+
+		struct median_bounds bounds = median_bounds(values, count, 0.95);
+
+		assert_int_equal(bounds.low, cases[i].rank);
+		assert_int_equal(bounds.high, count + 1 - cases[i].rank);
+		assert_true(fabs(bounds.confidence - cases[i].confidence) < 1e-5);
+	}
+	assert_true(isnan(median_bounds(values, 1, 0.95).low));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -103,6 +136,7 @@ int main(void)
 		cmocka_unit_test(a_team_that_cannot_all_start_runs_nothing),
 		cmocka_unit_test(a_higher_sweep_varies_faster),
 		cmocka_unit_test(the_median_is_the_lesser_of_the_middle_two),
+		cmocka_unit_test(bounds_of_the_median_have_the_confidence_that_they_state),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
