@@ -1,7 +1,7 @@
 # What the programs and the tests share. Headers are "kit/NAME.h".
 kit_include = include_directories('..')
 kit_sources = files(
-  'args.c', 'latency.c', 'memory.c', 'options.c', 'progress.c', 'stop.c', 'team.c',
+  'args.c', 'latency.c', 'memory.c', 'options.c', 'program.c', 'progress.c', 'stop.c', 'team.c',
 )
 
 # Only the programs report, so the tests build without these libraries.

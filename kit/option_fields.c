@@ -23,7 +23,8 @@ void options_report(report *rows, const struct option_spec *table, const void *s
 		    unsigned traits)
 {
 	for (const struct option_spec *spec = table; spec->help; spec++) {
-		const void *member = (const char *)settings + spec->offset;
+		const void *member =
+			settings ? (const char *)settings + spec->offset : spec->variable;
 		const char *field = spec->column.field;
 
 		if (!field)

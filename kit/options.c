@@ -17,7 +17,7 @@ void options_add(struct options *options, const struct option_spec *table, void 
 		if (options->count == OPTIONS_MAX)
 			abort();
 		options->at[options->count++] =
-			(struct option_state){ table,
+			(struct option_state){ table, .preset = table->preset,
 					       .member = settings ? (char *)settings + table->offset
 								  : table->variable };
 	}
@@ -29,6 +29,11 @@ const struct option_state *options_find(const struct options *options, const cha
 		if (options->at[i].spec->name && strcmp(options->at[i].spec->name, name) == 0)
 			return &options->at[i];
 	abort();
+}
+
+void options_preset(struct options *options, const char *name, const char *preset)
+{
+	options->at[options_find(options, name) - options->at].preset = preset;
 }
 
 static const char *switch_name(size_t index)
@@ -92,18 +97,19 @@ static void take(struct option_state *option, char *text)
 	}
 }
 
-static const char *preset_of(const struct option_spec *spec)
+static const char *preset_of(const struct option_state *option)
 {
-	bool first = spec->names && spec->preset && strcmp(spec->preset, OPTION_FIRST) == 0;
+	const struct option_spec *spec = option->spec;
+	bool first = spec->names && option->preset && strcmp(option->preset, OPTION_FIRST) == 0;
 
-	return first ? spec->names(0) : spec->preset;
+	return first ? spec->names(0) : option->preset;
 }
 
 static void take_preset(struct option_state *option, const char *preset)
 {
 	if (strcmp(preset, OPTION_ALL) != 0) {
-		snprintf(option->preset, sizeof(option->preset), "%s", preset);
-		take(option, option->preset);
+		snprintf(option->preset_copy, sizeof(option->preset_copy), "%s", preset);
+		take(option, option->preset_copy);
 		return;
 	}
 	for (; option->spec->names(option->count); option->count++)
@@ -138,7 +144,7 @@ static char *complete_help(int key, const char *text, void *options)
 		return (char *)text;
 
 	const char *names = option->spec->names ? arg_choices(option->spec->names) : "";
-	const char *preset = preset_of(option->spec);
+	const char *preset = preset_of(option);
 
 	return must_format(preset ? "%s%s%s (%s)" : "%s%s%s", text, *names ? ": " : "", names,
 			   preset);
@@ -188,8 +194,8 @@ char **options_parse(struct options *options, int argc, char **argv)
 	argp_err_exit_status = EXIT_USAGE;
 	for (size_t i = 0; i < options->count; i++) {
 		entries[i] = argp_entry(options->at[i].spec, FIRST_KEY + (int)i);
-		if (options->at[i].spec->preset)
-			take_preset(&options->at[i], preset_of(options->at[i].spec));
+		if (options->at[i].preset)
+			take_preset(&options->at[i], preset_of(&options->at[i]));
 	}
 	argp_parse(&argp, argc, argv, 0, &first_operand, options);
 	if (first_operand < argc && !options->operands)

@@ -57,7 +57,7 @@ struct option_spec {
 	enum { SHOWN_NEVER, SHOWN_ALWAYS, SHOWN_IF_GIVEN } shown;
 };
 
-enum { OPTIONS_MAX = 48, OPTION_MAX_VALUES = 64 };
+enum { OPTIONS_MAX = 64, OPTION_MAX_VALUES = 64 };
 
 /* What the command line said of one option. */
 struct option_state {
@@ -66,7 +66,8 @@ struct option_state {
 	bool given;
 	size_t count, stride; /* Its values, and how many points each lasts. */
 	const char *values[OPTION_MAX_VALUES];
-	char preset[64];
+	const char *preset;
+	char preset_copy[64];
 };
 
 /* Once parsed it points into itself, so do not copy it. */
@@ -80,6 +81,9 @@ struct options {
 
 /* Adds a table. @settings is NULL if it uses OPTION_IN(). */
 void options_add(struct options *options, const struct option_spec *table, void *settings);
+
+/* Gives an option that has been added another default. */
+void options_preset(struct options *options, const char *name, const char *preset);
 
 /* Sets the members and returns the operands, up to a NULL. Exits on bad usage. */
 char **options_parse(struct options *options, int argc, char **argv);
@@ -106,7 +110,10 @@ static inline bool option_applies(const struct option_spec *spec, unsigned trait
 /* These need the reports' libraries. The first table is --output, for an enum report_format. */
 extern const struct option_spec output_options[];
 
-/* Adds a field for each option that has a column: without a value if it is custom or has no say. */
+/*
+ * Adds a field for each option that has a column: without a value if it is custom or has no say.
+ * @settings is as for options_add().
+ */
 void options_report(report *rows, const struct option_spec *table, const void *settings,
 		    unsigned traits);
 

@@ -6,6 +6,7 @@
 
 #include "designs/design.h"
 #include "engines/engine.h"
+#include "kit/memory.h"
 #include "kit/plot.h"
 #include "kit/rounds.h"
 #include "policy/policy.h"
@@ -178,22 +179,26 @@ const struct option_spec run_options[] = {
 	{ 0 },
 };
 
-const char run_doc[] =
-	"Measure threads that read and update the pages of a real file through a cache. "
-	"Each list multiplies the runs. Defaults are in parentheses.\v"
-	"Workloads:\n"
-	"  uniform      every page is as likely as any other\n"
-	"  zipf         popularity falls as 1/rank^skew\n"
-	"  hot          one page\n"
-	"  descent      a root, one of 64 inner pages, then a random leaf: 3 operations\n"
-	"  select-only  pgbench -S: three index pages, then a table page\n"
-	"  tpcb         pgbench's default transaction: 11 pages, 4 of them updated\n"
-	"  scan         the file in order, shared among the threads\n"
-	"  scan-mix     a scan, with every fifth read in a hot set of half the pool\n"
-	"  append       extend an empty file a page at a time, up to --data-size\n"
-	"\n"
-	"Examples:\n"
-	"  lfb-bench run\n"
-	"  lfb-bench run --engine lfbuf,rocksdb-hcc --threads 2 --repeat 5\n"
-	"  lfb-bench run --file my.db --workload zipf --pool-size 64MB,1GB\n"
-	"  lfb-bench run --disk-latency 200us --prefer-clean=off,on --output csv";
+char *run_doc(const char *program)
+{
+	return must_format(
+		"Measure threads that read and update the pages of a real file through a cache. "
+		"Each list multiplies the runs. Defaults are in parentheses.\v"
+		"Workloads:\n"
+		"  uniform      every page is as likely as any other\n"
+		"  zipf         popularity falls as 1/rank^skew\n"
+		"  hot          one page\n"
+		"  descent      a root, one of 64 inner pages, then a random leaf: 3 operations\n"
+		"  select-only  pgbench -S: three index pages, then a table page\n"
+		"  tpcb         pgbench's default transaction: 11 pages, 4 of them updated\n"
+		"  scan         the file in order, shared among the threads\n"
+		"  scan-mix     a scan, with every fifth read in a hot set of half the pool\n"
+		"  append       extend an empty file a page at a time, up to --data-size\n"
+		"\n"
+		"Examples:\n"
+		"  %s run\n"
+		"  %s run --engine lfbuf,rocksdb-hcc --threads 2 --repeat 5\n"
+		"  %s run --file my.db --workload zipf --pool-size 64MB,1GB\n"
+		"  %s run --disk-latency 200us --prefer-clean=off,on --output csv",
+		program, program, program, program);
+}

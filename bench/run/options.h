@@ -34,6 +34,8 @@ enum {
 unsigned traits_of(const struct config *config);
 
 extern const struct option_spec run_options[];
-extern const char run_doc[];
+
+/* The help's text, for the caller to free. */
+char *run_doc(const char *program);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "designs/design.h"
 #include "kit/memory.h"
+#include "kit/rounds.h"
 #include "workloads/workload.h"
 
 #define DEFAULT_WRITE_SHARE 0.2
@@ -145,23 +146,54 @@ static size_t series_of(const struct plan *plan, const struct run *run)
 	return run->point - option_position(threads, run->point) * threads->stride;
 }
 
-static const struct run *find_baseline(const struct plan *plan, const struct run *run)
+static struct run *end_of_runs(const struct plan *plan)
 {
+	return plan->runs + plan->run_count + plan->hidden_count;
+}
+
+static const struct run *find_baseline(struct plan *plan, const struct run *run)
+{
+	struct run *other = plan->runs;
+
 	if (run->settings.config.threads == 1)
 		return run;
-	for (const struct run *other = plan->runs; other < plan->runs + plan->run_count; other++)
+	for (; other < end_of_runs(plan); other++)
 		if (other->settings.config.threads == 1 &&
 		    series_of(plan, other) == series_of(plan, run))
 			return other;
-	return NULL;
+	if (!plan->host->adds_baseline)
+		return NULL;
+	*other = *run;
+	other->settings.config.threads = 1;
+	plan->hidden_count++;
+	return other;
+}
+
+static void check_run(const struct plan *plan, const struct run *run)
+{
+	const struct config *config = &run->settings.config;
+	const char *reason = conflict_in(config);
+
+	plan_select(plan, run);
+	if (!reason && plan->host->refuses)
+		reason = plan->host->refuses(config);
+	if (reason)
+		usage_error("%s on %s: %s", config->workload->name, config->engine->name, reason);
+	check_memory(config);
 }
 
 static void parse_options(struct plan *plan, int argc, char **argv)
 {
-	plan->options.doc = run_doc;
+	const struct host *host = plan->host;
+
+	plan->options.doc = run_doc(host->name);
 	plan->common.config.write_share = -1;
 	options_add(&plan->options, run_options, &plan->common);
 	options_add(&plan->options, output_options, &plan->format);
+	if (host->options)
+		options_add(&plan->options, host->options, NULL);
+	if (host->duration)
+		options_preset(&plan->options, "duration", host->duration);
 	options_parse(&plan->options, argc, argv);
 	if (plan->options.points > MAX_RUNS)
 		usage_error("the lists multiply to more than %d runs", MAX_RUNS);
@@ -169,12 +201,14 @@ static void parse_options(struct plan *plan, int argc, char **argv)
 		plan->common.config.duration_ns = 0;
 }
 
-void plan_from_arguments(struct plan *plan, int argc, char **argv)
+void plan_from_arguments(struct plan *plan, const struct host *host, int argc, char **argv)
 {
+	plan->host = host;
 	parse_options(plan, argc, argv);
 	protect_file(&plan->common);
 	size_data(plan);
-	plan->runs = must_calloc(plan->options.points, sizeof(struct run));
+	/* Each run may bring a baseline. */
+	plan->runs = must_calloc(2 * plan->options.points, sizeof(struct run));
 	for (size_t point = 0; point < plan->options.points; point++)
 		add_run(plan, point);
 	if (!options_find(&plan->options, "policy")->given)
@@ -182,26 +216,45 @@ void plan_from_arguments(struct plan *plan, int argc, char **argv)
 
 	double write_share = default_write_share(plan);
 
-	for (size_t i = 0; i < plan->run_count; i++) {
-		struct config *config = &plan->runs[i].settings.config;
-
-		complete(config, write_share);
-		if (conflict_in(config))
-			usage_error("%s on %s: %s", config->workload->name, config->engine->name,
-				    conflict_in(config));
-		check_memory(config);
-		plan->runs[i].rounds =
-			must_calloc(plan->common.repeats, sizeof(struct measurement));
+	for (struct run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
+		complete(&run->settings.config, write_share);
+		check_run(plan, run);
+		run->baseline = find_baseline(plan, run);
 	}
-	for (size_t i = 0; i < plan->run_count; i++)
-		plan->runs[i].baseline = find_baseline(plan, &plan->runs[i]);
+	for (struct run *run = plan->runs; run < end_of_runs(plan); run++)
+		run->rounds = must_calloc(plan->common.repeats, sizeof(struct measurement));
+}
+
+void plan_select(const struct plan *plan, const struct run *run)
+{
+	options_select(&plan->options, run->point);
+}
+
+const double *run_throughputs(const struct run *run, double *values)
+{
+	for (unsigned i = 0; i < run->round_count; i++)
+		values[i] = run->rounds[i].ops_per_sec;
+	return values;
+}
+
+void plan_find_medians(struct plan *plan)
+{
+	double values[ROUNDS_MAX];
+
+	for (struct run *run = plan->runs; run < end_of_runs(plan); run++)
+		run->median =
+			&run->rounds[median_index(run_throughputs(run, values), run->round_count)];
 }
 
 void plan_free(struct plan *plan)
 {
-	for (size_t i = 0; i < plan->run_count; i++)
-		free(plan->runs[i].rounds);
+	for (struct run *run = plan->runs; run < end_of_runs(plan); run++) {
+		for (unsigned i = 0; i < plan->common.repeats; i++)
+			free(run->rounds[i].host_result);
+		free(run->rounds);
+	}
 	free(plan->runs);
+	free((char *)plan->options.doc);
 	data_close(&plan->data);
 }
 

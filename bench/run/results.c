@@ -31,7 +31,6 @@ static const struct report_column figures[] = {
 static const struct report_column background = { "background_cpu_ns", "bg CPU",
 						 .scale = REPORT_TIME };
 
-/* These give way when engines are compared, since only lfbuf has them. */
 static const struct report_column contention[] = {
 	{ "cas_retries", "retries", .scale = REPORT_COUNT },
 	{ "buffers_alloc", "allocs", .scale = REPORT_COUNT },
@@ -47,13 +46,29 @@ static bool shows_scaling(const struct plan *plan)
 	return false;
 }
 
+static const struct report_column simulated = { "simulated", .setting = true };
+
+/* Only lfbuf has those counters, and a terminal has no room for them beside a host's. */
+static bool shows_contention(const struct plan *plan)
+{
+	return !plan->host->columns && !plan_compares(plan, "engine");
+}
+
 static void print_rows(const struct plan *plan, const report *rows)
 {
-	struct report_column columns[OPTIONS_MAX + COUNT_OF(figures) + COUNT_OF(contention) + 2] = {
-		0
-	};
+	const struct report_column *more = plan->host->columns;
+	size_t more_count = 0;
+
+	while (more && more[more_count].field)
+		more_count++;
+
+	struct report_column *columns =
+		must_calloc(OPTIONS_MAX + COUNT_OF(figures) + COUNT_OF(contention) + more_count + 3,
+			    sizeof(*columns));
 	struct report_column *next = columns;
 
+	if (plan->host->simulated)
+		*next++ = simulated;
 	for (size_t i = 0; i < plan->options.count; i++) {
 		const struct option_state *option = &plan->options.at[i];
 
@@ -66,9 +81,12 @@ static void print_rows(const struct plan *plan, const report *rows)
 			*next++ = figures[i];
 	if (plan_compares(plan, "engine") || plan_compares(plan, "reclaim"))
 		*next++ = background;
-	if (!plan_compares(plan, "engine"))
-		memcpy(next, contention, sizeof(contention));
+	if (shows_contention(plan))
+		next = mempcpy(next, contention, sizeof(contention));
+	for (size_t i = 0; i < more_count; i++)
+		*next++ = more[i];
 	report_print(rows, plan->format, columns);
+	free(columns);
 }
 
 static void print_versions(const struct plan *plan)
@@ -99,23 +117,26 @@ static void print_notes(const struct plan *plan)
 	putchar('\n');
 	if (plan_compares(plan, "engine"))
 		print_versions(plan);
-	else if (plan->runs[0].settings.config.engine == &lfbuf_engine)
+	else if (shows_contention(plan) && plan->runs[0].settings.config.engine == &lfbuf_engine)
 		puts("retries: failed compare-and-swaps. allocs: frames given to new pages; "
 		     "swept:\n"
 		     "those a worker swept for. touched: freelist entries dropped as in use "
 		     "again.");
 	if (shows_scaling(plan))
 		puts("effic.: the rate, over the threads times the rate of one thread.");
-	if (oversubscribed)
+	if (oversubscribed && !plan->host->simulated)
 		printf("Threads outnumber cores (%u here): those rows show how the cache bears\n"
 		       "preemption, not how it scales.\n",
 		       cores);
 	fflush(stdout);
 }
 
-static bool draw(const report *rows, const char *path)
+static bool draw(const struct plan *plan, const report *rows)
 {
-	char *title = must_format("lfb-bench run, %u cores", team_cores());
+	char *title =
+		plan->host->simulated
+			? must_format("%s run, simulated: a core for each thread", plan->host->name)
+			: must_format("%s run, %u cores", plan->host->name, team_cores());
 	struct plot plot = {
 		.title = title,
 		.x = { "threads", "threads", .logarithmic = true },
@@ -124,11 +145,11 @@ static bool draw(const report *rows, const char *path)
 	};
 	const char **field = plot.line_fields;
 
-	for (const struct option_spec *spec = run_options; spec->help; spec++)
-		if (spec->shown)
-			*field++ = spec->column.field;
+	for (size_t i = 0; i < plan->options.count; i++)
+		if (plan->options.at[i].spec->shown)
+			*field++ = plan->options.at[i].spec->column.field;
 
-	bool drawn = plot_write(rows, &plot, path);
+	bool drawn = plot_write(rows, &plot, plan->common.plot_path);
 
 	free(title);
 	return drawn;
@@ -136,16 +157,13 @@ static bool draw(const report *rows, const char *path)
 
 bool results_print(struct plan *plan)
 {
-	if (plan->runs[0].round_count == 0)
-		return true;
-
 	report *rows = rows_of(plan);
 
 	print_rows(plan, rows);
 	if (plan->format == REPORT_TABLE)
 		print_notes(plan);
 
-	bool drawn = !plan->common.plot_path || draw(rows, plan->common.plot_path);
+	bool drawn = !plan->common.plot_path || draw(plan, rows);
 
 	report_free(rows);
 	return drawn;

@@ -46,13 +46,6 @@ static const char *const last_fields[] = { "file",
 					   "skew",
 					   NULL };
 
-static const double *throughputs(const struct run *run, double *values)
-{
-	for (unsigned i = 0; i < run->round_count; i++)
-		values[i] = run->rounds[i].ops_per_sec;
-	return values;
-}
-
 static uint64_t median_latency(const struct run *run, int percentile)
 {
 	double values[ROUNDS_MAX] = { 0 };
@@ -85,7 +78,7 @@ static void add_speed(report *rows, const struct run *run, const struct run *riv
 	const struct measurement *median = run->median;
 	double values[ROUNDS_MAX];
 
-	rounds_report(rows, "ops_per_sec", throughputs(run, values), run->round_count);
+	rounds_report(rows, "ops_per_sec", run_throughputs(run, values), run->round_count);
 	report_real(rows, "vs_best_rival",
 		    rival ? median->ops_per_sec / rival->median->ops_per_sec : NAN);
 	report_count(rows, "p50_ns", median_latency(run, P50));
@@ -108,7 +101,7 @@ static void add_interval(report *rows, const struct run *run)
 {
 	double values[ROUNDS_MAX];
 	struct median_bounds bounds =
-		median_bounds(throughputs(run, values), run->round_count, CONFIDENCE);
+		median_bounds(run_throughputs(run, values), run->round_count, CONFIDENCE);
 
 	report_real(rows, "ops_per_sec_ci_low", bounds.low);
 	report_real(rows, "ops_per_sec_ci_high", bounds.high);
@@ -186,9 +179,22 @@ static void add_settings(report *rows, const struct run *run)
 	free(marks);
 }
 
+static void add_host_fields(report *rows, const struct plan *plan, const struct run *run)
+{
+	const struct host *host = plan->host;
+
+	report_flag(rows, "simulated", host->simulated);
+	plan_select(plan, run);
+	if (host->options)
+		options_report(rows, host->options, NULL, run->traits);
+	if (host->add_fields)
+		host->add_fields(rows, run->median->host_result);
+}
+
 static void add_row(report *rows, const struct plan *plan, const struct run *run)
 {
 	const struct config *config = &run->settings.config;
+	unsigned cores = plan->host->simulated ? config->threads : team_cores();
 	char *version = config->engine->version();
 
 	report_row(rows);
@@ -198,23 +204,20 @@ static void add_row(report *rows, const struct plan *plan, const struct run *run
 	add_pool_counters(rows, run);
 	report_reserve(rows, last_fields);
 	add_settings(rows, run);
-	report_count(rows, "cores", team_cores());
-	report_flag(rows, "oversubscribed", config->threads > team_cores());
+	report_count(rows, "cores", cores);
+	report_flag(rows, "oversubscribed", config->threads > cores);
 	report_text(rows, "engine_version", version);
 	report_real(rows, "efficiency", efficiency(run));
 	add_interval(rows, run);
 	report_text(rows, "commit", build_commit);
+	add_host_fields(rows, plan, run);
 	free(version);
 }
 
 report *rows_of(struct plan *plan)
 {
 	report *rows = report_new();
-	double values[ROUNDS_MAX];
 
-	for (struct run *run = plan->runs; run < plan->runs + plan->run_count; run++)
-		run->median =
-			&run->rounds[median_index(throughputs(run, values), run->round_count)];
 	for (size_t i = 0; i < plan->run_count; i++)
 		if (plan->runs[i].round_count)
 			add_row(rows, plan, &plan->runs[i]);

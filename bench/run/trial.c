@@ -14,6 +14,7 @@
 enum { WARM_UP_DIVISOR = 4 };
 
 struct trial {
+	const struct host *host;
 	const struct config *config;
 	struct data_file *data;
 	const char *title;
@@ -69,7 +70,11 @@ static void measure(struct trial *trial, uint64_t position, struct measurement *
 	perf_record(true);
 	if (config->engine->begin)
 		config->engine->begin(trial->cache);
+	if (trial->host->begin_measuring)
+		trial->host->begin_measuring();
 	work(trial, "measuring", &phase);
+	if (trial->host->end_measuring)
+		out->host_result = trial->host->end_measuring(config, trial->cache);
 	perf_record(false);
 	summarize(&trial->result, out);
 	if (config->engine->end)
@@ -104,10 +109,9 @@ static void check_file(struct trial *trial, uint64_t updates_before)
 	}
 }
 
-static void run_on_file(struct trial *trial, struct measurement *out)
+static void run_on_cache(struct trial *trial, struct measurement *out)
 {
 	const struct config *config = trial->config;
-	uint64_t updates_before = trial->data->updates;
 
 	trial->cache = config->engine->open(config, trial->data);
 	if (!trial->cache)
@@ -117,6 +121,17 @@ static void run_on_file(struct trial *trial, struct measurement *out)
 	measure(trial, config->cold || config->workload->appends ? 0 : warm_up(trial), out);
 	clients_stop(trial->clients);
 	config->engine->close(trial->cache);
+}
+
+static void run_on_file(struct trial *trial, struct measurement *out)
+{
+	uint64_t updates_before = trial->data->updates;
+
+	if (trial->host->begin_trial)
+		trial->host->begin_trial(trial->config);
+	run_on_cache(trial, out);
+	if (trial->host->end_trial)
+		trial->host->end_trial();
 	check_file(trial, updates_before);
 	keys_free(&trial->preload_keys);
 	keys_free(&trial->keys);
@@ -136,11 +151,11 @@ static bool prepare_file(const struct config *config, struct data_file *data)
 	return !data->scratch || data_make_warm(data);
 }
 
-bool trial_run(const struct config *config, struct data_file *shared, const char *title,
-	       struct measurement *out)
+bool trial_run(const struct host *host, const struct config *config, struct data_file *shared,
+	       const char *title, struct measurement *out)
 {
 	struct data_file appended = { 0 };
-	struct trial trial = { config, config->workload->appends ? &appended : shared,
+	struct trial trial = { host, config, config->workload->appends ? &appended : shared,
 			       .title = title };
 
 	*out = (struct measurement){ 0 };
