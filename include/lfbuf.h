@@ -497,7 +497,7 @@ int lfb_prefetch(lfb_worker *worker, lfb_file *file, const uint64_t *pages, size
  *   -EAGAIN   With no flush_log(), a page is ahead of lfb_log_durable().
  *   -EDEADLK  A dirty page is latched while this worker, or one that was told to
  *             close, holds an exclusive latch.
- *   -EINVAL   An lfb_mark_dirty() was refused since the last checkpoint.
+ *   -EINVAL   An lfb_mark_dirty() was refused, and no checkpoint has said so yet.
  *   The last error of a hook or a write. The page that failed stays dirty.
  */
 int lfb_checkpoint(lfb_worker *worker);

@@ -99,7 +99,7 @@ static bool keep_load(struct lfb_frame *frame)
 {
 	uint64_t state = load_relaxed(&frame->state);
 
-	/* Meets lfb_frame_cancel() on one word, so one of the two loses. */
+	/* F4. Meets lfb_frame_cancel() on one word, so one of the two loses. */
 	while (state_yielding(state) && !cas(&frame->state, &state, state & ~STATE_YIELDING))
 		;
 	return state_phase(state) == PHASE_LOADING;

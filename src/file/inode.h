@@ -1,7 +1,8 @@
 /*
  * inode.h - An open file: one for all its opens, by whatever path.
  *
- * Locks are taken in this order: checkpoint, registry, length, sync, and last the registry's index.
+ * Locks are taken in this order: checkpoint, registry, length, sync, the dirty set's scan, and
+ * last the registry's index.
  */
 #ifndef LFB_FILE_INODE_H
 #define LFB_FILE_INODE_H
@@ -66,6 +67,7 @@ struct lfb_inode {
 	bool has_outgrown_handle;
 	struct cds_hlist_node link;
 
+	_Atomic bool change_refused; /* See slips.c. */
 	_Atomic unsigned streams;
 	/* The registry's, and a checkpoint's while it means to sync the file. */
 	_Atomic unsigned references;

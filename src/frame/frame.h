@@ -17,7 +17,7 @@
 #define LFB_MAX_PARTITIONS 256U
 #define LFB_FILE_SERIAL_BITS 44
 
-/* Which page. A file id is its pool's number above a serial one: never reused, and never 0. */
+/* Which page. A file id is its pool's number, modulo 2^20, above a serial one. It is never 0. */
 struct lfb_tag {
 	uint64_t file_id, page_no;
 };

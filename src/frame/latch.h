@@ -69,7 +69,7 @@ static inline void lfb_latch_release(struct lfb_frame *frame, uint64_t from, uin
 		lfb_latch_leave(frame, from - to);
 		return;
 	}
-	lfb_frame_bump_version(frame);
+	lfb_frame_bump_version(frame); /* V1 */
 	LFB_PAUSE(LATCH_BUMPED_VERSION);
 	lfb_latch_leave_exclusive(frame, from - to);
 }

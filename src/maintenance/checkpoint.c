@@ -159,9 +159,8 @@ static int finish(struct checkpoint *self, enum lfb_sync_cause cause)
 			       : lfb_sync_all_files(&worker->error, worker->files, cause);
 
 	error = error ? error : self->error;
-	if (error || !lfb_change_was_refused(worker, self->only))
+	if (error || !lfb_take_refused_change(worker, self->only))
 		return error;
-	lfb_forget_refused_change(worker, self->only);
 	return lfb_fail(&worker->error, -EINVAL,
 			"cannot save a change: its lfb_mark_dirty() was refused");
 }

@@ -132,8 +132,10 @@ static int stop_writing(lfb_worker *worker, struct lfb_inode *inode)
 		bool done = lfb_sync_give_up(inode, !fence.only_changed);
 
 		lfb_fence_lower(&fence, done);
-		if (done)
+		if (done) {
+			lfb_take_refused_change(worker, inode);
 			return 0;
+		}
 	}
 }
 
@@ -154,16 +156,31 @@ static int close_last(lfb_worker *worker, struct lfb_inode *inode, bool keep_cha
 				inode->path);
 	}
 
+	if (lfb_take_refused_change(worker, inode) && keep_changes) {
+		atomic_store(&inode->change_refused, true); /* For the checkpoint to report. */
+		fence.holds_dirty = true;
+	}
 	if (keep_changes)
 		lfb_sync_look_for_loss(inode, SYNC_CLOSE);
-	else
-		lfb_forget_refused_change(worker, inode);
-	bool must_write = keep_changes && (fence.holds_dirty || lfb_sync_needed(inode) ||
-					   lfb_change_was_refused(worker, inode));
+	bool must_write = keep_changes && (fence.holds_dirty || lfb_sync_needed(inode));
 	lfb_fence_lower(&fence, !must_write);
 	if (!must_write)
 		lfb_registry_delete(worker->files, inode);
 	return must_write;
+}
+
+/* Unless a pin that outlived the last writable open is changing a page. */
+static void let_readers_in(lfb_worker *worker, struct lfb_inode *inode)
+{
+	struct lfb_fence fence = { worker, inode, "close", .only_changed = true };
+
+	if (lfb_fence_raise(&fence, 0, UINT64_MAX))
+		return;
+	if (!fence.holds_dirty) {
+		atomic_store(&inode->has_writer, false);
+		lfb_shared_file_stop_writing(worker->files, inode->identity);
+	}
+	lfb_fence_lower(&fence, false);
 }
 
 enum changes { ABANDONED, UNWRITTEN, WRITTEN };
@@ -187,10 +204,8 @@ static int undo_open(lfb_worker *worker, lfb_file *file, enum changes changes)
 		result = stop_writing(worker, file->inode);
 	else
 		result = changes == UNWRITTEN;
-	if (!result && !is_last && --file->opens == 0 && lfb_file_writable(file)) {
-		atomic_store(&file->inode->has_writer, false);
-		lfb_shared_file_stop_writing(worker->files, file->inode->identity);
-	}
+	if (!result && !is_last && --file->opens == 0 && lfb_file_writable(file))
+		let_readers_in(worker, file->inode);
 	pthread_mutex_unlock(lock);
 	return result;
 }
@@ -248,6 +263,7 @@ static int remove_open_file(lfb_worker *worker, const char *path, struct lfb_ino
 		inode->removed = true;
 		store_release(&inode->size_bytes, 0); /* Pairs with lfb_inode_pages(). */
 		lfb_sync_give_up(inode, true);
+		lfb_take_refused_change(worker, inode);
 	}
 	lfb_fence_lower(&fence, !error);
 	return error;

@@ -46,6 +46,7 @@ static bool pop_more(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *re
 	return search->popped.count;
 }
 
+/* L2. */
 static uint32_t take_victim(struct lfb_reclaim_worker *worker)
 {
 	unsigned partition = lfb_balance_choose(worker);

@@ -26,7 +26,7 @@ struct lfb_home {
 };
 
 struct lfb_residence {
-	/* The first cache line is all that a hit reads. */
+	/* The first cache line is all that a hit on a SATURATED page reads. */
 	alignas(CACHE_LINE) struct lfb_frames frames;
 	struct lfb_table table;
 	struct lfb_ranking ranking;

@@ -70,11 +70,12 @@ static void open_advised(const struct lfb_handle *handle, lfb_advice advice)
 	char path[48];
 	int untried = 0;
 
-	if (!cas(&handle->file->advised[advice], &untried, LFB_NO_DESCRIPTOR) ||
-	    !lfb_plug_standard(false))
+	if (!lfb_plug_standard(false))
 		return;
 	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", main_descriptor(handle));
-	int opened = lfb_open_file(path, O_RDONLY, 0);
+	int opened = cas(&handle->file->advised[advice], &untried, LFB_NO_DESCRIPTOR)
+			     ? lfb_open_file(path, O_RDONLY, 0)
+			     : -1;
 	lfb_unplug_standard();
 	if (opened < 0)
 		return;

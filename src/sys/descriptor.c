@@ -1,5 +1,4 @@
-/* descriptor.c - Plugs, and the list of descriptors that a child must lose. No step takes a lock.
- */
+/* descriptor.c - Plugs, and the set of descriptors that a child must lose. */
 #include "sys/descriptor.h"
 
 #include <fcntl.h>
@@ -18,6 +17,8 @@
 
 static _Atomic unsigned plugging;
 static _Atomic uint64_t ours[MOST_DESCRIPTORS / 64];
+
+static _Atomic uint64_t parts_used; /* A bit for each 64th of that, so a child scans little. */
 
 static int open_plug(void)
 {
@@ -67,8 +68,10 @@ int lfb_open_file(const char *path, int flags, mode_t mode)
 		moved = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	int result = moved < 0 ? -errno : moved;
 
-	if (moved >= 0 && moved < MOST_DESCRIPTORS)
+	if (moved >= 0 && moved < MOST_DESCRIPTORS) {
+		atomic_fetch_or(&parts_used, UINT64_C(1) << moved / (MOST_DESCRIPTORS / 64));
 		atomic_fetch_or(&ours[moved / 64], UINT64_C(1) << moved % 64);
+	}
 	if (moved != opened)
 		close(opened);
 	lfb_unplug_standard();
@@ -85,9 +88,11 @@ void lfb_close_file(int descriptor)
 /* The numbers stay taken, so that an inherited handle can never reach a file of the child's. */
 static void in_child(void)
 {
-	int plug = open_plug();
+	uint64_t parts = atomic_load(&parts_used);
+	int plug = parts ? open_plug() : -1;
 
-	for (int word = 0; word < MOST_DESCRIPTORS / 64; word++)
+	for (int word = 0;
+	     word < MOST_DESCRIPTORS / 64 && parts >> word / (MOST_DESCRIPTORS / 64 / 64); word++)
 		for (uint64_t bits; (bits = atomic_load(&ours[word]));) {
 			int each = word * 64 + __builtin_ctzll(bits);
 

@@ -11,15 +11,17 @@
 #include <sys/types.h>
 
 /*
- * Between these two, the closed ones are filled with descriptors that fail as closed ones do.
- * Unless it may @wait for another thread's unplugging, the first may refuse.
+ * Between these two, the closed ones are filled with plugs: descriptors that fail as closed ones
+ * do. Unless it may @wait for another thread's unplugging, the first may refuse.
  */
 bool lfb_plug_standard(bool wait);
 void lfb_unplug_standard(void);
 
-/* open(2) with O_CLOEXEC. Returns a descriptor above 2, or a negative errno. */
+/*
+ * open(2) with O_CLOEXEC. Returns a descriptor above 2, or a negative errno. A child that is forked
+ * after that has no use of the file, and none of its locks.
+ */
 int lfb_open_file(const char *path, int flags, mode_t mode);
-/* A child of fork() is left no use of such a file, and none of its locks. */
 void lfb_close_file(int descriptor);
 
 #endif

@@ -36,28 +36,34 @@ int lfb_refuse_change(lfb_worker *worker, const lfb_page *page)
 {
 	uintptr_t file = (uintptr_t)page->private_file, earlier = 0;
 
+	if (lfb_holds(worker, page, lfb_page_latch(page))) {
+		atomic_store(&page->private_file->inode->change_refused, true);
+		return lfb_fail_page(&worker->error, -EINVAL, page->private_file->inode,
+				     load_relaxed(&page->private_frame->page_no), "mark it dirty",
+				     "that needs LFB_EXCLUSIVE");
+	}
 	if (!file || (!cas(&worker->slips->refused_file, &earlier, file) && earlier != file))
 		atomic_store(&worker->slips->refused_file, SOME_FILES);
-	if (!lfb_holds(worker, page, lfb_page_latch(page)))
-		return lfb_refuse_handle(worker, page, "mark");
-	return lfb_fail_page(&worker->error, -EINVAL, page->private_file->inode,
-			     load_relaxed(&page->private_frame->page_no), "mark it dirty",
-			     "that needs LFB_EXCLUSIVE");
+	return lfb_refuse_handle(worker, page, "mark");
 }
 
-bool lfb_change_was_refused(const lfb_worker *worker, const struct lfb_inode *inode)
+static void take_refusal(struct lfb_inode *inode, void *found)
 {
-	uintptr_t file = atomic_load(&worker->slips->refused_file);
-
-	return file && (!inode || file == SOME_FILES || file - (uintptr_t)inode < sizeof(*inode));
+	*(bool *)found |= atomic_exchange(&inode->change_refused, false);
 }
 
-void lfb_forget_refused_change(lfb_worker *worker, const struct lfb_inode *inode)
+bool lfb_take_refused_change(lfb_worker *worker, struct lfb_inode *inode)
 {
 	uintptr_t file = atomic_load(&worker->slips->refused_file);
+	bool found = file && (!inode || file - (uintptr_t)inode < sizeof(*inode));
 
-	if (!inode || file - (uintptr_t)inode < sizeof(*inode))
+	if (found)
 		cas(&worker->slips->refused_file, &file, 0);
+	if (inode)
+		take_refusal(inode, &found);
+	else
+		lfb_registry_visit(worker->files, take_refusal, &found);
+	return found;
 }
 
 static int rouse_if_latched(void *headers, uint32_t frame_no)

@@ -13,7 +13,7 @@
 /* The host's slips, which checkpoints must not wait for or pass over; see slips.c. */
 struct lfb_slips {
 	_Atomic uint32_t deserted_workers;
-	_Atomic uintptr_t refused_file; /* The lfb_file of a refused change, which may be freed. */
+	_Atomic uintptr_t refused_file; /* A stale handle's lfb_file, which may be freed. */
 };
 
 struct lfb_worker {
@@ -43,8 +43,7 @@ __attribute__((cold)) int lfb_refuse_handle(lfb_worker *worker, const lfb_page *
 __attribute__((cold)) int lfb_refuse_change(lfb_worker *worker, const lfb_page *page);
 /* Refuses to close a worker that has pins. */
 int lfb_refuse_close(lfb_worker *worker);
-/* With NULL, these two are about any file. */
-bool lfb_change_was_refused(const lfb_worker *worker, const struct lfb_inode *inode);
-void lfb_forget_refused_change(lfb_worker *worker, const struct lfb_inode *inode);
+/* Whether a change to the file was refused since this was last asked. With NULL, to any file. */
+bool lfb_take_refused_change(lfb_worker *worker, struct lfb_inode *inode);
 
 #endif

@@ -22,7 +22,7 @@ bool trap_springs(struct trap *trap);
 /* Blocks and mappings that the library has taken and not given back. */
 int64_t live_allocations(void);
 
-/* How often the calling thread has allocated, locked a mutex or entered an RCU section. */
+/* How often the calling thread has allocated or locked a mutex. */
 uint64_t blocking_calls(void);
 
 #endif

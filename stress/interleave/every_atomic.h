@@ -14,8 +14,6 @@
 /* Nested operations shadow each other's temporaries, as in <stdatomic.h> itself. */
 #pragma GCC system_header
 
-#include <ck_ec.h>
-
 #include "interleave/scheduler.h"
 
 #define STEP() scheduler_step(__func__, __LINE__, sizeof(__func__))
@@ -64,10 +62,5 @@
 #define __atomic_fetch_xor(...) STEP_2(__atomic_fetch_xor, __VA_ARGS__)
 #define __atomic_compare_exchange(...) STEP_3(__atomic_compare_exchange, __VA_ARGS__)
 #endif
-
-/* A reclaimer's event count. */
-#define ck_ec32_value(event) (STEP(), ck_ec32_value(event))
-#define ck_ec32_inc(...) STEP_1(ck_ec32_inc, __VA_ARGS__)
-#define ck_ec32_wait(...) STEP_1(ck_ec32_wait, __VA_ARGS__)
 
 #endif

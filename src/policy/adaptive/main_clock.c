@@ -46,6 +46,7 @@ uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues,
 	return age(ranking, queues, frame_no, seen) == IS_VICTIM ? frame_no : LFB_NO_FRAME;
 }
 
+/* A3. */
 bool lfb_main_clock_challenge(struct lfb_ranking *ranking, struct queues *queues, uint32_t ticks)
 {
 	const struct adaptive *self = ranking->state;

@@ -2,7 +2,7 @@
  * probation.c - One partition's newest pages, in order of arrival.
  *
  * Each arrival draws a ticket, and writes its frame number in that ticket's slot. Unlike
- * a ring, this queue can be read in the middle, and no one waits for a slot: one that is
+ * a freelist's, this queue can be read in the middle, and no one waits for a slot: one that is
  * late or overrun names a frame that holds another ticket, and is skipped. The frame that
  * it should have named is left with an expired ticket, by which the hand knows to take it.
  */

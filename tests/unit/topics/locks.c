@@ -62,6 +62,16 @@ TEST(read_only_opens_share)
 	}
 }
 
+TEST(but_not_while_a_pin_can_still_change_a_page)
+{
+	rig_open(.real_files = true);
+	open_file(DATA_PATH, LFB_READ_ONLY);
+	lfb_page page = pin(3, LFB_EXCLUSIVE);
+	assert_ok(lfb_file_close(rig.worker, rig.file));
+	assert_error(stranger_try(DATA_PATH, LFB_READ_ONLY), -EBUSY);
+	unpin(&page);
+}
+
 TEST(an_open_that_locks_does_so_beside_one_that_did_not)
 {
 	rig_open(.real_files = true, .open_flags = LFB_NO_LOCK);

@@ -135,6 +135,27 @@ TEST(and_so_does_a_change_after_the_unpin)
 	assert_next_checkpoint_fails();
 }
 
+TEST(each_file_answers_for_its_own_refused_changes)
+{
+	lfb_file *files[3];
+
+	rig_open(.pages = 10);
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		rig.file = files[i] = open_file((char[]){ (char)('a' + i), 0 }, LFB_CREATE);
+		assert_ok(lfb_file_extend(rig.worker, rig.file, 1, NULL));
+		lfb_page page = pin(0, LFB_SHARED);
+		assert_error(lfb_mark_dirty(rig.worker, &page, 0), -EINVAL);
+		unpin(&page);
+	}
+	assert_ok(lfb_file_close(rig.worker, open_file("unrelated", LFB_CREATE)));
+	assert_error(lfb_file_close(rig.worker, files[0]), -EINVAL);
+	assert_ok(lfb_file_close(rig.worker, files[0]));
+	assert_ok(lfb_file_remove(rig.worker, "b"));
+	open_file("c", LFB_READ_ONLY);
+	assert_ok(lfb_file_abandon(rig.worker, files[2]));
+	assert_ok(lfb_checkpoint(rig.worker));
+}
+
 TEST(or_one_to_a_read_only_file)
 {
 	rig_open(.pages = 10, .open_flags = LFB_READ_ONLY);
