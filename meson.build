@@ -49,8 +49,17 @@ if not (programs.disabled() and tests.disabled())
   subdir('kit')
 endif
 
+# The simulator takes the place of a sanitizer's runtime, so it cannot be built beside one.
+simulating = get_option('b_sanitize') == 'none' and not (programs.disabled() and tests.disabled())
+if simulating
+  subdir('sim')
+endif
+
 if not programs.disabled()
   subdir('bench')
+  if simulating
+    subdir('bench/simulated')
+  endif
   if sqlite_dep.found()
     subdir('bench/sqlite')
   endif

@@ -1,5 +1,8 @@
 # Each folder appends its sources, dependencies and compiler flags to these.
 bench_sources = files('main.c')
+# lfb-sim has these two as well, and simulates the second.
+bench_run_sources = []
+bench_measured_sources = []
 bench_deps = [lfbuf_internal_dep, kit_dep, report_deps, jemalloc_dep, cc.find_library('m')]
 bench_include = include_directories('.')
 bench_args = ['-DLFB_VERSION="@0@"'.format(meson.project_version())]
@@ -10,7 +13,7 @@ foreach folder : ['workloads', 'designs', 'engines', 'run', 'replay', 'calls', '
   subdir(folder)
 endforeach
 
-lfb_bench = executable('lfb-bench', bench_sources,
+lfb_bench = executable('lfb-bench', bench_sources, bench_run_sources, bench_measured_sources,
   c_args: bench_args,
   override_options: bench_options,
   dependencies: bench_deps,

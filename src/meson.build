@@ -1,6 +1,6 @@
 # From the bottom layer up. scripts/check-layers has the order, and holds them to it.
 lfbuf_layers = {
-  'sys': files('sys/descriptor.c', 'sys/memory.c', 'sys/thread.c', 'sys/topology.c'),
+  'sys': files('sys/descriptor.c'),
   'frame': files('frame/dirty.c', 'frame/frame.c', 'frame/latch.c', 'frame/wait.c'),
   'table': files('table/table.c'),
   'policy': files(
@@ -17,7 +17,7 @@ lfbuf_layers = {
   ),
   'file': files('file/error.c', 'file/registry.c', 'file/sync.c'),
   'io': files(
-    'io/io.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/uring.c', 'io/writeback.c',
+    'io/io.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/writeback.c',
   ),
   'reclaim': files(
     'reclaim/allocate.c', 'reclaim/background.c', 'reclaim/balance.c', 'reclaim/partitioned.c',
@@ -35,10 +35,13 @@ lfbuf_layers = {
   ),
   'pool': files('pool/inspect.c', 'pool/options.c', 'pool/pool.c'),
 }
-lfbuf_sources = []
+lfbuf_portable_sources = []
 foreach layer, sources : lfbuf_layers
-  lfbuf_sources += sources
+  lfbuf_portable_sources += sources
 endforeach
+# These ask the kernel for memory, threads and rings, so the simulator has its own.
+lfbuf_system_sources = files('sys/memory.c', 'sys/thread.c', 'sys/topology.c')
+lfbuf_sources = lfbuf_portable_sources + lfbuf_system_sources + files('io/uring.c')
 
 # Shared, because liburcu is LGPL. jemalloc is bound weakly: see sys/memory.c.
 lfbuf_needs = [dependency('threads')]

@@ -1,4 +1,4 @@
-bench_sources += files(
+bench_measured_sources += files(
   'atomic.c',
   'bgreclaimer.c',
   'cleaner.c',

@@ -28,7 +28,11 @@ struct visit {
 typedef bool loop_step(struct client *client, struct visit *visit);
 
 /* A view's read races with the frame's reuse by design, and is validated afterwards. */
-__attribute__((no_sanitize("thread"))) static inline uint64_t stamp_in(const void *page)
+#ifndef SIMULATED
+__attribute__((no_sanitize("thread")))
+#endif
+static inline uint64_t
+stamp_in(const void *page)
 {
 	return ((const struct page_head *)page)->stamp;
 }

@@ -1,13 +1,13 @@
-bench_sources += files(
+bench_run_sources += files(
   'checkpointer.c',
   'disk.c',
   'engine.c',
   'floor.c',
   'kernel.c',
   'lfbuf.c',
-  'lfbuf_client.c',
   'slow_storage.c',
 )
+bench_measured_sources += files('lfbuf_client.c')
 
 rocksdb_dep = dependency('rocksdb', version: '>=7.8', include_type: 'system',
   required: get_option('rocksdb'))

@@ -1,3 +1,3 @@
-bench_sources += files(
+bench_run_sources += files(
   'clients.c', 'options.c', 'perf.c', 'plan.c', 'results.c', 'rows.c', 'run.c', 'trial.c',
 )

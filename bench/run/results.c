@@ -54,6 +54,19 @@ static bool shows_contention(const struct plan *plan)
 	return !plan->host->columns && !plan_compares(plan, "engine");
 }
 
+struct report_column *results_setting_columns(const struct plan *plan, struct report_column *next)
+{
+	if (plan->host->simulated)
+		*next++ = simulated;
+	for (size_t i = 0; i < plan->options.count; i++) {
+		const struct option_state *option = &plan->options.at[i];
+
+		if (option->spec->shown == SHOWN_ALWAYS || (option->spec->shown && option->given))
+			*next++ = option->spec->column;
+	}
+	return next;
+}
+
 static void print_rows(const struct plan *plan, const report *rows)
 {
 	const struct report_column *more = plan->host->columns;
@@ -65,16 +78,8 @@ static void print_rows(const struct plan *plan, const report *rows)
 	struct report_column *columns =
 		must_calloc(OPTIONS_MAX + COUNT_OF(figures) + COUNT_OF(contention) + more_count + 3,
 			    sizeof(*columns));
-	struct report_column *next = columns;
+	struct report_column *next = results_setting_columns(plan, columns);
 
-	if (plan->host->simulated)
-		*next++ = simulated;
-	for (size_t i = 0; i < plan->options.count; i++) {
-		const struct option_state *option = &plan->options.at[i];
-
-		if (option->spec->shown == SHOWN_ALWAYS || (option->spec->shown && option->given))
-			*next++ = option->spec->column;
-	}
 	/* A terminal has room for only one of these two. */
 	for (size_t i = 0; i < COUNT_OF(figures); i++)
 		if (i != (shows_scaling(plan) ? P99_COLUMN : EFFICIENCY_COLUMN))

@@ -187,8 +187,13 @@ static void add_host_fields(report *rows, const struct plan *plan, const struct 
 	plan_select(plan, run);
 	if (host->options)
 		options_report(rows, host->options, NULL, run->traits);
-	if (host->add_fields)
-		host->add_fields(rows, run->median->host_result);
+}
+
+void rows_add_settings(report *rows, const struct plan *plan, const struct run *run)
+{
+	add_settings(rows, run);
+	report_text(rows, "commit", build_commit);
+	add_host_fields(rows, plan, run);
 }
 
 static void add_row(report *rows, const struct plan *plan, const struct run *run)
@@ -211,6 +216,8 @@ static void add_row(report *rows, const struct plan *plan, const struct run *run
 	add_interval(rows, run);
 	report_text(rows, "commit", build_commit);
 	add_host_fields(rows, plan, run);
+	if (plan->host->add_fields)
+		plan->host->add_fields(rows, run->median->host_result);
 	free(version);
 }
 

@@ -7,5 +7,7 @@
 
 /* The rows of all runs that have a finished round. */
 report *rows_of(struct plan *plan);
+/* For a report of another shape: the fields that say which run a row is of. */
+void rows_add_settings(report *rows, const struct plan *plan, const struct run *run);
 
 #endif

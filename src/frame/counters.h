@@ -39,7 +39,7 @@ struct lfb_counters {
 /* Atomic only so that a snapshot may read it; with one writer it needs no locked add. */
 static inline void lfb_counter_add(_Atomic uint64_t *counter, uint64_t amount)
 {
-#if defined(__x86_64__) && defined(NDEBUG)
+#if defined(__x86_64__) && defined(NDEBUG) && !defined(__SANITIZE_THREAD__)
 	/* One instruction, where the compiler spends three on an atomic: a hit can tell. */
 	__asm__("addq %1, %0" : "+m"(*(uint64_t *)counter) : "er"(amount));
 #else

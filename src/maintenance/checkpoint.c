@@ -34,7 +34,7 @@ struct checkpoint {
 static void pace(struct checkpoint *self)
 {
 	double due_ns = (double)self->pages_written / (double)self->pages_per_sec * NS_PER_SEC;
-	double early_ns = due_ns - (double)(lfb_clock_ns(CLOCK_MONOTONIC) - self->start_ns);
+	double early_ns = due_ns - (double)(lfb_clock_ns() - self->start_ns);
 
 	if (early_ns > 0)
 		lfb_sleep((uint64_t)early_ns);
@@ -170,7 +170,7 @@ static int write_dirty_set(struct checkpoint *self, enum lfb_sync_cause cause)
 	lfb_worker *worker = self->worker;
 
 	pthread_mutex_lock(&worker->files->checkpoint_lock);
-	self->start_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+	self->start_ns = lfb_clock_ns();
 	while (lfb_dirty_scan(&worker->residence.shared->dirty, self->next_frame, list_dirty_frame,
 			      self))
 		write_listed(self); /* C4 */

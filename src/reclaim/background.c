@@ -44,7 +44,5 @@ void lfb_background_join(struct lfb_background *self)
 
 uint64_t lfb_background_cpu_ns(const struct lfb_background *self)
 {
-	clockid_t clock;
-
-	return self && pthread_getcpuclockid(self->thread, &clock) == 0 ? lfb_clock_ns(clock) : 0;
+	return self ? lfb_thread_cpu_ns(self->thread) : 0;
 }

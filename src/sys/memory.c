@@ -46,19 +46,14 @@ static int local_arena_flag(void)
 	return flag;
 }
 
-void *lfb_alloc_aligned(size_t size, size_t alignment)
+void *lfb_alloc(size_t size)
 {
 	void *memory;
 
 	if (have_jemalloc())
-		return mallocx(size, (int)log2_ceil(alignment) | MALLOCX_ZERO |
+		return mallocx(size, (int)log2_ceil(CACHE_LINE) | MALLOCX_ZERO |
 					     MALLOCX_TCACHE_NONE | local_arena_flag());
-	return posix_memalign(&memory, alignment, size) ? NULL : memset(memory, 0, size);
-}
-
-void *lfb_alloc(size_t size)
-{
-	return lfb_alloc_aligned(size, CACHE_LINE);
+	return posix_memalign(&memory, CACHE_LINE, size) ? NULL : memset(memory, 0, size);
 }
 
 void lfb_free(void *memory)

@@ -4,9 +4,7 @@
 
 #include <stddef.h>
 
-/* From the calling thread's NUMA node. @alignment is a power of two. NULL on failure. */
-void *lfb_alloc_aligned(size_t size, size_t alignment);
-/* Aligned to a cache line. */
+/* From the calling thread's NUMA node, aligned to a cache line. NULL on failure. */
 void *lfb_alloc(size_t size);
 void lfb_free(void *memory);
 

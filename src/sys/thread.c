@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "sys/descriptor.h"
@@ -37,12 +38,24 @@ void lfb_sleep(uint64_t duration_ns)
 		;
 }
 
-uint64_t lfb_clock_ns(clockid_t clock)
+static uint64_t read_clock(clockid_t clock)
 {
 	struct timespec now = { 0 };
 
 	clock_gettime(clock, &now);
 	return (uint64_t)now.tv_sec * NS_PER_SEC + (uint64_t)now.tv_nsec;
+}
+
+uint64_t lfb_clock_ns(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t lfb_thread_cpu_ns(pthread_t thread)
+{
+	clockid_t clock;
+
+	return pthread_getcpuclockid(thread, &clock) == 0 ? read_clock(clock) : 0;
 }
 
 int lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *arg)

@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <stdint.h>
-#include <time.h>
 
 #define NS_PER_SEC UINT64_C(1000000000)
 
@@ -15,7 +14,9 @@ void lfb_futex_wake(const void *word, uint32_t count);
 uint64_t lfb_thread_sleeps(void);
 
 void lfb_sleep(uint64_t duration_ns);
-uint64_t lfb_clock_ns(clockid_t clock);
+/* Monotonic. */
+uint64_t lfb_clock_ns(void);
+uint64_t lfb_thread_cpu_ns(pthread_t thread);
 
 static inline void lfb_restore_cancellation(const int *state)
 {

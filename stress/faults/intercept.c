@@ -10,7 +10,6 @@
 #include "sys/thread.h"
 
 WRAP(lfb_alloc);
-WRAP(lfb_alloc_aligned);
 WRAP(lfb_free);
 WRAP(lfb_map);
 WRAP(lfb_map_huge);
@@ -56,11 +55,6 @@ static void *counted(void *memory)
 void *wrap_lfb_alloc(size_t size)
 {
 	return may_allocate() ? counted(real_lfb_alloc(size)) : NULL;
-}
-
-void *wrap_lfb_alloc_aligned(size_t size, size_t alignment)
-{
-	return may_allocate() ? counted(real_lfb_alloc_aligned(size, alignment)) : NULL;
 }
 
 void *wrap_lfb_map(size_t size)

@@ -131,11 +131,11 @@ void cast_stop(struct cast *cast)
 bool cast_witnesses_go_on(struct cast *cast, uint64_t patience_ns)
 {
 	uint64_t lap = atomic_fetch_add(&cast->lap_wanted, 1) + 1;
-	uint64_t start_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+	uint64_t start_ns = lfb_clock_ns();
 
 	for (size_t i = 0; i < WITNESSES; i++)
 		while (atomic_load(&cast->players[i].lap_served) != lap) {
-			if (lfb_clock_ns(CLOCK_MONOTONIC) - start_ns > patience_ns)
+			if (lfb_clock_ns() - start_ns > patience_ns)
 				return false;
 			watchdog_feed();
 			lfb_sleep(NAP_NS);

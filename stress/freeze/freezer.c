@@ -104,10 +104,12 @@ void freezer_set_role(enum role role)
 
 static bool await_spring(uint64_t wait_ns)
 {
-	uint64_t deadline_ns = lfb_clock_ns(CLOCK_REALTIME) + wait_ns;
-	struct timespec deadline = { (time_t)(deadline_ns / NS_PER_SEC),
-				     (long)(deadline_ns % NS_PER_SEC) };
+	struct timespec deadline;
 
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	wait_ns += (uint64_t)deadline.tv_nsec;
+	deadline.tv_sec += (time_t)(wait_ns / NS_PER_SEC);
+	deadline.tv_nsec = (long)(wait_ns % NS_PER_SEC);
 	return sem_timedwait(&sprung, &deadline) == 0;
 }
 

@@ -105,7 +105,7 @@ static void report_unreached(enum role role, uint64_t points)
 /* Each policy gets a round over all the points. More rounds follow while a rare one is missing. */
 static void freeze_at_every_point(enum role role)
 {
-	uint64_t reached = 0, freezes = 0, last_news_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+	uint64_t reached = 0, freezes = 0, last_news_ns = lfb_clock_ns();
 
 	for (uint64_t round = 0; round < policy_count || (points_of(role) & ~reached); round++) {
 		begin_round(round, NULL);
@@ -116,8 +116,8 @@ static void freeze_at_every_point(enum role role)
 		reached |= found;
 		freezes += (uint64_t)__builtin_popcountll(found);
 		if (found)
-			last_news_ns = lfb_clock_ns(CLOCK_MONOTONIC);
-		else if (lfb_clock_ns(CLOCK_MONOTONIC) - last_news_ns > flags.patience_ns)
+			last_news_ns = lfb_clock_ns();
+		else if (lfb_clock_ns() - last_news_ns > flags.patience_ns)
 			report_unreached(role, points_of(role) & ~reached);
 	}
 	printf("%-9s frozen %4" PRIu64 " times at %d pause points: the others went on\n",
@@ -159,7 +159,7 @@ static void freeze_by_signal(enum role role, uint64_t pass)
 static void show_global_lock_stalls(bool by_signal)
 {
 	struct rng rng = { flags.seed };
-	uint64_t deadline_ns = lfb_clock_ns(CLOCK_MONOTONIC) + flags.patience_ns;
+	uint64_t deadline_ns = lfb_clock_ns() + flags.patience_ns;
 	enum lfb_pause_point point = 0;
 	bool stalled = false;
 
@@ -167,7 +167,7 @@ static void show_global_lock_stalls(bool by_signal)
 	while (!stalled) {
 		struct trap trap = signal_trap(ROLE_WORKER, &rng);
 
-		if (lfb_clock_ns(CLOCK_MONOTONIC) > deadline_ns)
+		if (lfb_clock_ns() > deadline_ns)
 			DIE("a pool with a global lock passes, so the test proves nothing");
 		trap.signal_after_ns *= by_signal;
 		if (!freezer_catch(trap, ROUND_WAIT_NS, &point))

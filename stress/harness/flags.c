@@ -51,7 +51,7 @@ void flags_parse(int argc, char **argv, const char *purpose, const struct option
 		flags.policy_count++;
 	repeat_on_failure(flags.seed);
 	setvbuf(stdout, NULL, _IOLBF, 0); /* An abort flushes nothing. */
-	start_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+	start_ns = lfb_clock_ns();
 }
 
 bool flags_given(const char *name)
@@ -80,5 +80,5 @@ bool flags_go_on(uint64_t done, uint64_t least, uint64_t usual)
 {
 	if (!flags.duration_ns)
 		return done < usual;
-	return done < least || lfb_clock_ns(CLOCK_MONOTONIC) - start_ns < flags.duration_ns;
+	return done < least || lfb_clock_ns() - start_ns < flags.duration_ns;
 }

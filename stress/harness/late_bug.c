@@ -20,7 +20,7 @@ void wrap_actor_step(struct actor *actor)
 	/* Each pool has threads of its own. */
 	static _Thread_local uint64_t start_ns;
 	static atomic_bool struck;
-	uint64_t now_ns = lfb_clock_ns(CLOCK_MONOTONIC);
+	uint64_t now_ns = lfb_clock_ns();
 
 	start_ns = start_ns ? start_ns : now_ns;
 	if (now_ns - start_ns > LATE_NS && !atomic_exchange(&struck, true)) {

@@ -3,7 +3,7 @@
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	mkdir -p src/frame src/table src/policy kit sqlite bench build
+	mkdir -p src/frame src/table src/policy kit sim sqlite bench build
 	echo 'int frame(void);' >src/frame/frame.h
 	echo 'int table(void);' >src/table/table.h
 	echo 'int frame(void) { return 0; }' >src/frame/frame.c

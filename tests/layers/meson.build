@@ -7,7 +7,7 @@ layer_tests = {
 }
 
 foreach name, plan : layer_tests
-  sources = lfbuf_pause_source
+  sources = lfbuf_pause_source + lfbuf_system_sources
   foreach layer : ['sys', 'frame'] + plan['layers']
     sources += lfbuf_layers[layer]
   endforeach

@@ -176,12 +176,11 @@ const char *broken_invariant(lfb_pool *pool)
 
 void require_invariants(lfb_pool *pool)
 {
-	uint64_t deadline = lfb_clock_ns(CLOCK_MONOTONIC) + SETTLING_TIME_NS;
+	uint64_t deadline = lfb_clock_ns() + SETTLING_TIME_NS;
 	const char *problem;
 
 	while ((problem = broken_invariant(pool))) {
-		if (pool->options.no_background_threads ||
-		    lfb_clock_ns(CLOCK_MONOTONIC) > deadline) {
+		if (pool->options.no_background_threads || lfb_clock_ns() > deadline) {
 			dump_pool(pool, stderr);
 			DIE("invariant broken: %s", problem);
 		}
