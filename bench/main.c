@@ -1,11 +1,17 @@
 /* main.c - lfb-bench and its commands. */
 #include "kit/program.h"
 
-extern const struct command run_command, replay_command, freelist_command, calls_command,
-	footprint_command;
+extern const struct command run_command, compare_command, replay_command, freelist_command,
+	calls_command, footprint_command;
 
 static const struct command *const commands[] = {
-	&run_command, &replay_command, &freelist_command, &calls_command, &footprint_command, NULL,
+	&run_command,
+	&compare_command,
+	&replay_command,
+	&freelist_command,
+	&calls_command,
+	&footprint_command,
+	NULL,
 };
 
 int main(int argc, char **argv)

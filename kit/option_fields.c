@@ -43,3 +43,11 @@ void options_report(report *rows, const struct option_spec *table, const void *s
 			report_count(rows, field, whole_number(member, spec->size));
 	}
 }
+
+struct report_column *options_columns(const struct options *options, struct report_column *next)
+{
+	for (const struct option_state *at = options->at; at < options->at + options->count; at++)
+		if (at->spec->shown == SHOWN_ALWAYS || (at->spec->shown && at->given))
+			*next++ = at->spec->column;
+	return next;
+}

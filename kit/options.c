@@ -84,6 +84,7 @@ static void take(struct option_state *option, char *text)
 
 	option->count = 0;
 	if (!option->spec->sweep) {
+		option->text = text;
 		set_member(option, text);
 		return;
 	}

@@ -66,6 +66,7 @@ struct option_state {
 	bool given;
 	size_t count, stride; /* Its values, and how many points each lasts. */
 	const char *values[OPTION_MAX_VALUES];
+	const char *text; /* Its one value, if it takes no list. */
 	const char *preset;
 	char preset_copy[64];
 };
@@ -116,6 +117,9 @@ extern const struct option_spec output_options[];
  */
 void options_report(report *rows, const struct option_spec *table, const void *settings,
 		    unsigned traits);
+
+/* Writes the columns of the settings that a table shows, and returns the place after them. */
+struct report_column *options_columns(const struct options *options, struct report_column *next);
 
 /* One of a program's commands. It gets "PROGRAM NAME" as argv[0], and returns the exit status. */
 struct command {

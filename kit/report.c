@@ -64,6 +64,11 @@ void report_flag(report *rows, const char *field, bool flag)
 	add_field(rows, field, json_boolean(flag));
 }
 
+void report_value(report *rows, const char *field, json_t *value)
+{
+	add_field(rows, field, value ? json_incref(value) : json_null());
+}
+
 void report_count_if(report *rows, bool known, const char *field, uint64_t count)
 {
 	add_field(rows, field, known ? json_integer((json_int_t)count) : json_null());

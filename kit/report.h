@@ -43,6 +43,8 @@ void report_count(report *rows, const char *field, uint64_t count);
 /* NAN gives no value. */
 void report_real(report *rows, const char *field, double real);
 void report_flag(report *rows, const char *field, bool flag);
+/* A value from another report, or NULL. */
+void report_value(report *rows, const char *field, struct json_t *value);
 /* These give no value unless @known. */
 void report_count_if(report *rows, bool known, const char *field, uint64_t count);
 void report_flag_if(report *rows, bool known, const char *field, bool flag);

@@ -77,7 +77,7 @@ static void parse_marks(struct arg arg, void *member)
 	config->high_mark = (unsigned)arg_count(arg, config->low_mark, UINT32_MAX);
 }
 
-enum { WORK = 1, DATA, CACHE, LFBUF, RESULTS };
+enum { WORK = 1, DATA, CACHE, LFBUF };
 
 #define AT(member) OPTION_AT(struct settings, member)
 #define ALWAYS(...) .shown = SHOWN_ALWAYS, .column = { __VA_ARGS__, .setting = true }
@@ -170,8 +170,11 @@ const struct option_spec run_options[] = {
 	  .parse = parse_page_size, ALWAYS("page_size", "page size") },
 	{ "seed", "N", "Seed of the keys", OPTION_COUNT, AT(config.seed), .preset = "1",
 	  .max = INT64_MAX, .group = WORK, ALWAYS("seed") },
+	{ 0 },
+};
 
-	{ .help = "The results:", .group = RESULTS },
+const struct option_spec run_result_options[] = {
+	{ .help = "The results:", .group = RUN_RESULTS_GROUP },
 	{ "repeat", "N", "Interleave N rounds of all runs, and give medians", OPTION_COUNT,
 	  AT(repeats), .preset = "1", .min = 1, .max = ROUNDS_MAX, ALWAYS("repeats") },
 	{ "plot", "FILE", "Also draw throughput and tail latency against threads, as SVG",

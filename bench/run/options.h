@@ -33,7 +33,11 @@ enum {
 
 unsigned traits_of(const struct config *config);
 
-extern const struct option_spec run_options[];
+/* What to measure, and what to make of it. Both set a struct settings. */
+extern const struct option_spec run_options[], run_result_options[];
+
+/* The last group of the help. */
+enum { RUN_RESULTS_GROUP = 5 };
 
 /* The help's text, for the caller to free. */
 char *run_doc(const char *program);

@@ -189,6 +189,7 @@ static void parse_options(struct plan *plan, int argc, char **argv)
 	plan->options.doc = run_doc(host->name);
 	plan->common.config.write_share = -1;
 	options_add(&plan->options, run_options, &plan->common);
+	options_add(&plan->options, run_result_options, &plan->common);
 	options_add(&plan->options, output_options, &plan->format);
 	if (host->options)
 		options_add(&plan->options, host->options, NULL);

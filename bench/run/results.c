@@ -58,13 +58,7 @@ struct report_column *results_setting_columns(const struct plan *plan, struct re
 {
 	if (plan->host->simulated)
 		*next++ = simulated;
-	for (size_t i = 0; i < plan->options.count; i++) {
-		const struct option_state *option = &plan->options.at[i];
-
-		if (option->spec->shown == SHOWN_ALWAYS || (option->spec->shown && option->given))
-			*next++ = option->spec->column;
-	}
-	return next;
+	return options_columns(&plan->options, next);
 }
 
 static void print_rows(const struct plan *plan, const report *rows)

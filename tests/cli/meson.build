@@ -2,7 +2,7 @@
 bats = find_program('bats', required: tests, disabler: true)
 jq = find_program('jq', required: tests, disabler: true)
 
-names = ['run', 'run_failures', 'settings', 'designs', 'small_benchmarks']
+names = ['run', 'run_failures', 'settings', 'designs', 'small_benchmarks', 'compare']
 if find_program('gnuplot', required: tests).found() and find_program('xmllint', required: tests).found()
   names += 'outputs'
 endif
@@ -17,3 +17,12 @@ foreach name : names
     timeout: 120,
   )
 endforeach
+
+test('verdict',
+  executable('test_verdict', 'test_verdict.c', verdict_sources,
+    include_directories: bench_include,
+    dependencies: [kit_dep, report_deps, dependency('cmocka', required: tests, disabler: true)],
+  ),
+  suite: 'cli',
+  timeout: 120,
+)
