@@ -83,7 +83,10 @@ ATOMICS(8) ATOMICS(16) ATOMICS(32) ATOMICS(64)
 	static void access_range(const void *start, size_t bytes, enum access access,
 				 const void *code)
 {
-	for (size_t at = 0; at < bytes; at += LINE_BYTES - ((uintptr_t)start + at) % LINE_BYTES)
+	/* Where private memory lies is chance, and must not decide how many lines it spans. */
+	size_t skew = line_of(start) == NO_LINE ? 0 : (uintptr_t)start % LINE_BYTES;
+
+	for (size_t at = 0; at < bytes; at += LINE_BYTES - (skew + at) % LINE_BYTES)
 		caches_access((const char *)start + at, access, code);
 }
 
