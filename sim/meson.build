@@ -42,3 +42,12 @@ sim_dep = declare_dependency(
   include_directories: sim_includes,
   dependencies: kit_dep,
 )
+
+# The default profile as a C initializer, for programs that read no profiles.
+sim_usual_costs = []
+foreach line : import('fs').read('machines/xeon.ini').split('\n')
+  if line.contains('=') and not line.startswith('#')
+    sim_usual_costs += '.' + line
+  endif
+endforeach
+sim_usual_machine = '{' + ','.join(sim_usual_costs) + '}'

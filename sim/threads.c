@@ -15,6 +15,7 @@
 
 /* What glibc's adaptive mutexes spin for at most. */
 #define MUTEX_SPINS 100
+#define LEADER_YIELD_NS 1000000
 
 struct thread {
 	struct task *task;
@@ -52,6 +53,9 @@ void lfb_sleep(uint64_t duration_ns)
 
 WRAP(int, sched_yield, void)
 {
+	/* The leader's work takes no time, so it would wait for the others for ever. */
+	if (sim_current->core == NO_CORE)
+		lfb_sleep(LEADER_YIELD_NS);
 	sim_work(sim_machine.system_call_ns);
 	task_step_aside();
 	return 0;

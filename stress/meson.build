@@ -13,29 +13,57 @@ stress_harness_dep = declare_dependency(
   ),
 )
 
+stress_workload_lib = static_library('stress-workload',
+  'workload/actor.c', 'workload/checked.c', 'workload/file_steps.c', 'workload/model.c',
+  'workload/page_steps.c', 'workload/pool_steps.c', 'workload/world.c',
+  include_directories: stress_includes,
+  dependencies: stress_base,
+)
+
 # That, and the checked workload.
 stress_dep = declare_dependency(
   dependencies: stress_harness_dep,
   sources: files('harness/sleeps.c'),
   link_args: '-Wl,--wrap=lfb_thread_sleeps',
-  link_with: static_library('stress-workload',
-    'workload/actor.c', 'workload/checked.c', 'workload/file_steps.c', 'workload/model.c',
-    'workload/page_steps.c', 'workload/pool_steps.c', 'workload/world.c',
-    include_directories: stress_includes,
-    dependencies: stress_base,
-  ),
+  link_with: stress_workload_lib,
 )
 
 # These programs detect their own hangs, so the limit only has to outlast a slow machine.
 stress_timeout = 900
 sanitized = get_option('b_sanitize') != 'none'
 
-mixed_sources = files('mixed/crowd.c', 'mixed/main.c')
+mixed_anywhere = files('mixed/crowd.c', 'mixed/main.c')
+mixed_sources = mixed_anywhere + files('mixed/real_cores.c')
 stress_mixed = executable('stress-mixed', mixed_sources, dependencies: stress_dep)
 foreach threads : ['8', '16', '32', '64', '128']
   test('mixed-' + threads, stress_mixed,
     args: ['--threads', threads], suite: 'stress', timeout: stress_timeout)
 endforeach
+test('mixed-hot', stress_mixed, args: '--hot', suite: 'stress', timeout: stress_timeout)
+
+if simulating
+  # Linked whole, it takes the place of the testing library.
+  virtual_lib = static_library('lfbuf-virtual', lfbuf_portable_sources, lfbuf_pause_source,
+    c_args: simulated_args + lfbuf_testing_args,
+    include_directories: sim_includes,
+    dependencies: sim_needs,
+  )
+  stress_virtual = executable('stress-virtual', mixed_anywhere, 'mixed/virtual_cores.c',
+    c_args: '-DSIM_USUAL_MACHINE=' + sim_usual_machine,
+    dependencies: [stress_harness_dep, sim_dep],
+    link_args: '-Wl,--wrap=caches_access',
+    link_depends: custom_target('stress-virtual-calls',
+      input: virtual_lib, output: 'calls-checked', command: sim_check_calls),
+    link_whole: virtual_lib,
+    link_with: stress_workload_lib,
+  )
+  foreach threads : ['8', '32', '128']
+    test('virtual-' + threads, stress_virtual,
+      args: ['--threads', threads], suite: 'stress', timeout: stress_timeout)
+    test('virtual-hot-' + threads, stress_virtual,
+      args: ['--threads', threads, '--hot'], suite: 'stress', timeout: stress_timeout)
+  endforeach
+endif
 
 test('freeze',
   executable('stress-freeze',
@@ -99,6 +127,16 @@ if not meson.is_cross_build()
       timeout: 120,
     )
   endforeach
+  if simulating
+    test('schedule', stress_bats,
+      args: ['--tap', files('mixed/schedule.bats')],
+      env: {'STRESS_VIRTUAL': stress_virtual.full_path()},
+      depends: stress_virtual,
+      protocol: 'tap',
+      suite: 'harness',
+      timeout: 120,
+    )
+  endif
   test('skipped-atomics', files('interleave/skipped-atomics'),
     args: [lfbuf_sources, '--', cc.cmd_array()],
     suite: 'harness',

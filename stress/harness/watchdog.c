@@ -3,44 +3,47 @@
 
 #include <stdio.h>
 
+#include "kit/team.h"
 #include "support/invariants.h"
 #include "support/require.h"
 #include "sys/base.h"
-#include "sys/thread.h"
 
-#define NAP_NS (NS_PER_SEC / 20)
+#define MOST_NAPS 1000
 
-static pthread_t thread;
-static uint64_t most_naps;
-static _Atomic uint64_t naps_unfed;
-static atomic_bool stopping;
+static struct team *dog;
+static uint64_t nap_ns;
+static _Atomic int64_t naps_unfed;
 static lfb_pool *_Atomic watched;
 
-static void *watch(void *unused)
+static void watch(struct team *team, void *unused)
 {
-	while (!atomic_load(&stopping)) {
-		lfb_sleep(NAP_NS);
-		if (add_relaxed(&naps_unfed, 1) > most_naps)
+	(void)unused;
+	while (team_wait_until(team, team_clock_ns() + nap_ns))
+		if (add_relaxed(&naps_unfed, 1) > MOST_NAPS)
 			watchdog_bark("hang: no progress for too long");
-	}
-	return unused;
 }
 
 void watchdog_start(uint64_t patience_ns)
 {
-	most_naps = patience_ns / NAP_NS;
-	REQUIRE(pthread_create(&thread, NULL, watch, NULL) == 0);
+	nap_ns = patience_ns / MOST_NAPS;
+	watchdog_feed();
+	dog = team_start("watchdog", 1, watch, NULL, 0);
+	REQUIRE(dog);
 }
 
 void watchdog_stop(void)
 {
-	atomic_store(&stopping, true);
-	pthread_join(thread, NULL);
+	team_join(dog);
 }
 
 void watchdog_feed(void)
 {
 	store_relaxed(&naps_unfed, 0);
+}
+
+void watchdog_excuse(void)
+{
+	store_relaxed(&naps_unfed, INT64_MIN);
 }
 
 void watchdog_watch(lfb_pool *pool)

@@ -13,6 +13,8 @@ void watchdog_stop(void);
 
 /* Reports progress. */
 void watchdog_feed(void);
+/* Nothing is a hang until the next feed. For a wait that has a limit of its own. */
+void watchdog_excuse(void);
 /* Names the pool to dump, or none. */
 void watchdog_watch(lfb_pool *pool);
 

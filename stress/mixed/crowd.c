@@ -4,6 +4,7 @@
 #include "harness/jitter.h"
 #include "harness/watchdog.h"
 #include "kit/team.h"
+#include "mixed/stage.h"
 #include "pool/pool.h"
 #include "support/require.h"
 #include "sys/memory.h"
@@ -69,7 +70,7 @@ static uint64_t let_run(struct crowd *crowd, struct length length)
 	while (done < length.operations || team_clock_ns() - start_ns < length.duration_ns) {
 		uint64_t before = done;
 
-		team_sleep(LOOK_EVERY_NS);
+		team_sleep(LOOK_EVERY_NS / stage.slowdown);
 		done = operations_so_far(crowd);
 		if (done > before)
 			watchdog_feed();

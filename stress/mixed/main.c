@@ -1,56 +1,39 @@
 /* main.c - The mixed stress: every kind of step at once, in one configuration after another. */
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 
 #include "harness/flags.h"
-#include "harness/jitter.h"
 #include "harness/repeat.h"
 #include "harness/watchdog.h"
 #include "mixed/crowd.h"
+#include "mixed/stage.h"
 #include "support/require.h"
-#include "sys/pause.h"
 #include "sys/thread.h"
 
 #define USUAL_THREADS 8
 #define TINY_FRAMES 32
 #define ORDINARY_FRAMES 1024
-/* Smaller pools are run for races rather than for speed: with jitter, and many chores. */
-#define ROOMY_FRAMES 256
-#define JITTER_ODDS 128
 /* The length of a run that no flag sets. */
 #define LEAST_OPS 5000
+#define LEAST_HOT_OPS 20000
 #define LEAST_NS (NS_PER_SEC / 8)
 
-struct choices {
-	size_t count;
-	unsigned values[4];
-};
-
-static const char *const medium_names[] = {
-	[MEDIUM_MEMORY] = "memory", [MEDIUM_FILE] = "file", [MEDIUM_DIRECT] = "direct", NULL
-};
+static const char *const medium_names[] = { [MEDIUM_MEMORY] = "memory",
+					    [MEDIUM_FILE] = "file",
+					    [MEDIUM_DIRECT] = "direct",
+					    [MEDIUM_CRASHABLE] = "crashable",
+					    NULL };
 
 static unsigned threads;
+static bool hot;
 static struct length length;
 static struct choices frame_counts = { 2, { TINY_FRAMES, ORDINARY_FRAMES } };
 static struct choices partition_counts = { 2, { 1, 4 } };
-static struct choices media = { 4, { MEDIUM_MEMORY, MEDIUM_FILE, MEDIUM_MEMORY, MEDIUM_DIRECT } };
+static struct choices media;
 
 static const char *medium_at(size_t index)
 {
 	return medium_names[index];
-}
-
-static void linger(void)
-{
-	jitter(JITTER_ODDS);
-}
-
-static void linger_at(enum lfb_pause_point point)
-{
-	(void)point;
-	linger();
 }
 
 /* The seed decides what the flags cannot, so a run's seed and its row repeat it. */
@@ -64,8 +47,9 @@ static struct plan make_plan(const char *policy, uint32_t frames, unsigned parti
 		.partitions = partitions,
 		.main_pages = 2 * frames,
 		.may_run_out = threads * ACTOR_MOST_PINS + frames / 4 >= frames,
-		.chore_odds = frames < ROOMY_FRAMES ? 32 : 2048,
-		.linger = frames < ROOMY_FRAMES ? linger : NULL,
+		.chore_odds = hot		      ? 64
+			      : frames < ROOMY_FRAMES ? 32
+						      : 2048,
 	};
 
 	plan.medium = media.values[rng_below(&rng, media.count)];
@@ -73,32 +57,36 @@ static struct plan make_plan(const char *policy, uint32_t frames, unsigned parti
 	plan.prefer_clean = rng_one_in(&rng, 3);
 	plan.hooked = rng_one_in(&rng, 2);
 	plan.overtaking = rng_one_in(&rng, 2);
+	plan.write_odds = hot ? 64U << rng_below(&rng, 5) : 0;
 	return plan;
 }
 
 static void print_heading(void)
 {
-	printf("%7s %-9s %6s %5s %-12s %6s %10s %8s %5s %9s %11s %8s %13s %26s %24s\n", "threads",
-	       "policy", "frames", "parts", "storage", "seed", "ops", "ops/s", "fair", "evictions",
-	       "cas_retries", "waits", "buffers_alloc", "buffers_backend_clocksweep",
-	       "buffers_touched_freelist");
+	printf("%7s %-9s %6s %5s %-12s %6s %10s %8s %5s %9s %11s %8s %13s %26s %24s %16s\n",
+	       "threads", "policy", "frames", "parts", "storage", "seed", "ops", "ops/s", "fair",
+	       "evictions", "cas_retries", "waits", "buffers_alloc", "buffers_backend_clocksweep",
+	       "buffers_touched_freelist", "schedule");
 }
 
-static void print_row(const struct plan *plan, uint64_t seed, const struct outcome *outcome)
+static void print_row(const struct plan *plan, uint64_t seed, const struct outcome *outcome,
+		      uint64_t digest)
 {
 	const lfb_stats *stats = &outcome->stats;
-	char storage[16];
+	char storage[16], schedule[17] = "-";
 
+	if (digest)
+		snprintf(schedule, sizeof(schedule), "%016" PRIx64, digest);
 	snprintf(storage, sizeof(storage), "%s%s", medium_names[plan->medium],
 		 outcome->used_io_uring ? "+uring" : "");
 	printf("%7u %-9s %6u %5u %-12s %6" PRIu64 " %10" PRIu64 " %8.0f %5.2f %9" PRIu64
-	       " %11" PRIu64 " %8" PRIu64 " %13" PRIu64 " %26" PRIu64 " %24" PRIu64 "\n",
+	       " %11" PRIu64 " %8" PRIu64 " %13" PRIu64 " %26" PRIu64 " %24" PRIu64 " %16s\n",
 	       threads, plan->policy, plan->frames, plan->partitions, storage, seed,
 	       outcome->operations,
 	       (double)outcome->operations * NS_PER_SEC / (double)outcome->duration_ns,
 	       outcome->fairness, stats->evictions, stats->cas_retries,
 	       stats->latch_waits + stats->io_waits + stats->frame_waits, stats->buffers_alloc,
-	       stats->buffers_backend_clocksweep, stats->buffers_touched_freelist);
+	       stats->buffers_backend_clocksweep, stats->buffers_touched_freelist, schedule);
 }
 
 /* Or a short run on a slow disk would end before its first eviction. */
@@ -120,13 +108,15 @@ static void run(struct plan plan, uint64_t seed, struct tally *tally)
 
 	repeat_part("--policy %s --frames %u --partitions %u --storage %s --seed %" PRIu64,
 		    plan.policy, plan.frames, plan.partitions, medium_names[plan.medium], seed);
-	lfb_pause_set_hook(plan.linger ? linger_at : NULL);
+	stage_begin(&plan, threads, seed);
+	watchdog_start(flags.patience_ns / stage.slowdown);
 	world_open(&world, &plan);
 	if (plan.frames >= ROOMY_FRAMES)
 		fill_pool(&world);
 	struct outcome outcome = crowd_run(&world, threads, length, seed);
 	world_close(&world);
-	print_row(&world.plan, seed, &outcome);
+	watchdog_stop();
+	print_row(&world.plan, seed, &outcome, stage_end());
 	REQUIRE(outcome.stats.evictions > 0 || outcome.operations < LEAST_OPS);
 	tally_add(tally, &outcome.tally);
 }
@@ -142,23 +132,26 @@ int main(int argc, char **argv)
 		  .names = medium_at },
 		{ "ops", "N", "Each run makes at least this many operations", OPTION_COUNT,
 		  OPTION_IN(length.operations), .min = 1, .max = UINT64_MAX },
+		{ "hot", NULL, "Mostly read a few pages, and disturb them now and then",
+		  OPTION_SWITCH, OPTION_IN(hot) },
 		{ 0 },
 	};
 	struct tally tally = { 0 };
 
-	flags_parse(argc, argv, "Runs a mix of all operations, and checks each against a model.",
-		    options);
+	flags_parse(argc, argv, stage.purpose, options);
 	if (flags_given("frames"))
 		frame_counts.count = 1;
 	if (flags_given("partitions"))
 		partition_counts.count = 1;
 	if (flags_given("storage"))
 		media.count = 1;
-	threads = flags_threads(USUAL_THREADS, 1, UINT_MAX);
+	else
+		media = stage.media;
+	threads = flags_threads(USUAL_THREADS, 1, stage.most_threads);
 	length.duration_ns = flags.duration_ns;
 	if (!length.operations && !length.duration_ns)
-		length = (struct length){ LEAST_OPS, LEAST_NS };
-	watchdog_start(flags.patience_ns);
+		length = (struct length){ hot ? LEAST_HOT_OPS : LEAST_OPS, LEAST_NS };
+	length.duration_ns /= stage.slowdown;
 	print_heading();
 
 	uint64_t seed = flags.seed;
@@ -170,6 +163,5 @@ int main(int argc, char **argv)
 				    seed, &tally);
 	repeat_no_part();
 	tally_check(&tally);
-	watchdog_stop();
 	return 0;
 }

@@ -2,6 +2,7 @@
 # The bugs that `run` plants: what each is, the program that must catch it, the complaint that it
 # must make (an extended regular expression), and pairs of old and new text. Each old text must
 # occur exactly once in all of src/, so a bug follows its code from file to file.
+# `also` aims the bug before it at a second program.
 
 # ---- Pins and views ----
 
@@ -28,6 +29,7 @@ bug 'a writer does not raise the version' interleave \
 bug 'an eviction does not raise the version' interleave \
 	'in a valid copy: torn, or another page' \
 	'lfb_frame_bump_version(&self->frames.headers[frame_no]);' ''
+also virtual 'torn, or another page|is still valid'
 
 bug 'an eviction claims its frame without a CAS' interleave \
 	'^deadlock' \
@@ -44,6 +46,7 @@ bug 'a cleanup latch does not wait for bare pins' interleave \
 bug 'a waker leaves the futex word as it was' interleave \
 	'^deadlock' \
 	'lfb_event_signal(&frame->wakeups,' 'lfb_futex_wake(&frame->wakeups,'
+also virtual '^hang'
 
 bug 'the last sharer does not wake an upgrader' interleave \
 	'^deadlock' \
@@ -88,6 +91,7 @@ bug 'a walk does not check its link again' interleave \
 bug 'two loaders of one page both win' interleave \
 	'the table has more entries than the pool has pages' \
 	'if (walk.found != LFB_NO_FRAME)' 'if (false)'
+also virtual ': version [0-9]+, not|is still valid|the same page|more entries'
 
 bug "an insertion drops the rest of the chain's filter" interleave \
 	'under a latch: version' \

@@ -5,6 +5,10 @@
 #include "workload/steps.h"
 
 #define HOT_PAGES 4
+/* With write_odds: two of each file's first six pages are hot, and the pair moves along. */
+#define WARM_PAGES 6
+#define HOT_MOVE_ODDS 4096
+#define COLD_ODDS 8
 #define FAVOURED_WEIGHT 100
 #define TRIES_THAT_MUST_SUCCEED 1000
 
@@ -47,7 +51,10 @@ void actor_close(struct actor *actor)
 
 static unsigned weight_of(const struct actor *actor, size_t kind, unsigned families)
 {
-	bool favoured = actor->world->plan.favoured_steps >> kind & 1;
+	const struct plan *plan = &actor->world->plan;
+	/* Where writes and chores are few, each kind must get its turn. */
+	bool favoured = (plan->favoured_steps >> kind & 1) ||
+			(plan->write_odds && steps[kind].family != READS);
 
 	if (!(steps[kind].family & families))
 		return 0;
@@ -77,11 +84,26 @@ static uint64_t choose_page(struct rng *rng, uint64_t pages)
 	return rng_below(rng, lot < 4 ? HOT_PAGES : pages / 4);
 }
 
+/* The cold pages push out those that were hot a while ago. */
+static uint64_t choose_hot_page(struct actor *actor, uint64_t pages)
+{
+	_Atomic uint64_t *moves = &actor->world->hot_moves;
+
+	if (rng_one_in(&actor->rng, HOT_MOVE_ODDS))
+		add_relaxed(moves, 1);
+	if (rng_one_in(&actor->rng, COLD_ODDS))
+		return rng_below(&actor->rng, pages);
+	return (load_relaxed(moves) + rng_below(&actor->rng, 2)) % WARM_PAGES % pages;
+}
+
 static void take_step(struct actor *actor, struct model_file *model, lfb_file *file,
 		      unsigned families)
 {
 	size_t kind = choose_step(actor, families);
-	struct spot spot = { model, file, choose_page(&actor->rng, model->most_pages) };
+	struct spot spot = { model, file,
+			     actor->world->plan.write_odds
+				     ? choose_hot_page(actor, model->most_pages)
+				     : choose_page(&actor->rng, model->most_pages) };
 
 	actor->tally.tried[kind]++;
 	actor->tally.done[kind] += steps[kind].take(actor, spot);
@@ -89,7 +111,11 @@ static void take_step(struct actor *actor, struct model_file *model, lfb_file *f
 
 void actor_step_in(struct actor *actor, struct model_file *model, lfb_file *file, bool may_write)
 {
-	take_step(actor, model, file, may_write ? READS | WRITES : READS);
+	unsigned odds = actor->world->plan.write_odds, families = READS | WRITES;
+
+	if (odds)
+		families = rng_one_in(&actor->rng, odds) ? WRITES : READS;
+	take_step(actor, model, file, may_write ? families : READS);
 }
 
 void actor_step(struct actor *actor)

@@ -49,6 +49,7 @@ void checked_read(const struct actor *actor, struct spot spot, const lfb_page *p
 		return;
 	world_linger(actor->world);
 	REQUIRE(version_of(actor, spot, page->data) == version);
+	model_expect(spot.model, spot.page_no, version, "still under a latch");
 }
 
 void checked_write(struct actor *actor, struct spot spot, lfb_page *page)

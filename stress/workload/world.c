@@ -7,6 +7,7 @@
 
 #include "file/inode.h"
 #include "harness/watchdog.h"
+#include "kit/team.h"
 #include "support/invariants.h"
 #include "support/pagefile.h"
 #include "support/require.h"
@@ -57,6 +58,8 @@ static int before_disk_call(void *arg, const struct disk_call *call)
 	struct world *world = arg;
 
 	world_linger(world);
+	if (world->plan.disk_latency_ns)
+		team_sleep(world->plan.disk_latency_ns);
 	return world->plan.hooked ? wal_guard(&world->wal, call) : 0;
 }
 
@@ -171,6 +174,7 @@ static void audit_file(const struct world *world, const struct model_file *model
 
 void world_close(struct world *world)
 {
+	watchdog_excuse();
 	require_invariants(world->pool);
 	watchdog_watch(NULL);
 	if (lfb_pool_close(world->pool))

@@ -42,6 +42,10 @@ struct plan {
 	bool overtaking;
 	/* One step in this many works on a whole file or on the pool, not on a page. */
 	unsigned chore_odds;
+	/* If not 0, most steps go to a few hot pages, and only one in this many may write. */
+	unsigned write_odds;
+	/* Each call of the test disk sleeps for this long. */
+	uint64_t disk_latency_ns;
 	/* Each bit makes one kind of step common, so that rare kinds get to meet. */
 	uint64_t favoured_steps;
 	/* If given, called where it would be awkward for the thread to lose the CPU. */
@@ -58,7 +62,8 @@ struct world {
 	lfb_worker *worker; /* For the thread that opened the world. */
 	struct model_file models[FILE_ROLES];
 	lfb_file *files[STANDING_FILES];
-	int fds[FILE_PASSING]; /* For looking behind the pool's back. */
+	_Atomic uint64_t hot_moves; /* How often other pages have become the hot ones. */
+	int fds[FILE_PASSING];	    /* For looking behind the pool's back. */
 };
 
 /* One world at a time: real files lie in a scratch folder that becomes the working one. */
