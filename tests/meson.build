@@ -3,6 +3,9 @@ if not programs.disabled()
   subdir('cli')
   subdir('kit')
   subdir('replay')
+  if is_variable('lfb_sim')
+    subdir('sim')
+  endif
 endif
 
 cmocka_dep = dependency('cmocka', required: tests)

@@ -1,6 +1,7 @@
 foreach way : ['pkg-config', 'wrap', 'dist']
   test('install-' + way, find_program('ways_in.sh'), args: way, suite: 'install', timeout: 400)
 endforeach
+test('install-programs', find_program('programs.sh'), suite: 'install', timeout: 400)
 foreach host : ['unload-pkg-config', 'unload-subproject', 'fork']
   test('host-' + host, find_program('hosts.sh'), args: host, suite: 'install', timeout: 400)
 endforeach

@@ -1,0 +1,31 @@
+# lfb-sim as its users call it, and with faults planted.
+lfb_sim_planted = executable('lfb-sim-planted', 'false_sharing.c',
+  c_args: simulated_args,
+  include_directories: [sim_includes, test_support_includes],
+  implicit_include_directories: false,
+  dependencies: [lfb_sim_dep, sim_needs],
+  link_args: '-Wl,--wrap=lfb_unpin',
+  link_with: simulated_lib,
+)
+blocking_lib = static_library('blocking', 'blocking.c', 'namesake.c',
+  c_args: simulated_args,
+  include_directories: sim_includes,
+  dependencies: sim_needs,
+)
+
+foreach name : ['rows', 'planted', 'refusals']
+  test('sim-' + name, bats,
+    args: ['--tap', files(name + '.bats')],
+    env: {
+      'LFB_SIM': lfb_sim.full_path(),
+      'LFB_SIM_PLANTED': lfb_sim_planted.full_path(),
+      'BLOCKING_ARCHIVE': blocking_lib.full_path(),
+      'MODELLED_CALLS': ','.join(sim_modelled),
+      'JQ': jq.full_path(),
+    },
+    depends: [lfb_sim, lfb_sim_planted, blocking_lib],
+    protocol: 'tap',
+    suite: 'sim',
+    timeout: 120,
+  )
+endforeach
