@@ -4,8 +4,9 @@
  * A core's copy is good while it has the line's version, which each change of owner raises.
  *
  * Requests for a line that another core holds queue up, but their transfers overlap: each arrives
- * a latency after it was made, and at least a gap after the one before. While others wait, an
- * owner may go on writing only for a short hold after its line arrived.
+ * a latency after it was made, and at least a gap after the one before. The gap grows with the
+ * queue, and a reader behind a reader has almost none. While others wait, an owner
+ * keeps the line only for a short hold after it arrived, or a copy to read if they all read.
  */
 #include "sim/caches.h"
 
@@ -23,16 +24,20 @@
 #define SLACK (200 * PS_PER_NS)
 /* A prefetch takes a line only if no one else has asked for it in this long. */
 #define QUIET (1000 * PS_PER_NS)
+/* Between readers, who are all sent the same copy. */
+#define SHARE_CYCLES 8
 /* A line is worth reporting once it has had a queue, or this many transfers. */
 #define TRANSFERS_TO_REPORT 16
 
 struct line {
 	uint64_t last_arrival;
-	uint32_t version;
-	uint8_t owner; /* The last core to take it or to ask for it. */
-	uint8_t nodes; /* Those whose cores have had this version. */
-	bool shared;
+	uint16_t version; /* It may wrap: a stale copy that matches only saves one miss. */
+	uint8_t owner;	  /* The last core to take it or to ask for it. */
+	uint8_t nodes;	  /* Those whose cores have had this version. */
+	bool shared : 1;
+	bool last_reads : 1; /* The last to ask only wants to read. */
 	uint8_t transfers;
+	uint8_t waiters, writers; /* The second are among the first. */ /* That wait for it. */
 };
 
 struct copy {
@@ -48,7 +53,7 @@ static uint32_t *node_caches;
 static uint32_t core_lines, node_lines;
 static struct rng noise;
 static struct {
-	uint64_t of[UPDATE + 1], node_cache, memory, remote_memory, hold;
+	uint64_t of[UPDATE + 1], node_cache, memory, remote_memory, hold, share, waiter;
 	uint64_t latency[DISTANCES], gap[DISTANCES];
 } cost;
 
@@ -66,6 +71,8 @@ void caches_begin(uint64_t seed)
 		ps_of(m->memory_ns),
 		ps_of(m->remote_memory_ns),
 		ps_of(m->hold_ns),
+		ps_of(m->cycle_ns * SHARE_CYCLES),
+		ps_of(m->waiter_ns),
 		{ ps_of(m->cluster_line_ns), ps_of(m->node_line_ns), ps_of(m->remote_line_ns) },
 		{ ps_of(m->cluster_gap_ns), ps_of(m->node_gap_ns), ps_of(m->remote_gap_ns) },
 	};
@@ -123,8 +130,10 @@ static bool hits(const struct task *task, uint32_t index, enum access access)
 
 	if (!is_good(copy, index))
 		return false;
-	return access == READ || (!line->shared && (line->last_arrival <= task->clock ||
-						    task->clock < copy->arrival + cost.hold));
+	if (line->shared)
+		return access == READ;
+	return line->last_arrival <= task->clock || task->clock < copy->arrival + cost.hold ||
+	       (access == READ && !line->writers);
 }
 
 /* Whether another core has, or is about to have, something that must be taken from it. */
@@ -169,7 +178,7 @@ static void install(int core, uint32_t index, enum access access, uint64_t arriv
 
 	line->shared = access == READ && (line->shared || transferred);
 	if (!line->shared) {
-		line->version = line->version % UINT32_MAX + 1;
+		line->version = (uint16_t)(line->version % UINT16_MAX + 1);
 		line->nodes = 0;
 	}
 	if (line->last_arrival <= arrival)
@@ -188,15 +197,25 @@ static void queue_for(struct task *task, const volatile void *address, enum acce
 	/* Within 5%, so that threads do not fall into step as no real ones would. */
 	uint64_t unqueued =
 		task->clock + cost.latency[distance] * (950 + rng_below(&noise, 101)) / 1000;
-	uint64_t arrival = MAX(unqueued, line->last_arrival + cost.gap[distance]);
+	bool reads = access == READ;
+	uint64_t gap = reads && line->last_reads ? cost.share
+						 : cost.gap[distance] + line->waiters * cost.waiter;
+	uint64_t arrival = MAX(unqueued, line->last_arrival + gap);
 
-	line->transfers = arrival > unqueued ? TRANSFERS_TO_REPORT
-					     : MIN(line->transfers + 1, TRANSFERS_TO_REPORT);
+	if (arrival > unqueued)
+		line->transfers = TRANSFERS_TO_REPORT;
+	else if (line->transfers < TRANSFERS_TO_REPORT)
+		line->transfers++;
 	if (line->transfers == TRANSFERS_TO_REPORT)
 		waits_add(address, code, arrival - task->clock);
 	line->owner = (uint8_t)task->core;
 	line->last_arrival = task->clock = arrival;
+	line->last_reads = reads;
+	line->waiters++;
+	line->writers += !reads;
 	scheduler_keep_pace(0);
+	line->waiters--;
+	line->writers -= !reads;
 	install(task->core, index, access, task->clock, true);
 }
 
@@ -230,7 +249,7 @@ void caches_access(const volatile void *address, enum access access, const void 
 	if (index != NO_LINE) {
 		const struct copy *copy = copy_of(task->core, index);
 
-		if (!is_good(copy, index) || copy->arrival > task->clock ||
+		if (!is_good(copy, index) || copy->arrival > task->clock || lines[index].writers ||
 		    (access != READ && (lines[index].shared || lines[index].transfers))) {
 			miss_or_update(address, access, code);
 			return;

@@ -24,6 +24,7 @@
 	X(cluster_gap_ns)                                                                          \
 	X(node_gap_ns)                                                                             \
 	X(remote_gap_ns)                                                                           \
+	X(waiter_ns)                                                                               \
 	X(hold_ns)                                                                                 \
 	X(system_call_ns)                                                                          \
 	X(wake_call_ns)                                                                            \

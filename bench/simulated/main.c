@@ -1,9 +1,10 @@
 /* main.c - lfb-sim and its commands. */
 #include "kit/program.h"
 
-extern const struct command sim_run_command, lines_command;
+extern const struct command sim_run_command, lines_command, check_command;
 
-static const struct command *const commands[] = { &sim_run_command, &lines_command, NULL };
+static const struct command *const commands[] = { &sim_run_command, &lines_command, &check_command,
+						  NULL };
 
 int main(int argc, char **argv)
 {

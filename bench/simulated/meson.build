@@ -5,7 +5,7 @@ endif
 
 # The profiles are built in, the default first.
 fs = import('fs')
-machine_names = ['xeon']
+machine_names = ['xeon', 'epyc', 'graviton']
 machine_texts = []
 foreach name : machine_names
   text = fs.read(meson.project_source_root() / 'sim/machines' / name + '.ini')
@@ -28,7 +28,8 @@ lfb_sim_args = [
 # All of lfb-sim but the library, so that a test can link another.
 lfb_sim_dep = declare_dependency(
   link_whole: [simulated_bench_lib, static_library('lfb-sim',
-    'hot_lines.c', 'line_names.c', 'main.c', 'profile.c', 'runs.c', 'symbols.c', bench_run_sources,
+    'check.c', 'hot_lines.c', 'line_names.c', 'loops.c', 'main.c', 'profile.c', 'published.c',
+    'runs.c', 'symbols.c', bench_run_sources,
     c_args: lfb_sim_args,
     include_directories: [sim_includes, bench_include],
     dependencies: [sim_needs, report_deps, libdw_dep],

@@ -13,7 +13,7 @@ blocking_lib = static_library('blocking', 'blocking.c', 'namesake.c',
   dependencies: sim_needs,
 )
 
-foreach name : ['rows', 'planted', 'refusals']
+foreach name : ['calibration', 'rows', 'planted', 'refusals']
   test('sim-' + name, bats,
     args: ['--tap', files(name + '.bats')],
     env: {
