@@ -75,6 +75,9 @@ if not tests.disabled()
   subdir('stress')
   subdir('stress/models')
   subdir('stress/numa')
+  if simulating
+    subdir('stress/weak')
+  endif
   subdir('tests/install')
   subdir('docs/examples')
   if sqlite_dep.found()

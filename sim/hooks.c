@@ -7,13 +7,9 @@
 
 #include "sim/arena.h"
 #include "sim/caches.h"
+#include "sim/hook.h"
 
 #define CALLER __builtin_return_address(0)
-
-/* Declares and begins __tsan_NAME, under a C name that is not reserved. */
-#define HOOK(type, name, ...)                                                                      \
-	type hook_##name(__VA_ARGS__) __asm__("__tsan_" #name);                                    \
-	type hook_##name(__VA_ARGS__)
 
 #define PLAIN(name, access)                                                                        \
 	HOOK(void, name, const void *address)                                                      \
