@@ -4,7 +4,8 @@ simulated_args = lfbuf_args + [
   '-fsanitize=thread', '-g', '-DSIMULATED', '-U_FORTIFY_SOURCE', '-include', 'sim/shim.h',
 ]
 if cc.get_id() == 'clang'
-  simulated_args += '-fno-sanitize-thread-func-entry-exit'
+  # libdw finds a line only through the table of address ranges, which clang leaves out.
+  simulated_args += ['-fno-sanitize-thread-func-entry-exit', '-gdwarf-aranges']
 else
   simulated_args += ['--param=tsan-instrument-func-entry-exit=0', '-Wno-tsan']
 endif

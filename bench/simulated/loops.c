@@ -76,7 +76,7 @@ unsigned loop_cas(struct runner *self)
 /* As glibc since 2.25: each call first asks whether its thread is the writer. */
 unsigned loop_read_lock(struct runner *self)
 {
-	__auto_type lock = self->shared->words;
+	__extension__ __auto_type lock = self->shared->words;
 
 	if (!LOAD(&lock->writer))
 		ADD(&lock->count, 1);

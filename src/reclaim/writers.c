@@ -77,11 +77,12 @@ static void write_backlog(struct lfb_reclaim_worker *worker, void *arg)
 	uint32_t frame_no, quick_writes = 0;
 
 	for (;;) {
+		_Atomic uint64_t retries = 0;
 		uint32_t calls = lfb_event_read(&writers->calls);
 
 		if (atomic_load(&writers->stopping))
 			return;
-		if (lfb_queue_pop(&writers->backlog, &frame_no, 1, &(_Atomic uint64_t){ 0 }))
+		if (lfb_queue_pop(&writers->backlog, &frame_no, 1, &retries))
 			serve(worker, writers, frame_no, &quick_writes);
 		else
 			lfb_event_wait(&writers->calls, calls);
@@ -90,7 +91,9 @@ static void write_backlog(struct lfb_reclaim_worker *worker, void *arg)
 
 void lfb_writers_call(struct lfb_writers *writers, const uint32_t *frames, uint32_t count)
 {
-	if (lfb_queue_push(&writers->backlog, frames, count, &(_Atomic uint64_t){ 0 }))
+	_Atomic uint64_t retries = 0;
+
+	if (lfb_queue_push(&writers->backlog, frames, count, &retries))
 		lfb_event_signal(&writers->calls, count);
 }
 

@@ -28,20 +28,22 @@ struct racer {
 	uint32_t least_next[RACERS];
 };
 
+static _Atomic uint64_t retries;
+
 static void push_some(struct racer *self, uint32_t count)
 {
 	uint32_t *pushed = &self->race->pushed[self->number], values[LONGEST_BATCH];
 
 	for (uint32_t i = 0; i < count; i++)
 		values[i] = self->number * MOST_VALUES + *pushed + i;
-	*pushed += lfb_queue_push(&self->race->queue, values, count, &(_Atomic uint64_t){ 0 });
+	*pushed += lfb_queue_push(&self->race->queue, values, count, &retries);
 }
 
 static uint32_t pop_some(struct racer *self, uint32_t count)
 {
 	uint32_t values[LONGEST_BATCH];
 
-	count = lfb_queue_pop(&self->race->queue, values, count, &(_Atomic uint64_t){ 0 });
+	count = lfb_queue_pop(&self->race->queue, values, count, &retries);
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t pusher = values[i] / MOST_VALUES, place = values[i] % MOST_VALUES;
 
@@ -79,7 +81,7 @@ static void audit(struct race *race)
 		for (uint32_t place = 0; place < MOST_VALUES; place++)
 			REQUIRE(race->times_popped[pusher][place] ==
 				(place < race->pushed[pusher]));
-	while (lfb_queue_push(&race->queue, &room, 1, &(_Atomic uint64_t){ 0 }))
+	while (lfb_queue_push(&race->queue, &room, 1, &retries))
 		room++;
 	REQUIRE(room == 1U << race->queue.order);
 }

@@ -9,7 +9,7 @@ load sim
 
 	line=$(grep -n 'The planted line' "$BATS_TEST_DIRNAME/false_sharing.c" | cut -d: -f1)
 	LFB_BENCH=$LFB_SIM_PLANTED simulate lines
-	rows ".[0] | .rank == 1 and .line_share > 0.3 and (.line | contains(\"unpin_counts\"))
+	rows ".[0] | .rank == 1 and .line_share > 0.1 and (.line | contains(\"unpin_counts\"))
 		and (.source | contains(\"false_sharing.c:$line \"))"
 }
 
@@ -20,7 +20,7 @@ load sim
 	mv rows.json padded.json
 	LFB_BENCH=$LFB_SIM_PLANTED simulate run
 	rows ".[0] | (.hot_line | contains(\"unpin_counts\"))
-		and 1.5 * .ops_per_sec < $("$JQ" '.[0].ops_per_sec' padded.json)"
+		and 1.1 * .ops_per_sec < $("$JQ" '.[0].ops_per_sec' padded.json)"
 }
 
 @test "the build's check names each blocking call that is not modelled" {

@@ -5,24 +5,26 @@
 #include "freelist/queue.h"
 #include "job.h"
 
+static _Atomic uint64_t retries;
+
 static struct lfb_queue queue;
 
 static bool push(uint32_t value)
 {
-	return lfb_queue_push(&queue, &value, 1, &(_Atomic uint64_t){ 0 });
+	return lfb_queue_push(&queue, &value, 1, &retries);
 }
 
 static void expect_pop(uint32_t expected)
 {
 	uint32_t value;
 
-	assert_int_equal(lfb_queue_pop(&queue, &value, 1, &(_Atomic uint64_t){ 0 }), 1);
+	assert_int_equal(lfb_queue_pop(&queue, &value, 1, &retries), 1);
 	assert_int_equal(value, expected);
 }
 
 static void expect_empty_and_close(void)
 {
-	assert_int_equal(lfb_queue_pop(&queue, &(uint32_t){ 0 }, 1, &(_Atomic uint64_t){ 0 }), 0);
+	assert_int_equal(lfb_queue_pop(&queue, &(uint32_t){ 0 }, 1, &retries), 0);
 	assert_int_equal(lfb_queue_depth(&queue), 0);
 	lfb_queue_close(&queue);
 }
