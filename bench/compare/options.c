@@ -82,7 +82,8 @@ void comparison_from_arguments(struct comparison *comparison, int argc, char **a
 	static struct settings checked; /* Parsed only so that a mistake is caught here. */
 	struct options *options = &comparison->options;
 
-	*comparison = (struct comparison){ .options = { doc, "OLD_PROGRAM NEW_PROGRAM" },
+	*comparison = (struct comparison){ .options = { .doc = doc,
+							.operands = "OLD_PROGRAM NEW_PROGRAM" },
 					   .order_seed = g_random_int() };
 	options_add(options, run_options, &checked);
 

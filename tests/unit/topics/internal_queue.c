@@ -5,26 +5,26 @@
 #include "freelist/queue.h"
 #include "job.h"
 
-static _Atomic uint64_t retries;
+static _Atomic uint64_t uncounted;
 
 static struct lfb_queue queue;
 
 static bool push(uint32_t value)
 {
-	return lfb_queue_push(&queue, &value, 1, &retries);
+	return lfb_queue_push(&queue, &value, 1, &uncounted);
 }
 
 static void expect_pop(uint32_t expected)
 {
 	uint32_t value;
 
-	assert_int_equal(lfb_queue_pop(&queue, &value, 1, &retries), 1);
+	assert_int_equal(lfb_queue_pop(&queue, &value, 1, &uncounted), 1);
 	assert_int_equal(value, expected);
 }
 
 static void expect_empty_and_close(void)
 {
-	assert_int_equal(lfb_queue_pop(&queue, &(uint32_t){ 0 }, 1, &retries), 0);
+	assert_int_equal(lfb_queue_pop(&queue, &(uint32_t){ 0 }, 1, &uncounted), 0);
 	assert_int_equal(lfb_queue_depth(&queue), 0);
 	lfb_queue_close(&queue);
 }
