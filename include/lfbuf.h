@@ -20,6 +20,9 @@
  * - In a child of fork() an inherited pool is empty and writes nothing. Its calls
  *   give -ECHILD, its views are invalid, and its pinned pages read as zeros.
  * - No call is a cancellation point: pthread_cancel() acts after it returns.
+ * - Compile against the header of the library that you link: the commonest hits
+ *   are inlined, unless you define LFB_NO_INLINE. Every call is also a plain
+ *   function, for other languages.
  *
  * Each call states its progress guarantee:
  *
@@ -308,6 +311,9 @@ typedef struct {
  * lfb_pin() - Keep a page in memory until lfb_unpin().
  * @latch: The latch to take with the pin. A waiting writer holds off new readers.
  * @out:   Receives the pin; untouched on failure.
+ *
+ * Those who wait long for a latch get it in order of arrival. An LFB_SHARED pin of
+ * a page that is often read and seldom written writes no shared cache line.
  *
  * Progress: Lock-free.
  * Return: 0, or with no pin held:
@@ -643,6 +649,10 @@ extern const lfb_storage lfb_posix_storage;
 
 #ifdef __cplusplus
 }
+#endif
+
+#ifdef __GNUC__
+#include "lfbuf_inline.h"
 #endif
 
 #endif

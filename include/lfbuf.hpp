@@ -405,7 +405,9 @@ public:
 		empty(-EBADF);
 	}
 
-	/* lfb_pin() */
+	/* lfb_pin(). Like it, this and the unpins are inlined, however long the compiler thinks
+	 * them. */
+	__attribute__((always_inline))
 	pin(worker &user, const file &source, uint64_t page_no, lfb_latch latch) noexcept
 	{
 		settle(user.handle_, lfb_pin(user.get(), source.get(), page_no, latch, &page_));
@@ -438,7 +440,7 @@ public:
 	}
 
 	/* The new page is held before the old one is let go, as latch coupling needs. */
-	pin &operator=(pin &&other) noexcept
+	__attribute__((always_inline)) pin &operator=(pin &&other) noexcept
 	{
 		pin taken(std::move(other));
 
@@ -448,7 +450,7 @@ public:
 	}
 
 	/* An unpin fails only for a slip that a guard rules out, or in a forked child. */
-	~pin()
+	__attribute__((always_inline)) ~pin()
 	{
 		if (__builtin_expect(worker_ != nullptr, 1))
 			lfb_unpin(worker_, &page_);
@@ -496,7 +498,7 @@ public:
 	}
 
 	/* lfb_unpin(). The guard is empty afterwards, whatever the result. */
-	int close() noexcept
+	__attribute__((always_inline)) int close() noexcept
 	{
 		int result = *this ? lfb_unpin(worker_, &page_) : 0;
 

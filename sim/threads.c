@@ -25,12 +25,12 @@ struct thread {
 
 /* ---- Sleeping and waking ---- */
 
-void lfb_futex_wait(const void *word, uint32_t expected)
+void lfb_futex_wait(const void *word, uint32_t expected, uint64_t limit_ns)
 {
 	sim_work(sim_machine.system_call_ns);
 	caches_access(word, READ, __builtin_return_address(0));
 	if (*(const uint32_t *)word == expected)
-		task_block(word, NEVER);
+		task_block(word, limit_ns ? sim_current->clock + limit_ns * PS_PER_NS : NEVER);
 }
 
 void lfb_futex_wake(const void *word, uint32_t count)
@@ -86,7 +86,7 @@ WRAP(int, pthread_mutex_lock, pthread_mutex_t *mutex)
 			return 0;
 	}
 	while (swap_lock(mutex, 2, false, code))
-		lfb_futex_wait(mutex, 2);
+		lfb_futex_wait(mutex, 2, 0);
 	return 0;
 }
 

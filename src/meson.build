@@ -1,7 +1,10 @@
 # From the bottom layer up. scripts/check-layers has the order, and holds them to it.
 lfbuf_layers = {
   'sys': files('sys/descriptor.c'),
-  'frame': files('frame/dirty.c', 'frame/frame.c', 'frame/latch.c', 'frame/wait.c'),
+  'frame': files(
+    'frame/bias.c', 'frame/dirty.c', 'frame/frame.c', 'frame/latch.c', 'frame/turns.c',
+    'frame/wait.c',
+  ),
   'table': files('table/table.c'),
   'policy': files(
     'policy/adaptive.c', 'policy/adaptive/main_clock.c', 'policy/adaptive/probation.c',
@@ -74,7 +77,7 @@ lfbuf_lib = static_library('lfbuf', lfbuf_sources,
   pic: true,
   install: true,
 )
-install_headers('../include/lfbuf.h', '../include/lfbuf.hpp')
+install_headers('../include/lfbuf.h', '../include/lfbuf.hpp', '../include/lfbuf_inline.h')
 import('pkgconfig').generate(lfbuf_lib, description: 'A lock-free buffer manager')
 
 lfbuf_links = []
@@ -103,7 +106,9 @@ lfbuf_internal_dep = declare_dependency(
 )
 
 # The same sources with assertions and pause points.
-lfbuf_testing_args = lfbuf_args + ['-DLFB_TESTING', '-UNDEBUG']
+lfbuf_testing_args = lfbuf_args + [
+  '-DLFB_TESTING', '-UNDEBUG', '-DLFB_NO_INLINE', '-DLFB_PAUSE_HEADER="../src/sys/pause.h"',
+]
 lfbuf_pause_source = files('sys/pause.c')
 lfbuf_testing_lib = static_library('lfbuf-testing', lfbuf_sources, lfbuf_pause_source,
   c_args: lfbuf_testing_args,

@@ -1,22 +1,38 @@
 /*
- * hit.c - The common case: a resident page, a right hint and a free latch.
+ * hit.c - A resident page, a right hint and a free latch, where lfbuf_inline.h has no slot for it.
  *
- * One load finds the frame, one CAS pins it and one subtraction unpins it. The only
- * shared cache line written is the page's own header. Anything else goes to pin.c.
+ * One CAS pins the page and one subtraction unpins it. The only shared cache line written is the
+ * page's own header. Anything else goes to pin.c.
  *
- * On random pages a hit is one long cache miss, and the CPU overlaps as many hits as
- * fit in its instruction window. So speed here is the count of instructions: the
- * first attempt serves only SATURATED pages, calls nothing, and saves no registers.
+ * As there, speed is the count of instructions: the first attempt serves only SATURATED pages,
+ * calls nothing, and saves no registers.
  */
+#ifndef LFB_NO_INLINE
+#define LFB_NO_INLINE /* The plain functions are defined here. */
+#endif
+
 #include <ck_backoff.h>
 
 #include "access/pin.h"
 
-/* With the top bit of either count set, pin.c checks for overflow. */
-#define CROWDED ((STATE_PINS + 1) / 2 | (STATE_SHARERS + STATE_SHARER) / 2)
-
 /* After a lost CAS, about this many cycles: the winner keeps the line for several pins. */
 #define BACKOFF 1023
+
+#define SAME_PLACE(field)                                                                          \
+	(offsetof(struct lfb_frame, field) == offsetof(struct lfb_private_frame, field))
+#define UPPER(name, bits) static_assert((uint64_t)LFB_PRIVATE_##name << 32 == (bits), #name)
+
+static_assert(sizeof(struct lfb_frame) == sizeof(struct lfb_private_frame) && SAME_PLACE(state) &&
+		      SAME_PLACE(version) && SAME_PLACE(file_id) && SAME_PLACE(page_no) &&
+		      SAME_PLACE(partition) && !offsetof(lfb_file, id) &&
+		      !offsetof(lfb_worker, hit),
+	      "lfbuf_inline.h has the layouts right");
+UPPER(SLOT_WATCHED, STATE_BIAS | STATE_SATURATED | STATE_QUEUED | STATE_BARS_SHARED);
+UPPER(SLOT_WANTED, BIAS_BIASED | STATE_SATURATED);
+UPPER(VIEW_WATCHED, STATE_PHASE | STATE_EXCLUSIVE | STATE_SATURATED | STATE_QUEUED);
+UPPER(VIEW_WANTED, STATE_RESIDENT | STATE_SATURATED);
+UPPER(READABLE_WATCHED, STATE_PHASE | STATE_EXCLUSIVE);
+UPPER(READABLE_WANTED, STATE_RESIDENT);
 
 typedef int pin_function(lfb_worker *, lfb_file *, uint64_t, lfb_latch, lfb_page *);
 
@@ -37,21 +53,25 @@ static NOINLINE int leave_stranger(lfb_worker *worker, lfb_file *file, uint64_t 
 	return pin_through_table(worker, file, page_no, latch, out);
 }
 
-static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no,
-				    lfb_latch latch, lfb_page *out, bool only_saturated,
-				    pin_function *otherwise)
+static NOINLINE int offer_bias(lfb_worker *worker, struct lfb_frame *frame)
 {
-	const struct lfb_residence *residence = worker->residence.shared;
-	struct lfb_tag tag = { file->id, page_no };
-	uint32_t frame_no = lfb_table_hint(&residence->table, tag);
+	lfb_bias_offer(&worker->bias, worker->frames, frame);
+	return 0;
+}
 
-	if (unlikely(frame_no >= residence->frames.count))
+static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no,
+				    lfb_latch latch, lfb_page *out, uint32_t frame_no,
+				    bool only_saturated, pin_function *otherwise)
+{
+	struct lfb_tag tag = { file->id, page_no };
+
+	if (unlikely(frame_no >= worker->hit.frame_count))
 		return pin_through_table(worker, file, page_no, latch, out);
 
-	struct lfb_frame *frame = &residence->frames.headers[frame_no];
-	void *data = lfb_frame_data(&residence->frames, frame_no);
+	struct lfb_frame *frame = (struct lfb_frame *)&worker->hit.headers[frame_no];
+	void *data = worker->hit.pages + frame_no * worker->hit.page_size;
 	uint64_t hold = lfb_latch_hold(latch), wanted = STATE_RESIDENT,
-		 watched = STATE_PHASE | CROWDED | lfb_latch_bars(latch);
+		 watched = STATE_PHASE | STATE_CROWDED | lfb_latch_bars(latch);
 
 	if (only_saturated) {
 		wanted |= STATE_SATURATED;
@@ -69,15 +89,18 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 	 */
 	__builtin_prefetch(data);
 	__builtin_prefetch(frame, 1);
-	if (unlikely(!state_matches(state, watched, wanted)))
+	if (unlikely((state & watched) != wanted))
 		return otherwise(worker, file, page_no, latch, out);
 	LFB_PAUSE(PIN_CHECKED_TAG);
 
 	/* Pairs with the releases in latch.h. */
 	uint64_t pinned =
-		(only_saturated ? state : lfb_state_used(&residence->ranking, state)) + hold;
+		(only_saturated ? state
+				: lfb_state_used(&worker->residence.shared->ranking, state)) +
+		hold;
 	if (unlikely(!cas(&frame->state, &state, pinned))) {
 		LFB_COUNT(worker->residence.counts, frame, cas_retries);
+		worker->bias.pins_until_offer -= LFB_LOST_CAS_PINS;
 		ck_backoff_eb(&(ck_backoff_t){ BACKOFF });
 		return otherwise(worker, file, page_no, latch, out);
 	}
@@ -88,29 +111,42 @@ static ALWAYS_INLINE int pin_hinted(lfb_worker *worker, lfb_file *file, uint64_t
 	if (latch == LFB_EXCLUSIVE)
 		lfb_frame_begin_change();
 	lfb_give_page(worker, frame, data, latch, file, out);
-	if (only_saturated)
-		lfb_count_hit(worker, residence, frame);
-	else
+	if (!only_saturated) {
 		lfb_note_hit(worker, frame);
-	return 0;
+		return 0;
+	}
+	lfb_private_count_hit(&worker->hit, lfb_inline_frame(frame));
+	return latch == LFB_SHARED && unlikely(lfb_bias_due(&worker->bias))
+		       ? offer_bias(worker, frame)
+		       : 0;
 }
 
 static NOINLINE int pin_and_rank(lfb_worker *worker, lfb_file *file, uint64_t page_no,
 				 lfb_latch latch, lfb_page *out)
 {
-	return pin_hinted(worker, file, page_no, latch, out, false, pin_through_table);
+	return pin_hinted(worker, file, page_no, latch, out,
+			  lfb_private_hint(&worker->hit, file->id, page_no), false,
+			  pin_through_table);
 }
 
 /* A copy for each latch, so that its masks are constants. */
-int lfb_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch, lfb_page *out)
+int lfb_private_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch,
+		    lfb_page *out, uint32_t hint)
 {
 	if (likely(latch == LFB_SHARED))
-		return pin_hinted(worker, file, page_no, LFB_SHARED, out, true, pin_and_rank);
+		return pin_hinted(worker, file, page_no, LFB_SHARED, out, hint, true, pin_and_rank);
 	if (latch == LFB_EXCLUSIVE && lfb_file_writable(file))
-		return pin_hinted(worker, file, page_no, LFB_EXCLUSIVE, out, true, pin_and_rank);
+		return pin_hinted(worker, file, page_no, LFB_EXCLUSIVE, out, hint, true,
+				  pin_and_rank);
 	if (latch == LFB_UNLATCHED)
-		return pin_hinted(worker, file, page_no, LFB_UNLATCHED, out, true, pin_and_rank);
+		return pin_hinted(worker, file, page_no, LFB_UNLATCHED, out, hint, true,
+				  pin_and_rank);
 	return pin_through_table(worker, file, page_no, latch, out);
+}
+
+int lfb_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch, lfb_page *out)
+{
+	return lfb_private_inline_pin(worker, file, page_no, latch, out);
 }
 
 static NOINLINE int unpin_checked(lfb_worker *worker, lfb_page *page)
@@ -153,13 +189,18 @@ static ALWAYS_INLINE int unpin_reader(lfb_worker *worker, lfb_page *page, lfb_la
 	return 0;
 }
 
-int lfb_unpin(lfb_worker *worker, lfb_page *page)
+int lfb_private_unpin(lfb_worker *worker, lfb_page *page)
 {
 	if (likely(page->private_holder == lfb_holder(worker, LFB_SHARED)))
 		return unpin_reader(worker, page, LFB_SHARED);
 	if (page->private_holder == lfb_holder(worker, LFB_UNLATCHED))
 		return unpin_reader(worker, page, LFB_UNLATCHED);
 	return unpin_checked(worker, page);
+}
+
+int lfb_unpin(lfb_worker *worker, lfb_page *page)
+{
+	return lfb_private_inline_unpin(worker, page);
 }
 
 int lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn)

@@ -8,6 +8,7 @@
 #include "frame/wait.h"
 
 #define KNOWN_FLAGS (LFB_PIN_TRY | LFB_PIN_RESIDENT | LFB_PIN_OVERWRITE | LFB_PIN_BULK)
+#define PINNED_IN_SLOT (LFB_LOOK_AGAIN + 1)
 #define LONGEST_BACKOFF (1U << 13)
 
 int lfb_want_refuse(lfb_worker *worker, const struct lfb_want *want, int error, const char *cause)
@@ -63,16 +64,16 @@ int lfb_fail_latch(lfb_worker *worker, int error, const lfb_page *page)
 int lfb_pin_frame(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen, uint64_t next,
 		  lfb_latch latch, uint64_t *hold)
 {
-	bool latch_free =
-		!(seen & lfb_latch_bars(latch)) && (seen & STATE_SHARERS) != STATE_SHARERS;
+	bool latch_free = !(seen & lfb_latch_bars(latch)) && !(seen & STATE_CROWDED);
 
-	if (state_pins(seen) == STATE_PINS)
+	if (lfb_bias_overflows(worker->frames, frame, seen, STATE_PIN))
 		return -EOVERFLOW;
 	*hold = latch_free ? lfb_latch_hold(latch) : STATE_PIN;
 	LFB_PAUSE(PIN_CHECKED_TAG);
 	/* Pairs with the releases in latch.h. */
 	if (!cas(&frame->state, &seen, next + *hold)) {
 		LFB_COUNT(worker->residence.counts, frame, cas_retries);
+		worker->bias.pins_until_offer -= LFB_LOST_CAS_PINS;
 		return -EAGAIN;
 	}
 	LFB_PAUSE(PIN_TOOK_PIN);
@@ -99,8 +100,8 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 		return LFB_LOOK_AGAIN;
 	}
 	if (hold != lfb_latch_hold(want->latch))
-		error = lfb_latch_acquire(worker->residence.counts, frame, want->latch,
-					  !(want->flags & LFB_PIN_TRY));
+		error = lfb_latch_acquire(worker->frames, worker->residence.counts, frame,
+					  want->latch, !(want->flags & LFB_PIN_TRY));
 	if (error) {
 		lfb_latch_give_up(frame, hold);
 		return lfb_want_refuse(worker, want, error, lfb_latch_trouble(error));
@@ -109,6 +110,8 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 		lfb_note_hit(worker, frame);
 	else if (!(want->flags & LFB_PIN_WAS_READ_AHEAD))
 		LFB_COUNT(worker->residence.counts, frame, hits);
+	if (want->latch == LFB_SHARED && (state & STATE_SATURATED) && lfb_bias_due(&worker->bias))
+		lfb_bias_offer(&worker->bias, worker->frames, frame);
 	return 0;
 }
 
@@ -120,7 +123,8 @@ static int refuse_absent(lfb_worker *worker, const struct lfb_want *want)
 }
 
 /* For a frame that held the page a moment ago. */
-static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, uint32_t *frame_no)
+static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, uint32_t *frame_no,
+		lfb_page *out)
 {
 	struct lfb_frame *frame = &worker->frames->headers[*frame_no];
 	uint64_t state = load_acquire(&frame->state); /* Pairs with lfb_residence_publish(). */
@@ -128,6 +132,12 @@ static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, 
 
 	if (!lfb_frame_has(frame, want->tag))
 		return LFB_LOOK_AGAIN;
+	if (want->latch == LFB_SHARED &&
+	    lfb_pin_in_slot(worker, want->file, want->tag, frame, state, out)) {
+		if (!(want->flags & LFB_PIN_WAS_READ_AHEAD))
+			LFB_COUNT(worker->residence.counts, frame, hits);
+		return PINNED_IN_SLOT;
+	}
 	if (phase == PHASE_RESIDENT)
 		return join_resident(worker, want, frame, state);
 	if ((phase == PHASE_LOADING || phase == PHASE_AHEAD) && (want->flags & LFB_PIN_RESIDENT))
@@ -147,12 +157,12 @@ static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, 
 
 /* With @may_race, it may overtake a load, or be overtaken. */
 static int try_pin(lfb_worker *worker, const struct lfb_want *want, bool may_race,
-		   uint32_t *frame_no)
+		   uint32_t *frame_no, lfb_page *out)
 {
 	*frame_no = lfb_residence_find(&worker->residence, want->tag);
 	if (*frame_no != LFB_NO_FRAME) {
 		LFB_PAUSE(TABLE_FOUND_FRAME);
-		return join(worker, want, may_race, frame_no);
+		return join(worker, want, may_race, frame_no, out);
 	}
 	return want->flags & LFB_PIN_RESIDENT ? refuse_absent(worker, want)
 					      : lfb_load(worker, want, may_race, frame_no);
@@ -165,19 +175,23 @@ int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *ou
 	uint32_t frame_no;
 	int result;
 
-	while ((result = try_pin(worker, want, may_race, &frame_no)) == LFB_LOOK_AGAIN) {
+	while ((result = try_pin(worker, want, may_race, &frame_no, out)) == LFB_LOOK_AGAIN) {
 		may_race = false; /* O2 */
 		ck_backoff_eb(&backoff);
 		backoff = min_u32(backoff, LONGEST_BACKOFF);
 	}
 	store_release(&worker->residence.entry->yielding_on,
 		      0); /* O4; pairs with lfb_roster_yields_on(). */
-	if (result)
+	if (result < 0)
 		return result;
 
-	lfb_table_set_hint(&worker->residence.shared->table, want->tag, frame_no);
-	lfb_give_page(worker, &worker->frames->headers[frame_no],
-		      lfb_frame_data(worker->frames, frame_no), want->latch, want->file, out);
+	struct lfb_frame *frame = &worker->frames->headers[frame_no];
+
+	lfb_table_mend_hint(&worker->residence.shared->table, want->tag, frame_no,
+			    &worker->hints_refused);
+	if (result != PINNED_IN_SLOT)
+		lfb_give_page(worker, frame, lfb_frame_data(worker->frames, frame_no), want->latch,
+			      want->file, out);
 	return 0;
 }
 

@@ -25,24 +25,29 @@ static inline struct lfb_want lfb_want_page(lfb_file *file, uint64_t page_no, lf
 	return (struct lfb_want){ file, { file->id, page_no }, latch, flags };
 }
 
-/* A counter whose address waits for the header costs a random hit a tenth of its speed. */
-static inline void lfb_count_hit(lfb_worker *worker, const struct lfb_residence *residence,
-				 const struct lfb_frame *frame)
-{
-	if (likely(residence->frames.partition_count == 1))
-		LFB_COUNT_IN(worker->residence.counts, 0, hits, 1);
-	else
-		LFB_COUNT(worker->residence.counts, frame, hits);
-}
-
 static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame)
 {
 	struct lfb_residence *residence = worker->residence.shared;
 
-	lfb_count_hit(worker, residence, frame);
+	lfb_private_count_hit(&worker->hit, lfb_inline_frame(frame));
 	if (unlikely(residence->ranking.policy->hit))
 		residence->ranking.policy->hit(&residence->ranking,
 					       lfb_frame_number(&residence->frames, frame));
+}
+
+/* Tries to pin a frame that held @tag, with @state, in a slot. */
+static inline bool lfb_pin_in_slot(lfb_worker *worker, const lfb_file *file, struct lfb_tag tag,
+				   struct lfb_frame *frame, uint64_t state, lfb_page *out)
+{
+	uintptr_t *slot;
+
+	if (!lfb_private_admits_slots((uint32_t)(state >> 32)) ||
+	    !lfb_private_take_slot(&worker->hit, lfb_inline_frame(frame), tag.file_id, tag.page_no,
+				   &slot))
+		return false;
+	*out = (lfb_page){ lfb_frame_data(worker->frames, lfb_frame_number(worker->frames, frame)),
+			   frame, (uintptr_t)slot, file };
+	return true;
 }
 
 /* Records why the page cannot be pinned, and returns @error. */

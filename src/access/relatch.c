@@ -1,13 +1,26 @@
 /* relatch.c - Changing the latch of a page that is already pinned. */
 #include "access/pin.h"
 
+/* Moves a pin from its slot into the word, as @latch. The limits have counted it already. */
+static void count_pin(lfb_worker *worker, lfb_page *page, lfb_latch latch)
+{
+	struct lfb_frame *frame = page->private_frame;
+
+	/* Before the slot's release, so a scan that misses the slot then sees it in the word. */
+	atomic_fetch_add(&frame->state, lfb_latch_hold(latch));
+	lfb_private_clear_slot(lfb_page_slot(worker, page), lfb_inline_frame(frame));
+	lfb_give_page(worker, frame, page->data, latch, page->private_file, page);
+}
+
 static int strengthen(lfb_worker *worker, const lfb_page *page, lfb_latch latch, bool wait)
 {
 	if (latch == LFB_EXCLUSIVE && !lfb_file_writable(page->private_file))
 		return -EROFS;
 	if (lfb_page_latch(page) == LFB_SHARED)
-		return lfb_latch_upgrade(worker->residence.counts, page->private_frame, wait);
-	return lfb_latch_acquire(worker->residence.counts, page->private_frame, latch, wait);
+		return lfb_latch_upgrade(worker->frames, worker->residence.counts,
+					 page->private_frame, wait);
+	return lfb_latch_acquire(worker->frames, worker->residence.counts, page->private_frame,
+				 latch, wait);
 }
 
 static int settle(lfb_worker *worker, lfb_page *page, lfb_latch latch, int error)
@@ -27,6 +40,12 @@ static int relatch(lfb_worker *worker, lfb_page *page, lfb_latch latch, bool wai
 
 	if (!lfb_holds(worker, page, held))
 		return lfb_refuse_handle(worker, page, "latch");
+	if (lfb_private_in_slot(&worker->hit, page)) {
+		if (latch == LFB_SHARED)
+			return 0;
+		held = latch == LFB_UNLATCHED ? latch : held;
+		count_pin(worker, page, held);
+	}
 	if (latch > LFB_EXCLUSIVE)
 		error = -EINVAL;
 	else if (latch > held)
@@ -54,7 +73,8 @@ int lfb_latch_for_cleanup(lfb_worker *worker, lfb_page *page)
 		return lfb_refuse_handle(worker, page, "latch");
 	if (lfb_page_latch(page) == LFB_UNLATCHED)
 		error = lfb_file_writable(page->private_file)
-				? lfb_latch_cleanup(worker->residence.counts, page->private_frame)
+				? lfb_latch_cleanup(worker->frames, worker->residence.counts,
+						    page->private_frame)
 				: -EROFS;
 	return settle(worker, page, LFB_EXCLUSIVE, error);
 }

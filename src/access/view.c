@@ -9,11 +9,15 @@
  * Validation needs the word too, not only the version: an evictor may freeze before
  * raising the version, while the page is loaded and changed in another frame.
  */
+#ifndef LFB_NO_INLINE
+#define LFB_NO_INLINE /* The plain functions are defined here. */
+#endif
+
 #include "access/pin.h"
 #include "frame/wait.h"
 
-static NOINLINE int view_through_table(lfb_worker *worker, lfb_file *file, uint64_t page_no,
-				       lfb_view *out)
+static NOINLINE int view_by_pinning(lfb_worker *worker, lfb_file *file, uint64_t page_no,
+				    lfb_view *out)
 {
 	struct lfb_want want = lfb_want_page(file, page_no, LFB_UNLATCHED, 0);
 	lfb_page page;
@@ -22,8 +26,9 @@ static NOINLINE int view_through_table(lfb_worker *worker, lfb_file *file, uint6
 	if (!error)
 		error = lfb_pin_wanted(worker, &want, &page);
 	if (error) {
-		out->data = NULL; /* The attempts before left a stranger's page there. */
-		out->private_size = 0;
+		/* Valid to ask about, and never valid. */
+		*out = (lfb_view){ .private_frame = worker->frames->headers,
+				   .private_version = UINT64_MAX };
 		return error;
 	}
 	/* No latch: a view must neither wait behind a waiting writer nor delay one. */
@@ -41,54 +46,50 @@ static NOINLINE int view_through_table(lfb_worker *worker, lfb_file *file, uint6
 	return 0;
 }
 
-/* As in hit.c, a first attempt serves only SATURATED pages, for which it writes nothing shared. */
-static ALWAYS_INLINE int
-view_hinted(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
-	    bool only_saturated, int (*otherwise)(lfb_worker *, lfb_file *, uint64_t, lfb_view *))
+/* Begins a view of a frame, if it has the page. For a SATURATED one it writes nothing shared. */
+static ALWAYS_INLINE bool view_frame(lfb_worker *worker, lfb_file *file, uint64_t page_no,
+				     uint32_t frame_no, lfb_view *out)
 {
-	const struct lfb_residence *residence = worker->residence.shared;
-	struct lfb_tag tag = { file->id, page_no };
-	uint32_t frame_no = lfb_table_hint(&residence->table, tag);
-
-	if (unlikely(frame_no >= residence->frames.count))
-		return view_through_table(worker, file, page_no, out);
-
-	struct lfb_frame *frame = &residence->frames.headers[frame_no];
-	uint64_t watched = STATE_PHASE | STATE_EXCLUSIVE, wanted = STATE_RESIDENT;
-
-	if (only_saturated) {
-		wanted |= STATE_SATURATED;
-		watched |= STATE_SATURATED | STATE_QUEUED;
-	}
-
+	if (frame_no >= worker->frames->count)
+		return false;
+	struct lfb_frame *frame = &worker->frames->headers[frame_no];
 	/* These acquires pair with lfb_frame_bump_version() and lfb_latch_leave_exclusive(). */
-	*out = (lfb_view){ lfb_frame_data(&residence->frames, frame_no), frame,
-			   load_acquire(&frame->version), file, residence->frames.page_size };
+	uint64_t version = load_acquire(&frame->version);
 	LFB_PAUSE(VIEW_READ_VERSION);
 	uint64_t state = load_acquire(&frame->state);
-	if (unlikely(!state_matches(state, watched, wanted) || !lfb_frame_has(frame, tag)))
-		return otherwise(worker, file, page_no, out);
+
+	if (!state_readable(state) || !lfb_frame_has(frame, (struct lfb_tag){ file->id, page_no }))
+		return false;
 	LFB_PAUSE(VIEW_CHECKED_TAG);
 
-	if (only_saturated) {
-		lfb_count_hit(worker, residence, frame);
-	} else {
-		/* Relaxed, and not retried: it is only advice to the policy. */
-		cas_relaxed(&frame->state, &state, lfb_state_used(&residence->ranking, state));
-		lfb_note_hit(worker, frame);
-	}
-	return 0;
+	/* Relaxed, and not retried: it is only advice to the policy. */
+	uint64_t used = lfb_state_used(&worker->residence.shared->ranking, state);
+	if (used != state)
+		cas_relaxed(&frame->state, &state, used);
+	lfb_note_hit(worker, frame);
+	*out = (lfb_view){ lfb_frame_data(worker->frames, frame_no), frame, version, file,
+			   worker->frames->page_size };
+	return true;
 }
 
-static NOINLINE int view_and_rank(lfb_worker *worker, lfb_file *file, uint64_t page_no,
-				  lfb_view *out)
+int lfb_private_view(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
+		     uint32_t hint)
 {
-	return view_hinted(worker, file, page_no, out, false, view_through_table);
+	struct lfb_tag tag = { file->id, page_no };
+
+	if (view_frame(worker, file, page_no, hint, out))
+		return 0;
+	uint32_t frame_no = lfb_residence_find(&worker->residence, tag);
+	if (!view_frame(worker, file, page_no, frame_no, out))
+		return view_by_pinning(worker, file, page_no, out);
+	lfb_table_mend_hint(&worker->residence.shared->table, tag, frame_no,
+			    &worker->hints_refused);
+	return 0;
 }
 
 int lfb_view_begin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out)
 {
-	return view_hinted(worker, file, page_no, out, true, view_and_rank);
+	return lfb_private_inline_view(worker, file, page_no, out);
 }
 
 static bool unchanged(const lfb_view *view)
@@ -98,14 +99,7 @@ static bool unchanged(const lfb_view *view)
 
 bool lfb_view_valid(const lfb_view *view)
 {
-	const struct lfb_frame *frame = view->private_frame;
-
-	/* Pairs with lfb_frame_begin_change(), and keeps the caller's reads before ours. */
-	atomic_thread_fence(memory_order_acquire);
-	if (unlikely(!state_readable(load_acquire(&frame->state))))
-		return false;
-	LFB_PAUSE(VIEW_CHECKED_STATE);
-	return load_acquire(&frame->version) == view->private_version;
+	return lfb_private_inline_valid(view);
 }
 
 /* Volatile, or the compiler would call memcpy(), which ThreadSanitizer intercepts. */
@@ -152,13 +146,31 @@ static int pin_if_unchanged(lfb_worker *worker, const lfb_view *view, lfb_latch 
 	} else if (latch > view->private_file->strongest_latch) {
 		error = -EROFS;
 	} else if (*hold != lfb_latch_hold(latch)) {
-		error = lfb_latch_acquire(worker->residence.counts, frame, latch, true);
+		error = lfb_latch_acquire(worker->frames, worker->residence.counts, frame, latch,
+					  true);
 		*hold = error ? *hold : lfb_latch_hold(latch);
 		error = error || unchanged(view) ? error : -ESTALE;
 	}
 	if (error)
 		lfb_latch_give_up(frame, *hold);
 	return error;
+}
+
+static bool pin_unchanged_in_slot(lfb_worker *worker, const lfb_view *view, lfb_page *out)
+{
+	struct lfb_frame *frame = view->private_frame;
+	uint64_t state = load_acquire(&frame->state); /* Pairs with lfb_latch_leave_exclusive(). */
+	lfb_page page;
+
+	if (!unchanged(view) ||
+	    !lfb_pin_in_slot(worker, view->private_file, lfb_frame_tag(frame), frame, state, &page))
+		return false;
+	if (!unchanged(view)) {
+		lfb_unpin(worker, &page);
+		return false;
+	}
+	*out = page;
+	return true;
 }
 
 int lfb_view_pin(lfb_worker *worker, const lfb_view *view, lfb_latch latch, lfb_page *out)
@@ -176,6 +188,9 @@ int lfb_view_pin(lfb_worker *worker, const lfb_view *view, lfb_latch latch, lfb_
 	if (latch > LFB_EXCLUSIVE)
 		return lfb_fail(&worker->error, -EINVAL, "cannot pin a view: no such latch");
 
+	if (latch == LFB_SHARED && pin_unchanged_in_slot(worker, view, out))
+		return 0;
+
 	/* A stale view's file may be closed, so these errors cannot name it. */
 	int error = pin_if_unchanged(worker, view, latch, &hold);
 	if (error)
@@ -185,5 +200,8 @@ int lfb_view_pin(lfb_worker *worker, const lfb_view *view, lfb_latch latch, lfb_
 		worker, frame,
 		lfb_frame_data(&residence->frames, lfb_frame_number(&residence->frames, frame)),
 		latch, view->private_file, out);
+	if (latch == LFB_SHARED && (load_relaxed(&frame->state) & STATE_SATURATED) &&
+	    lfb_bias_due(&worker->bias))
+		lfb_bias_offer(&worker->bias, worker->frames, frame);
 	return 0;
 }

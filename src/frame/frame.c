@@ -1,11 +1,18 @@
 /* frame.c - Mapping the frames, and the steps that concern one header alone. */
 #include "frame/frame.h"
 
+#include "frame/bias.h"
+#include "frame/turns.h"
 #include "frame/wait.h"
 #include "sys/memory.h"
 
 /* Slack, because some engines read a little past the end of a corrupt page. */
 #define OVERREAD_BYTES 4096
+
+static size_t turns_bytes(const struct lfb_frames *frames)
+{
+	return sizeof(*frames->turns) + frames->count * sizeof(*frames->turns->lines);
+}
 
 int lfb_frames_open(struct lfb_frames *frames, size_t page_size, uint32_t count,
 		    unsigned partitions)
@@ -19,7 +26,10 @@ int lfb_frames_open(struct lfb_frames *frames, size_t page_size, uint32_t count,
 	frames->pages = lfb_undumped(lfb_map_huge(bytes), bytes);
 	frames->headers = lfb_map_huge(count * sizeof(*frames->headers));
 	frames->in_own_process = lfb_map(sizeof(bool));
-	if (!frames->pages || !frames->headers || !frames->in_own_process)
+	frames->bias = lfb_map(sizeof(*frames->bias));
+	frames->turns = lfb_map(turns_bytes(frames));
+	if (!frames->pages || !frames->headers || !frames->in_own_process || !frames->bias ||
+	    !frames->turns)
 		return -ENOMEM;
 	*frames->in_own_process = true;
 	return 0;
@@ -30,6 +40,8 @@ void lfb_frames_close(struct lfb_frames *frames)
 	lfb_unmap(frames->pages, frames->count * frames->page_size + OVERREAD_BYTES);
 	lfb_unmap(frames->headers, frames->count * sizeof(*frames->headers));
 	lfb_unmap(frames->in_own_process, sizeof(bool));
+	lfb_unmap(frames->bias, sizeof(*frames->bias));
+	lfb_unmap(frames->turns, turns_bytes(frames));
 }
 
 void lfb_frame_end_io(struct lfb_frame *frame, uint64_t also)

@@ -44,6 +44,12 @@ struct lfb_frame {
 
 static_assert(sizeof(struct lfb_frame) == CACHE_LINE, "a header is one cache line");
 
+/* The same header, as lfbuf_inline.h knows it. */
+static inline struct lfb_private_frame *lfb_inline_frame(struct lfb_frame *frame)
+{
+	return (struct lfb_private_frame *)frame;
+}
+
 /* A pool's frames. Constant once it is open. */
 struct lfb_frames {
 	struct lfb_frame *headers;
@@ -51,6 +57,8 @@ struct lfb_frames {
 	size_t page_size;
 	uint32_t count, partition_count, partition_frames;
 	bool *in_own_process; /* True, in memory that a fork wipes. */
+	struct lfb_bias *bias;
+	struct lfb_turns *turns;
 };
 
 /* Close copes with an open that failed, as it does in every layer. */

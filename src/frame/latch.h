@@ -74,14 +74,17 @@ static inline void lfb_latch_release(struct lfb_frame *frame, uint64_t from, uin
 	lfb_latch_leave_exclusive(frame, from - to);
 }
 
-/* These take a frame that the caller pins. Unless @wait, they give -EAGAIN rather than wait. */
+/* These take a frame that the caller pins, in its word. Unless @wait, they give -EAGAIN rather than
+ * wait. */
 
 /* Unlatched to @latch. May give -EOVERFLOW. */
-int lfb_latch_acquire(struct lfb_counters *counts, struct lfb_frame *frame, lfb_latch latch,
-		      bool wait);
+int lfb_latch_acquire(const struct lfb_frames *frames, struct lfb_counters *counts,
+		      struct lfb_frame *frame, lfb_latch latch, bool wait);
 /* Shared to exclusive. May give -EDEADLK. */
-int lfb_latch_upgrade(struct lfb_counters *counts, struct lfb_frame *frame, bool wait);
+int lfb_latch_upgrade(const struct lfb_frames *frames, struct lfb_counters *counts,
+		      struct lfb_frame *frame, bool wait);
 /* Unlatched to exclusive, as the only pin. May give -EDEADLK. */
-int lfb_latch_cleanup(struct lfb_counters *counts, struct lfb_frame *frame);
+int lfb_latch_cleanup(const struct lfb_frames *frames, struct lfb_counters *counts,
+		      struct lfb_frame *frame);
 
 #endif

@@ -2,7 +2,7 @@
  * state.h - The word that says who may do what with a frame.
  *
  *   bits   field           meaning
- *   0-17   pins            Callers' pins, latched or not.
+ *   0-17   pins            Callers' pins, latched or not, but for those in slots.
  *   18-31  sharers         Those that hold the shared latch.
  *   32-36  rank            The policy's: a usage count (3 bits) and two bits more.
  *   37-39  phase           See below.
@@ -15,10 +15,13 @@
  *   45     DIRTY           The page is newer than its file.
  *   46     WRITING         The pool's I/O claim: it bars eviction and new writers.
  *   47     QUEUED          Offered as a victim, and unused since.
- *   48-62  generation      Counts the frame's lives.
+ *   48-49  bias            Whether there may be pins in workers' slots; see bias.h.
+ *   50     OWED            The first in line waits for a latch, so newcomers wait too.
+ *   51-62  generation      Counts the frame's lives.
  *   63     SLEEPERS        Whoever ends a wait must wake the frame's sleepers.
  *
- * "Idle" is RESIDENT with no pins and not WRITING.
+ * "Idle" is RESIDENT with no pins in the word, and not WRITING. To evict, fence, latch or
+ * upgrade, the bias must be PLAIN as well.
  *
  *   step        from               needs                     to
  *   take        EMPTY                                        CLAIMED
@@ -46,7 +49,7 @@
  * F1  A frame that is pinned, WRITING or FENCED keeps its page.
  * F2  A dirty page stays resident until it is written or dropped.
  * F3  Every step to CLAIMED advances the generation, so a stale CAS almost always
- *     fails. Fifteen bits do wrap, so safety never rests on them: whoever checked
+ *     fails. Twelve bits do wrap, so safety never rests on them: whoever checked
  *     a tag before a CAS checks it again after, and backs out on a mismatch.
  * F4  Only its owner moves a frame out of CLAIMED, LOADING, CANCELLED or FENCED,
  *     except to overtake.
@@ -72,7 +75,7 @@ enum lfb_phase {
 #define STATE_SHARERS_SHIFT 18
 #define STATE_RANK_SHIFT 32
 #define STATE_PHASE_SHIFT 37
-#define STATE_GENERATION_SHIFT 48
+#define STATE_GENERATION_SHIFT 51
 
 #define STATE_RANKS 32U
 #define RANK_USAGE 7U
@@ -92,6 +95,8 @@ enum lfb_phase {
 #define STATE_DIRTY (UINT64_C(1) << 45)
 #define STATE_WRITING (UINT64_C(1) << 46)
 #define STATE_QUEUED (UINT64_C(1) << 47)
+#define STATE_BIAS (UINT64_C(3) << 48)
+#define STATE_OWED (UINT64_C(1) << 50)
 #define STATE_LIFE (UINT64_C(1) << STATE_GENERATION_SHIFT)
 #define STATE_GENERATION (STATE_SLEEPERS - STATE_LIFE)
 /* The sign bit, so that an unpin's subtraction tests it for free. */
@@ -99,9 +104,18 @@ enum lfb_phase {
 
 #define STATE_RESIDENT ((uint64_t)PHASE_RESIDENT << STATE_PHASE_SHIFT)
 
-/* What stands in the way of each latch. */
-#define STATE_BARS_SHARED (STATE_EXCLUSIVE | STATE_WRITER_WAITING | STATE_UPGRADING)
-#define STATE_BARS_EXCLUSIVE (STATE_EXCLUSIVE | STATE_SHARERS | STATE_WRITING)
+#define BIAS_PLAIN UINT64_C(0)
+#define BIAS_DRAINING (UINT64_C(1) << 48)
+#define BIAS_OPENING (UINT64_C(2) << 48)
+#define BIAS_BIASED STATE_BIAS
+
+/* The top bit of each count. With either set, a pin checks for overflow. */
+#define STATE_CROWDED ((STATE_PINS + 1) / 2 | (STATE_SHARERS + STATE_SHARER) / 2)
+
+/* What stands in the way of each latch, for a newcomer. */
+#define STATE_BARS_SHARED (STATE_EXCLUSIVE | STATE_WRITER_WAITING | STATE_UPGRADING | STATE_OWED)
+#define STATE_BARS_EXCLUSIVE                                                                       \
+	(STATE_EXCLUSIVE | STATE_SHARERS | STATE_WRITING | STATE_BIAS | STATE_OWED)
 
 static inline unsigned state_pins(uint64_t state)
 {
@@ -154,13 +168,6 @@ static inline bool state_same_life(uint64_t a, uint64_t b)
 	return ((a ^ b) & STATE_GENERATION) == 0;
 }
 
-/* Whether the @watched bits, all within 17 to 48, are as @wanted. Narrowed, the masks fit in an
- * instruction. */
-static inline bool state_matches(uint64_t state, uint64_t watched, uint64_t wanted)
-{
-	return ((uint32_t)(state >> 17) & (uint32_t)(watched >> 17)) == (uint32_t)(wanted >> 17);
-}
-
 static inline bool state_resident(uint64_t state)
 {
 	return (state & STATE_PHASE) == STATE_RESIDENT;
@@ -180,7 +187,7 @@ static inline bool state_still_offered(uint64_t state)
 /* Resident, and no one is changing the page. */
 static inline bool state_readable(uint64_t state)
 {
-	return state_matches(state, STATE_PHASE | STATE_EXCLUSIVE, STATE_RESIDENT);
+	return (state & (STATE_PHASE | STATE_EXCLUSIVE)) == STATE_RESIDENT;
 }
 
 static inline bool state_yielding(uint64_t state)

@@ -17,14 +17,11 @@
 #include "sys/pause.h"
 #include "sys/probe.h"
 
-/* A few microseconds: most latches are released by then, unless their holder is off the CPU. */
-#define SPINS 128
-
 bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t watched)
 {
 	uint64_t seen = *state;
 
-	for (int spin = 0; spin < SPINS; spin++) {
+	for (int spin = 0; spin < LFB_SPINS; spin++) {
 		ck_pr_stall();
 		*state = load_acquire(&frame->state);
 		if ((*state ^ seen) & (watched | STATE_GENERATION))

@@ -4,6 +4,9 @@
 
 #include "frame/frame.h"
 
+/* A few microseconds: most latches are released by then, unless their holder is off the CPU. */
+#define LFB_SPINS 128
+
 /*
  * Spins, and says whether the @watched bits and the generation stayed as in @state.
  * Leaves there the word as last read, with acquire ordering.

@@ -89,7 +89,10 @@ static int hold_page(void *arg, struct lfb_tag tag, uint32_t frame_no)
 		    (fence->only_changed && !(state & (STATE_DIRTY | STATE_EXCLUSIVE))))
 			return 0;
 		LFB_PAUSE(FENCE_CHECKED_TAG);
-		if (state_pins(state))
+		if (!state_pins(state) && (state & STATE_BIAS) &&
+		    (lfb_bias_drain(worker->frames, frame, true) || !lfb_frame_has(frame, tag)))
+			continue;
+		if (state_pins(state) || (state & STATE_BIAS)) /* B1 */
 			return lfb_fail_page(&worker->error, -EBUSY, fence->inode, tag.page_no,
 					     fence->action, "the page is pinned");
 		if (state_phase(state) == PHASE_AHEAD) {

@@ -44,7 +44,9 @@ static bool describe_page(lfb_pool *pool, uint32_t frame_no, lfb_resident_page *
 	if (!state_resident(state) || !state_same_life(state, load_acquire(&frame->state)))
 		return false;
 	*out = (lfb_resident_page){ lfb_inode_file(inode), page_no, state_usage(state),
-				    state_pins(state), state & STATE_DIRTY };
+				    state_pins(state) +
+					    lfb_bias_pins(&pool->residence.frames, frame, state),
+				    state & STATE_DIRTY };
 	return true;
 }
 

@@ -15,6 +15,7 @@ int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 	worker->files = &pool->files;
 	worker->slips = &pool->slips;
 	worker->pool = pool;
+	lfb_bias_worker_open(&worker->bias, worker->frames);
 	pthread_mutex_lock(&pool->workers_lock);
 	cds_list_add(&worker->link, &pool->workers);
 	add_relaxed(&pool->reclaim.callers, 1);
@@ -22,11 +23,13 @@ int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 
 	int error = lfb_reclaim_worker_open(&worker->reclaim, &pool->reclaim, &worker->residence,
 					    &worker->io, &worker->error);
-	if (error)
+	if (error) {
 		lfb_worker_close(worker);
-	else
-		*out = worker;
-	return error;
+		return error;
+	}
+	lfb_worker_prepare_hits(worker);
+	*out = worker;
+	return 0;
 }
 
 int lfb_worker_close(lfb_worker *worker)
@@ -41,6 +44,7 @@ int lfb_worker_close(lfb_worker *worker)
 	while (worker->streams)
 		lfb_stream_close(worker->streams);
 	lfb_reclaim_worker_close(&worker->reclaim);
+	lfb_bias_worker_close(&worker->bias);
 	pthread_mutex_lock(&worker->pool->workers_lock);
 	cds_list_del(&worker->link);
 	add_relaxed(&worker->pool->reclaim.callers, UINT32_MAX);

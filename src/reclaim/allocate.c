@@ -1,4 +1,5 @@
 /* allocate.c - The order in which frames are sought, down to the last resort. */
+#include "frame/bias.h"
 #include "io/pending.h"
 #include "reclaim/sweep.h"
 #include "sys/topology.h"
@@ -39,13 +40,16 @@ static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, 
 
 	LFB_COUNT(worker->counts, frame, frames_swept);
 	found->lives += lfb_tag_hash((struct lfb_tag){ frame_no, state & STATE_GENERATION });
-	if (state_pins(state)) {
-		if (!(state & STATE_QUEUED)) {
+	if (state_pins(state) ||
+	    ((state & STATE_BIAS) && !lfb_bias_drain(worker->frames, frame, false))) {
+		state = load_relaxed(&frame->state);
+		if (state_resident(state) && !(state & STATE_QUEUED)) {
 			lfb_freelist_offer(frame, state);
 			found->passes = max_u32(found->passes, PASSES_IF_REPINNED);
 		}
 		return false;
 	}
+	state &= ~STATE_BIAS;
 	if (state_idle(state) && (state & STATE_DIRTY) &&
 	    lfb_log_holds_back(worker->shared->io, frame))
 		outcome = -EAGAIN;

@@ -1,6 +1,7 @@
 /* residence.c - Giving a frame a page, and taking it away. */
 #include "residence/residence.h"
 
+#include "frame/bias.h"
 #include "frame/wait.h"
 #include "sys/memory.h"
 #include "sys/pause.h"
@@ -76,6 +77,9 @@ bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no,
 
 	assert(state_phase(seen) == PHASE_EMPTY || state_idle(seen)); /* F1 */
 	assert(!(seen & STATE_DIRTY));				      /* F2 */
+	if (unlikely(seen & STATE_BIAS) && !lfb_bias_drain(&worker->shared->frames, frame, false))
+		return false;
+	seen &= ~STATE_BIAS; /* B1 */
 	LFB_PAUSE(EVICT_CHOSE_VICTIM);
 
 	/*

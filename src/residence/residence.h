@@ -26,7 +26,6 @@ struct lfb_home {
 };
 
 struct lfb_residence {
-	/* The first cache line is all that a hit on a SATURATED page reads. */
 	alignas(CACHE_LINE) struct lfb_frames frames;
 	struct lfb_table table;
 	struct lfb_ranking ranking;
@@ -62,7 +61,8 @@ static inline uint32_t lfb_residence_find(struct lfb_residence_worker *worker, s
 }
 
 /*
- * Tries to own a frame last seen EMPTY, or idle and clean, and evicts its page.
+ * Tries to own a frame last seen EMPTY, or idle and clean, and evicts its page. An idle page may
+ * still be pinned in a slot, and then this fails.
  * @replaced is passed to the policy.
  */
 bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no, uint64_t seen,

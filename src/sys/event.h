@@ -25,7 +25,13 @@ static inline uint32_t lfb_event_read(const struct lfb_event *event)
 /* May return for no reason. */
 static inline void lfb_event_wait(const struct lfb_event *event, uint32_t count)
 {
-	lfb_futex_wait(&event->count, count);
+	lfb_futex_wait(&event->count, count, 0);
+}
+
+static inline void lfb_event_wait_for(const struct lfb_event *event, uint32_t count,
+				      uint64_t limit_ns)
+{
+	lfb_futex_wait(&event->count, count, limit_ns);
 }
 
 /* Wakes up to @waiters. Wait-free. */

@@ -10,6 +10,13 @@
 #define LFB_PAUSE_POINTS(X)                                                                        \
 	X(PIN_CHECKED_TAG)                                                                         \
 	X(PIN_TOOK_PIN)                                                                            \
+	X(SLOT_CHOSEN)                                                                             \
+	X(SLOT_FILLED)                                                                             \
+	X(SLOT_CLEARED)                                                                            \
+	X(BIAS_OPENED)                                                                             \
+	X(BIAS_CLOSED)                                                                             \
+	X(BIAS_SCANNED)                                                                            \
+	X(TURN_DREW_TICKET)                                                                        \
 	X(LATCH_BUMPED_VERSION)                                                                    \
 	X(LATCH_RELEASED)                                                                          \
 	X(LATCH_ANNOUNCED_WAIT)                                                                    \

@@ -11,9 +11,16 @@
 
 #include "sys/descriptor.h"
 
-void lfb_futex_wait(const void *word, uint32_t expected)
+static struct timespec timespec_of(uint64_t ns)
 {
-	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, NULL, NULL, 0);
+	return (struct timespec){ (time_t)(ns / NS_PER_SEC), (long)(ns % NS_PER_SEC) };
+}
+
+void lfb_futex_wait(const void *word, uint32_t expected, uint64_t limit_ns)
+{
+	struct timespec limit = timespec_of(limit_ns);
+
+	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, limit_ns ? &limit : NULL, NULL, 0);
 }
 
 void lfb_futex_wake(const void *word, uint32_t count)
@@ -31,8 +38,7 @@ uint64_t lfb_thread_sleeps(void)
 
 void lfb_sleep(uint64_t duration_ns)
 {
-	struct timespec left = { (time_t)(duration_ns / NS_PER_SEC),
-				 (long)(duration_ns % NS_PER_SEC) };
+	struct timespec left = timespec_of(duration_ns);
 
 	while (nanosleep(&left, &left) && errno == EINTR)
 		;

@@ -7,8 +7,8 @@
 
 #define NS_PER_SEC UINT64_C(1000000000)
 
-/* For event.h. The first sleeps if the 32-bit @word still holds @expected. */
-void lfb_futex_wait(const void *word, uint32_t expected);
+/* For event.h. The first sleeps if the 32-bit @word still holds @expected. 0 is no limit. */
+void lfb_futex_wait(const void *word, uint32_t expected, uint64_t limit_ns);
 void lfb_futex_wake(const void *word, uint32_t count);
 /* How often this thread has gone to sleep. Being preempted does not count. */
 uint64_t lfb_thread_sleeps(void);

@@ -33,6 +33,7 @@ static size_t hint_bytes(const struct lfb_table *table)
 
 int lfb_table_open(struct lfb_table *table, const struct lfb_frames *frames)
 {
+	table->frame_count = frames->count;
 	table->headers = frames->headers;
 	table->bucket_count = 2 * frames->count;
 	table->hint_mask = (uint32_t)((UINT64_C(1) << lfb_table_hint_bits(frames->count)) - 1);
@@ -170,4 +171,25 @@ bool lfb_table_insert(struct lfb_table *table, struct lfb_counters *counts, uint
 void lfb_table_remove(struct lfb_table *table, struct lfb_counters *counts, uint32_t frame_no)
 {
 	walk_chain(table, counts, lfb_frame_tag(&table->headers[frame_no]));
+}
+
+static bool is_saturated(const struct lfb_table *table, uint32_t frame_no)
+{
+	return load_relaxed(&table->headers[frame_no].state) & STATE_SATURATED;
+}
+
+void lfb_table_mend_hint(struct lfb_table *table, struct lfb_tag tag, uint32_t frame_no,
+			 unsigned *refusals)
+{
+	/* Keys that share a hint agree in these bits, so they name the frame, whoever wrote them.
+	 */
+	uint32_t holder = lfb_table_hint(table, tag) & table->hint_mask;
+
+	if (holder != frame_no && holder < table->frame_count && is_saturated(table, frame_no) &&
+	    is_saturated(table, holder) &&
+	    !((lfb_hint_key(lfb_frame_tag(&table->headers[holder])) ^ lfb_hint_key(tag)) &
+	      table->hint_mask) &&
+	    ++*refusals % 256)
+		return;
+	lfb_table_set_hint(table, tag, frame_no);
 }

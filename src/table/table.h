@@ -11,7 +11,7 @@
 
 struct lfb_table {
 	_Atomic uint32_t *hints;
-	uint32_t hint_mask, bucket_count;
+	uint32_t hint_mask, bucket_count, frame_count;
 	_Atomic uint64_t *buckets;
 	struct lfb_frame *headers;
 	uint32_t frame_bits; /* How many of a link's low bits name a frame. */
@@ -49,6 +49,13 @@ static inline void lfb_table_set_hint(struct lfb_table *table, struct lfb_tag ta
 	if (lfb_table_hint(table, tag) != frame_no)
 		store_relaxed(&table->hints[key & table->hint_mask], frame_no ^ key);
 }
+
+/*
+ * Sets the hint for a page that was found without it. Two SATURATED pages that share a hint would
+ * take it from each other on every hit, so the caller's count of @refusals makes that rare.
+ */
+void lfb_table_mend_hint(struct lfb_table *table, struct lfb_tag tag, uint32_t frame_no,
+			 unsigned *refusals);
 
 static inline _Atomic uint64_t *lfb_table_bucket(const struct lfb_table *table, struct lfb_tag tag)
 {

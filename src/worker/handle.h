@@ -6,7 +6,7 @@
 
 /*
  * A handle names its worker and its latch in one word, which an unpin checks at one stroke.
- * For the commonest latch it is the worker's plain address.
+ * For the commonest latch it is the worker's plain address. For a pin in a slot, it is the slot's.
  */
 static inline uintptr_t lfb_holder(const lfb_worker *worker, lfb_latch latch)
 {
@@ -15,7 +15,13 @@ static inline uintptr_t lfb_holder(const lfb_worker *worker, lfb_latch latch)
 
 static inline lfb_latch lfb_page_latch(const lfb_page *page)
 {
-	return (lfb_latch)(page->private_holder % alignof(lfb_worker) ^ LFB_SHARED);
+	return (lfb_latch)(page->private_holder % sizeof(uintptr_t) ^ LFB_SHARED);
+}
+
+static inline uintptr_t *lfb_page_slot(const lfb_worker *worker, const lfb_page *page)
+{
+	return worker->hit.slots +
+	       (page->private_holder - (uintptr_t)worker->hit.slots) / sizeof(uintptr_t);
 }
 
 /* Hands the caller a pin that is already in the frame's word. */
@@ -43,6 +49,8 @@ static inline bool lfb_holds(const lfb_worker *worker, const lfb_page *page, lfb
 					  [LFB_SHARED] = STATE_SHARERS,
 					  [LFB_EXCLUSIVE] = STATE_EXCLUSIVE };
 
+	if (latch == LFB_SHARED && lfb_private_in_slot(&worker->hit, page))
+		return true;
 	if (latch > LFB_EXCLUSIVE || page->private_holder != lfb_holder(worker, latch) ||
 	    !worker->pins[latch])
 		return false;

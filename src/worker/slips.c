@@ -24,6 +24,8 @@ int lfb_check_call(lfb_worker *worker, const lfb_file *file)
 int lfb_refuse_handle(lfb_worker *worker, const lfb_page *page, const char *action)
 {
 	bool is_strangers = page->private_holder &&
+			    page->private_holder - (uintptr_t)worker->hit.slots >=
+				    sizeof(worker->bias.row->slots) &&
 			    page->private_holder != lfb_holder(worker, lfb_page_latch(page));
 
 	if (lfb_frames_inherited(worker->frames))

@@ -1,6 +1,26 @@
 /* worker.c - The public calls that concern a worker alone. */
 #include "worker/worker.h"
 
+void lfb_worker_prepare_hits(lfb_worker *worker)
+{
+	const struct lfb_frames *frames = worker->frames;
+	const struct lfb_table *table = &worker->residence.shared->table;
+
+	worker->hit = (struct lfb_private_worker){
+		.slots = (uintptr_t *)worker->bias.row->slots,
+		.hints = (const uint32_t *)table->hints,
+		.hint_mask = table->hint_mask,
+		.frame_count = frames->count,
+		.headers = lfb_inline_frame(frames->headers),
+		.pages = frames->pages,
+		.page_size = frames->page_size,
+		.hits = (uint64_t *)&worker->residence.counts->hits,
+		.hits_stride = frames->partition_count > 1
+				       ? sizeof(struct lfb_counters) / sizeof(uint64_t)
+				       : 0,
+	};
+}
+
 const char *lfb_last_error(const lfb_worker *worker)
 {
 	return lfb_frames_inherited(worker->frames)
@@ -11,7 +31,8 @@ const char *lfb_last_error(const lfb_worker *worker)
 size_t lfb_worker_pins(const lfb_worker *worker)
 {
 	return (size_t)(worker->pins[LFB_UNLATCHED] + worker->pins[LFB_SHARED] +
-			worker->pins[LFB_EXCLUSIVE]);
+			worker->pins[LFB_EXCLUSIVE]) +
+	       lfb_bias_worker_pins(&worker->bias);
 }
 
 void lfb_set_kernel_readahead(lfb_worker *worker, bool enabled)

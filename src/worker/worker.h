@@ -1,13 +1,14 @@
 /*
  * worker.h - What the public calls are given: each layer's part of a worker, and the host's pins.
  *
- * The pool puts it together. Other threads read only its entry in the roster.
+ * The pool puts it together. Other threads read only its slots and its entry in the roster.
  */
 #ifndef LFB_WORKER_WORKER_H
 #define LFB_WORKER_WORKER_H
 
 #include <urcu/list.h>
 
+#include "frame/bias.h"
 #include "reclaim/reclaim.h"
 
 /* The host's slips, which checkpoints must not wait for or pass over; see slips.c. */
@@ -17,7 +18,10 @@ struct lfb_slips {
 };
 
 struct lfb_worker {
-	alignas(CACHE_LINE) int64_t pins[LFB_EXCLUSIVE + 1]; /* By latch. */
+	alignas(CACHE_LINE) struct lfb_private_worker hit;
+	int64_t pins[LFB_EXCLUSIVE + 1]; /* By latch, but for those in slots. */
+	struct lfb_bias_worker bias;
+	unsigned hints_refused;
 	struct lfb_residence_worker residence;
 	struct lfb_io_worker io;
 	lfb_stream *streams;
@@ -33,6 +37,9 @@ struct lfb_worker {
 	struct lfb_reclaim_worker reclaim;
 	struct lfb_error error;
 };
+
+/* Copies what a hit needs from the other parts, once they are open. */
+void lfb_worker_prepare_hits(lfb_worker *worker);
 
 /* Every call begins so: -ECHILD in a child of fork(), -EINVAL if @file is another pool's, or 0. */
 int lfb_check_call(lfb_worker *worker, const lfb_file *file);

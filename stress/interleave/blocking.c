@@ -1,8 +1,8 @@
 /*
  * blocking.c - Futexes, sleeps, mutexes and threads, as the scheduler sees them.
  *
- * The linker's --wrap sends calls here. A futex here never wakes for no reason, which
- * would hide a lost wake-up. Threads outside the schedule get the real thing.
+ * The linker's --wrap sends calls here. A futex here never wakes for no reason, or for
+ * its time limit, which would hide a lost wake-up. Threads outside the schedule get the real thing.
  */
 #include <string.h>
 #include <unistd.h>
@@ -20,8 +20,9 @@ WRAP(pthread_join);
 WRAP(pthread_mutex_lock);
 WRAP(pthread_mutex_unlock);
 
-void wrap_lfb_futex_wait(const void *word, uint32_t expected)
+void wrap_lfb_futex_wait(const void *word, uint32_t expected, uint64_t limit_ns)
 {
+	(void)limit_ns;
 	scheduler_linger();
 	if (atomic_load((const _Atomic uint32_t *)word) == expected)
 		scheduler_block(word, "sleeps on a futex");

@@ -36,6 +36,11 @@
 		STEP_2(operation, object, expected, step_desired, __VA_ARGS__);                    \
 	})
 
+/* As lfbuf_inline.h spells them. */
+#define __atomic_load_n(...) STEP_1(__atomic_load_n, __VA_ARGS__)
+#define __atomic_store_n(...) STEP_2(__atomic_store_n, __VA_ARGS__)
+#define __atomic_thread_fence(order) (STEP(), __atomic_thread_fence(order))
+
 #ifdef __clang__
 #define __c11_atomic_thread_fence(order) (STEP(), __c11_atomic_thread_fence(order))
 #define __c11_atomic_load(...) STEP_1(__c11_atomic_load, __VA_ARGS__)
@@ -51,7 +56,6 @@
 #define __c11_atomic_compare_exchange_weak(...)                                                    \
 	STEP_3(__c11_atomic_compare_exchange_weak, __VA_ARGS__)
 #else
-#define __atomic_thread_fence(order) (STEP(), __atomic_thread_fence(order))
 #define __atomic_load(...) STEP_1(__atomic_load, __VA_ARGS__)
 #define __atomic_store(...) STEP_2(__atomic_store, __VA_ARGS__)
 #define __atomic_exchange(...) STEP_2(__atomic_exchange, __VA_ARGS__)

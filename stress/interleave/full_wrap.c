@@ -11,6 +11,7 @@
 #include "harness/watchdog.h"
 #include "support/require.h"
 #include "sys/pause.h"
+#include "worker/worker.h"
 #include "workload/steps.h"
 
 #define FRAMES 16
@@ -43,7 +44,8 @@ static void live_through_all_generations(void)
 	if (word & STATE_DIRTY)
 		REQUIRE(step_update(&others, STRANGER));
 	/* The policy may have ranked the two pages differently. It could as well not have. */
-	frame->state = state_with_rank(frame->state, 0) | (word ^ state_with_rank(word, 0));
+	frame->state = state_with_rank(frame->state, 0) | (word ^ state_with_rank(word, 0)) |
+		       (word & STATE_BIAS);
 	REQUIRE(frame->state == word);
 }
 
@@ -67,11 +69,25 @@ static void quick_pin(void)
 	REQUIRE(step_read(&sleeper, OWN_PAGE));
 }
 
-static void hot_pin(void)
+static void heat(void)
 {
 	for (unsigned use = 0; use < STATE_RANKS; use++)
 		REQUIRE(step_read(&sleeper, OWN_PAGE));
+}
+
+static void hot_pin(void)
+{
+	sleeper.worker->bias.pins_until_offer = INT64_MAX;
+	heat();
 	quick_pin();
+}
+
+/* The yardsticks that hear of every hit have no slot pins. */
+static void slot_pin(void)
+{
+	heat();
+	wrap_at(frame->state & STATE_SATURATED ? LFB_PAUSE_SLOT_CHOSEN : LFB_PAUSE_PIN_CHECKED_TAG);
+	REQUIRE(step_read(&sleeper, OWN_PAGE));
 }
 
 static void slow_pin(void)
@@ -119,6 +135,7 @@ static const struct {
 } cases[] = {
 	{ "a pin by way of a hint", quick_pin },
 	{ "a pin of a hot page", hot_pin },
+	{ "a pin in a slot", slot_pin },
 	{ "a pin by way of the table", slow_pin },
 	{ "a view", view },
 	{ "a pin of a view", pin_of_view },

@@ -1,6 +1,6 @@
 check_model = find_program('check')
 
-foreach model, flags : {'latch': [], 'pin': [], 'queue': ['--lock-free'], 'table': ['--lock-free']}
+foreach model, flags : {'bias': [], 'latch': [], 'pin': [], 'queue': ['--lock-free'], 'table': ['--lock-free']}
   test('model-' + model, check_model,
     args: [flags, files(model + '.pml')],
     suite: 'models',

@@ -151,7 +151,7 @@ static uint32_t perform(const struct step *step, uint32_t *word)
 			thread_yield();
 		break;
 	case WAIT:
-		lfb_futex_wait(word, step->value);
+		lfb_futex_wait(word, step->value, 0);
 		break;
 	default:
 		lfb_futex_wake(word, 1);

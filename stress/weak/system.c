@@ -91,7 +91,7 @@ WRAP(unsigned, lfb_current_node, void)
  * The kernel compares with the latest value, and a wake-up carries no news. The caller has only
  * handed @expected on, so this is the one place where the model can let a load be late.
  */
-WRAP(void, lfb_futex_wait, uint32_t *count, uint32_t expected)
+WRAP(void, lfb_futex_wait, uint32_t *count, uint32_t expected, uint64_t limit_ns)
 {
 	thread_step();
 	if (*count == expected ||

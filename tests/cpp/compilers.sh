@@ -16,10 +16,10 @@ for standard in 11 14 17 20; do
 	"$compiler" -std=c++$standard "${strict[@]}" -fsyntax-only "$here/guards.cc"
 done
 
-# Bound at the start, or the dynamic linker's steps would be counted.
+# Bound at the start, or the dynamic linker's steps would be counted. The stubs are for calls.
 for exceptions in -fexceptions -fno-exceptions; do
 	echo "$compiler -O2 $exceptions"
-	"$compiler" -std=c++11 -O2 $exceptions "${strict[@]}" -Wl,-z,now \
+	"$compiler" -std=c++11 -O2 $exceptions "${strict[@]}" -Wl,-z,now -DLFB_NO_INLINE \
 		"$here/cost.cc" "$here/stubs.cc" -o "$scratch/cost"
 	"$scratch/cost"
 done

@@ -35,23 +35,23 @@ static void latches_exclude_as_their_names_say(UNUSED_STATE)
 {
 	struct lfb_frame *frame = fill(0, 0, 2 * STATE_PIN);
 
-	assert_int_equal(lfb_latch_acquire(counts, frame, LFB_SHARED, false), 0);
-	assert_int_equal(lfb_latch_acquire(counts, frame, LFB_EXCLUSIVE, false), -EAGAIN);
-	assert_int_equal(lfb_latch_acquire(counts, frame, LFB_SHARED, false), 0);
-	assert_int_equal(lfb_latch_upgrade(counts, frame, false), -EAGAIN);
+	assert_int_equal(lfb_latch_acquire(&frames, counts, frame, LFB_SHARED, false), 0);
+	assert_int_equal(lfb_latch_acquire(&frames, counts, frame, LFB_EXCLUSIVE, false), -EAGAIN);
+	assert_int_equal(lfb_latch_acquire(&frames, counts, frame, LFB_SHARED, false), 0);
+	assert_int_equal(lfb_latch_upgrade(&frames, counts, frame, false), -EAGAIN);
 	lfb_latch_release(frame, lfb_latch_hold(LFB_SHARED), STATE_PIN);
 	assert_int_equal(frame->version, 0);
 
-	assert_int_equal(lfb_latch_upgrade(counts, frame, false), 0);
+	assert_int_equal(lfb_latch_upgrade(&frames, counts, frame, false), 0);
 	assert_false(state_readable(frame->state));
-	assert_int_equal(lfb_latch_acquire(counts, frame, LFB_SHARED, false), -EAGAIN);
+	assert_int_equal(lfb_latch_acquire(&frames, counts, frame, LFB_SHARED, false), -EAGAIN);
 	lfb_latch_release(frame, lfb_latch_hold(LFB_EXCLUSIVE), 0);
 	assert_int_equal(frame->version, 1);
 
 	frame->state |= STATE_WRITING;
-	assert_int_equal(lfb_latch_acquire(counts, frame, LFB_EXCLUSIVE, false), -EAGAIN);
+	assert_int_equal(lfb_latch_acquire(&frames, counts, frame, LFB_EXCLUSIVE, false), -EAGAIN);
 	lfb_frame_end_io(frame, 0);
-	assert_int_equal(lfb_latch_cleanup(counts, frame), 0);
+	assert_int_equal(lfb_latch_cleanup(&frames, counts, frame), 0);
 }
 
 static void add_under_the_latch(struct team *team __attribute__((unused)),
@@ -61,7 +61,7 @@ static void add_under_the_latch(struct team *team __attribute__((unused)),
 	volatile unsigned *total = lfb_frame_data(&frames, 0);
 
 	for (unsigned round = 0; round < ROUNDS; round++) {
-		lfb_latch_acquire(own, frames.headers, LFB_EXCLUSIVE, true);
+		lfb_latch_acquire(&frames, own, frames.headers, LFB_EXCLUSIVE, true);
 		unsigned before = *total;
 
 		if (round % 512 == 0)

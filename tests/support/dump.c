@@ -20,6 +20,7 @@ static const struct {
 	uint64_t bit;
 	const char *name;
 } flags[] = {
+	{ STATE_OWED, "owed" },		  { STATE_BIAS, "may be in slots" },
 	{ STATE_EXCLUSIVE, "exclusive" }, { STATE_WRITER_WAITING, "writer-waiting" },
 	{ STATE_UPGRADING, "upgrading" }, { STATE_CLEANUP, "cleanup or yielding" },
 	{ STATE_SLEEPERS, "sleepers" },	  { STATE_DIRTY, "dirty" },

@@ -12,8 +12,8 @@
 #define SETTLING_TIME_NS (10 * NS_PER_SEC)
 
 #define STATE_HELD                                                                                 \
-	(STATE_PINS | STATE_SHARERS | STATE_EXCLUSIVE | STATE_WRITER_WAITING | STATE_UPGRADING |   \
-	 STATE_CLEANUP | STATE_WRITING)
+	(STATE_PINS | STATE_SHARERS | STATE_OWED | STATE_EXCLUSIVE | STATE_WRITER_WAITING |        \
+	 STATE_UPGRADING | STATE_CLEANUP | STATE_WRITING)
 
 static _Thread_local char complaint[256];
 

@@ -1,5 +1,5 @@
 unit_topics = [
-  'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
+  'bias', 'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
   'footprint', 'forks', 'hosts', 'inspection', 'internal_dirty', 'internal_queue',
   'internal_table', 'internal_topology', 'io', 'latches', 'length', 'locks', 'log', 'losses',
   'model', 'overtaking', 'pins', 'pool', 'readahead', 'reclaimers', 'rings', 'scarcity',

@@ -116,6 +116,51 @@ TEST(a_waiting_writer_holds_off_new_readers)
 	assert_ok(job_finish(reader));
 }
 
+/* Each reads the version that the writer before it in the line left. */
+static int taking_a_turn(struct job *job)
+{
+	bool writes = job->flags;
+	lfb_page page;
+
+	assert_ok(lfb_pin(job->worker, rig.file, PAGE_NO, writes ? LFB_EXCLUSIVE : LFB_SHARED,
+			  &page));
+	assert_int_equal(version_of(page.data, PAGE_NO), job->version);
+	if (writes)
+		change(job->worker, &page, job->version + 1);
+	return lfb_unpin(job->worker, &page);
+}
+
+TEST(sleepers_get_the_latch_in_order_and_are_woken_one_at_a_time)
+{
+	struct job *jobs[30];
+	uint64_t version = 1;
+
+	rig_open(.pages = 10);
+	lfb_page page = pin(PAGE_NO, LFB_EXCLUSIVE);
+	for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+		bool writes = i % 5 < 3;
+
+		jobs[i] = job_start(taking_a_turn, .version = version, .flags = writes);
+		version += writes;
+		AWAIT(stats().latch_waits > i);
+	}
+	unpin(&page);
+	for (size_t i = 0; i < COUNT_OF(jobs); i++)
+		assert_ok(job_finish(jobs[i]));
+	assert_in_range(stats().latch_waits, COUNT_OF(jobs), 3 * COUNT_OF(jobs));
+}
+
+TEST(a_writer_that_lets_go_does_not_pass_a_sleeping_reader)
+{
+	rig_open(.pages = 10);
+	lfb_page page = pin(PAGE_NO, LFB_EXCLUSIVE);
+	struct job *reader = start_waiter(reading, 1);
+
+	unpin(&page);
+	write_page(PAGE_NO, 2);
+	assert_ok(job_finish(reader));
+}
+
 TEST(a_downgrade_wakes_readers)
 {
 	struct job *reader;

@@ -1,0 +1,203 @@
+/* bias.c - Granting a bias, and taking it back. */
+#include "frame/bias.h"
+
+#include <ck_pr.h>
+
+#include "frame/wait.h"
+#include "sys/pause.h"
+
+/* A scan costs about a pin for each row, and this many more. */
+#define SCAN_OVERHEAD 8U
+/* So many counted pins pay for each of those, which bounds the share of time that scans take. */
+#define PINS_PER_ROW 32U
+#define ROWS_AHEAD 16U
+
+static_assert(LFB_SLOT_ROWS * LFB_PRIVATE_SLOTS < STATE_SHARERS / STATE_SHARER / 2,
+	      "slots alone cannot take a page that is not CROWDED past a limit");
+
+void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames)
+{
+	struct lfb_bias *bias = frames->bias;
+
+	worker->scans_seen = load_relaxed(&bias->scans);
+	for (uint32_t row = 0; row < LFB_SLOT_ROWS; row++) {
+		if (load_relaxed(&bias->rows[row].taken) ||
+		    atomic_exchange(&bias->rows[row].taken, true))
+			continue;
+		/* Before its first pin, so a scan that must find that pin reads this row (B2). */
+		for (uint32_t used = atomic_load(&bias->rows_used);
+		     used <= row && !cas(&bias->rows_used, &used, row + 1);)
+			;
+		worker->row = &bias->rows[row];
+		return;
+	}
+	worker->row = &bias->full_row;
+	for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++)
+		store_relaxed(&worker->row->slots[i], 2); /* Not free, and no pin. */
+}
+
+void lfb_bias_worker_close(struct lfb_bias_worker *worker)
+{
+	atomic_store(&worker->row->taken, false);
+}
+
+size_t lfb_bias_worker_pins(const struct lfb_bias_worker *worker)
+{
+	size_t pins = 0;
+
+	for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++)
+		pins += load_relaxed(&worker->row->slots[i]) % 2;
+	return pins;
+}
+
+/* ---- Granting ---- */
+
+static _Atomic uint32_t *scanners_of(const struct lfb_frames *frames, const struct lfb_frame *frame)
+{
+	return &frames->bias->scanners[lfb_frame_number(frames, frame) %
+				       (sizeof(frames->bias->scanners) / sizeof(uint32_t))];
+}
+
+/*
+ * Every scan is a debt, which all workers pay off in counted pins. With no debt, each such pin
+ * offers a bias. In debt, offers are rare enough to pay for their own scans, and so they fall on
+ * the hottest pages.
+ */
+static void schedule_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames)
+{
+	uint64_t scans = load_relaxed(&frames->bias->scans);
+	uint32_t rows = load_relaxed(&frames->bias->rows_used);
+	uint64_t price = (uint64_t)PINS_PER_ROW * (rows + SCAN_OVERHEAD);
+
+	if (scans != worker->scans_seen) {
+		uint64_t share = 2 * price / rows, most = share * frames->count;
+
+		worker->pins_owed += (scans - worker->scans_seen) * share;
+		worker->pins_owed = worker->pins_owed < most ? worker->pins_owed : most;
+		worker->scans_seen = scans;
+	}
+	uint64_t paid = worker->pins_owed < price ? worker->pins_owed : price;
+
+	worker->pins_owed -= paid;
+	worker->pins_until_offer = (int64_t)paid;
+}
+
+void lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
+		    struct lfb_frame *frame)
+{
+	const uint64_t bars = STATE_BARS_SHARED | STATE_CLEANUP | STATE_CROWDED;
+	uint64_t state = load_relaxed(&frame->state), before;
+
+	schedule_offer(worker, frames);
+	do {
+		before = state & STATE_BIAS;
+		if ((state & bars) || before == BIAS_OPENING || before == BIAS_BIASED)
+			return;
+	} while (!cas(&frame->state, &state, state - before + BIAS_OPENING));
+	LFB_PAUSE(BIAS_OPENED);
+
+	uint64_t after = atomic_load(scanners_of(frames, frame)) ? before : BIAS_BIASED; /* B3 */
+	atomic_fetch_add(&frame->state, after - BIAS_OPENING);
+}
+
+/* ---- Taking it back ---- */
+
+static bool stays(const _Atomic uintptr_t *slot, uintptr_t value)
+{
+	for (int spin = 0; spin < LFB_SPINS; spin++) {
+		ck_pr_stall();
+		if (atomic_load(slot) != value)
+			return false;
+	}
+	return true;
+}
+
+/* Counts up to @enough slots. The loads pair with both stores to a slot in lfbuf_inline.h. */
+static unsigned scan(const struct lfb_frames *frames, const struct lfb_frame *frame,
+		     unsigned enough, bool patient)
+{
+	const struct lfb_slot_row *rows = frames->bias->rows;
+	struct lfb_tag tag = lfb_frame_tag(frame); /* It can change only once there is no slot. */
+	uintptr_t value = lfb_private_slot_value(frame, tag.file_id, tag.page_no);
+	uint32_t used = atomic_load(&frames->bias->rows_used);
+	unsigned found = 0;
+
+	for (uint32_t row = 0, fetched = 0; row < used && found < enough; row++) {
+		while (fetched < min_u32(row + ROWS_AHEAD, used))
+			__builtin_prefetch(&rows[fetched++]);
+		for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++)
+			found += atomic_load(&rows[row].slots[i]) == value &&
+				 (!patient || stays(&rows[row].slots[i], value));
+	}
+	return found;
+}
+
+/* Returns the word, which is not BIASED. */
+static uint64_t close_bias(struct lfb_frame *frame)
+{
+	uint64_t state = atomic_load(&frame->state);
+
+	while ((state & STATE_BIAS) == BIAS_BIASED)
+		if (cas(&frame->state, &state, state - BIAS_BIASED + BIAS_DRAINING))
+			return state - BIAS_BIASED + BIAS_DRAINING;
+	return state;
+}
+
+bool lfb_bias_drain(const struct lfb_frames *frames, struct lfb_frame *frame, bool patient)
+{
+	atomic_fetch_add(scanners_of(frames, frame), 1); /* B3 */
+	uint64_t state = close_bias(frame);
+	bool unpinned = (state & STATE_BIAS) == BIAS_PLAIN; /* An opener has a pin. */
+
+	if ((state & STATE_BIAS) == BIAS_DRAINING) {
+		LFB_PAUSE(BIAS_CLOSED);
+		add_relaxed(&frames->bias->scans, 1);
+		unpinned = !scan(frames, frame, 1, patient);
+		LFB_PAUSE(BIAS_SCANNED);
+		/* It hands on what the scan acquired, to the CAS that latches or claims the frame.
+		 */
+		while (unpinned && (state & STATE_BIAS) == BIAS_DRAINING &&
+		       !cas(&frame->state, &state, state & ~STATE_BIAS))
+			;
+	}
+	atomic_fetch_sub(scanners_of(frames, frame), 1);
+	return unpinned;
+}
+
+/* As in wait.c, with the slots in place of the word. The caller's own release clears SLEEPERS. */
+void lfb_bias_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
+		   struct lfb_frame *frame, uint64_t limit_ns)
+{
+	uint32_t wakeups = lfb_event_read(&frame->wakeups);
+
+	atomic_fetch_or(&frame->state, STATE_SLEEPERS);
+	if (!scan(frames, frame, 1, false))
+		return;
+	LFB_PAUSE(WAIT_ANNOUNCED_SLEEP);
+	LFB_COUNT(counts, frame, latch_waits);
+	lfb_event_wait_for(&frame->wakeups, wakeups, limit_ns); /* B4 */
+}
+
+void lfb_private_rouse(struct lfb_frame *frame)
+{
+	lfb_frame_rouse(frame);
+}
+
+unsigned lfb_bias_pins(const struct lfb_frames *frames, const struct lfb_frame *frame,
+		       uint64_t state)
+{
+	return state & STATE_BIAS ? scan(frames, frame, UINT32_MAX, false) : 0;
+}
+
+bool lfb_bias_overflows(const struct lfb_frames *frames, struct lfb_frame *frame, uint64_t state,
+			uint64_t hold)
+{
+	if (likely(!(state & STATE_CROWDED)))
+		return false;
+	if (state & STATE_BIAS)
+		lfb_bias_drain(frames, frame, false);
+	unsigned slots = lfb_bias_pins(frames, frame, state);
+
+	return state_pins(state) + slots + state_pins(hold) > state_pins(STATE_PINS) ||
+	       state_sharers(state) + slots + state_sharers(hold) > state_sharers(STATE_SHARERS);
+}

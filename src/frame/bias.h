@@ -1,0 +1,82 @@
+/*
+ * bias.h - Shared pins that write no shared cache line.
+ *
+ * A hot page that is seldom written is BIASED. A shared pin of it then fills a slot of its own
+ * worker, and leaves the word alone. Whoever needs the page to have no such pins drains it. The
+ * idea is that of BRAVO, by Dice and Kogan. The pin's side is in lfbuf_inline.h.
+ *
+ *   step    from             needs                              to
+ *   open    PLAIN, DRAINING  a counted shared latch, no waiter  OPENING
+ *   grant   OPENING          its opener saw no scanner          BIASED, or else back
+ *   close   BIASED                                              DRAINING
+ *   end     DRAINING         a scan found no slot               PLAIN
+ *
+ * B1  Only a PLAIN frame is evicted, fenced or latched exclusively.
+ * B2  A pin fills its slot and then reads the word; a scanner closes the word and then reads the
+ *     slots. All four are sequentially consistent, so the pin backs out or the scan finds it.
+ * B3  A scanner counts itself in before it reads the word, and an opener reads that count after
+ *     its CAS. So no bias is granted during a scan, and no scan is stale. Any number of threads may
+ *     scan, and one that freezes only keeps a few pages from being biased.
+ * B4  An unpin wakes a writer that sleeps for its slot. To spare every unpin a fence, both may miss
+ *     the other's store, so that sleep has a time limit.
+ */
+#ifndef LFB_FRAME_BIAS_H
+#define LFB_FRAME_BIAS_H
+
+#include "frame/frame.h"
+
+/* Any more workers have no slots, and all their pins are counted in the word. */
+#define LFB_SLOT_ROWS 1000U
+/* A lost CAS and its back-off cost about as much as this many pins. */
+#define LFB_LOST_CAS_PINS 16
+
+struct lfb_slot_row {
+	/* Two lines apart, since some CPUs fetch lines in pairs. */
+	alignas(2 * CACHE_LINE) _Atomic uintptr_t slots[LFB_PRIVATE_SLOTS];
+	atomic_bool taken;
+};
+
+struct lfb_bias {
+	_Atomic uint32_t rows_used; /* It never falls. */
+	alignas(CACHE_LINE) _Atomic uint64_t scans;
+	alignas(CACHE_LINE) _Atomic uint32_t scanners[512]; /* Frames share these. */
+	struct lfb_slot_row rows[LFB_SLOT_ROWS], full_row;
+};
+
+struct lfb_bias_worker {
+	int64_t pins_until_offer;
+	uint64_t pins_owed, scans_seen;
+	struct lfb_slot_row *row;
+};
+
+void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames);
+void lfb_bias_worker_close(struct lfb_bias_worker *worker);
+size_t lfb_bias_worker_pins(const struct lfb_bias_worker *worker);
+
+/* Says whether the time has come for lfb_bias_offer(), after a counted pin of a SATURATED page. */
+static inline bool lfb_bias_due(struct lfb_bias_worker *worker)
+{
+	return --worker->pins_until_offer <= 0;
+}
+
+/* Biases a frame, if nothing forbids it. The caller has a counted shared latch. */
+void lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
+		    struct lfb_frame *frame);
+
+/*
+ * Tries to make a frame PLAIN. Returns false if its page is pinned. If @patient, it spins a little
+ * for each slot. It never sleeps.
+ */
+bool lfb_bias_drain(const struct lfb_frames *frames, struct lfb_frame *frame, bool patient);
+/* After a drain that failed: sleeps until a slot is cleared, or for @limit_ns. May return early. */
+void lfb_bias_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
+		   struct lfb_frame *frame, uint64_t limit_ns);
+
+/* How many slots hold the page of a frame whose word is @state. */
+unsigned lfb_bias_pins(const struct lfb_frames *frames, const struct lfb_frame *frame,
+		       uint64_t state);
+/* Whether one more @hold would pass a limit of the word, were the slots counted in it too. */
+bool lfb_bias_overflows(const struct lfb_frames *frames, struct lfb_frame *frame, uint64_t state,
+			uint64_t hold);
+
+#endif
