@@ -17,7 +17,7 @@ int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 	worker->pool = pool;
 	lfb_bias_worker_open(&worker->bias, worker->frames);
 	pthread_mutex_lock(&pool->workers_lock);
-	cds_list_add(&worker->link, &pool->workers);
+	cds_hlist_add_head(&worker->link, &pool->workers);
 	add_relaxed(&pool->reclaim.callers, 1);
 	pthread_mutex_unlock(&pool->workers_lock);
 
@@ -46,7 +46,7 @@ int lfb_worker_close(lfb_worker *worker)
 	lfb_reclaim_worker_close(&worker->reclaim);
 	lfb_bias_worker_close(&worker->bias);
 	pthread_mutex_lock(&worker->pool->workers_lock);
-	cds_list_del(&worker->link);
+	cds_hlist_del(&worker->link);
 	add_relaxed(&worker->pool->reclaim.callers, UINT32_MAX);
 	pthread_mutex_unlock(&worker->pool->workers_lock);
 	lfb_free(worker);
@@ -60,7 +60,7 @@ static void destroy(lfb_pool *pool)
 
 	if (pool->reclaim.source && pool->reclaim.source->close)
 		pool->reclaim.source->close(&pool->reclaim);
-	cds_list_for_each_entry_safe (worker, next, &pool->workers, link)
+	cds_hlist_for_each_entry_safe_2 (worker, next, &pool->workers, link)
 		lfb_worker_close(worker);
 	lfb_io_close(&pool->io);
 	lfb_registry_close(&pool->files);
@@ -74,7 +74,7 @@ static int build(lfb_pool *pool, const struct lfb_policy *policy, const struct l
 	const struct lfb_frames *frames = &pool->residence.frames;
 
 	pthread_mutex_init(&pool->workers_lock, NULL);
-	CDS_INIT_LIST_HEAD(&pool->workers);
+	CDS_INIT_HLIST_HEAD(&pool->workers);
 	pool->reclaim = (struct lfb_reclaim){ &pool->residence, .io = &pool->io };
 	if (lfb_residence_open(&pool->residence, options, policy) ||
 	    lfb_registry_open(&pool->files, options, frames->count,
@@ -136,7 +136,7 @@ int lfb_pool_close(lfb_pool *pool)
 		return 0;
 	if (lfb_frames_inherited(&pool->residence.frames))
 		return -ECHILD;
-	cds_list_for_each_entry (worker, &pool->workers, link)
+	cds_hlist_for_each_entry_2 (worker, &pool->workers, link)
 		pins += lfb_worker_pins(worker);
 	int error = pins ? lfb_fail(&pool->closer->error, -EBUSY,
 				    "cannot close the pool: pins still held: %zu", pins)
@@ -146,7 +146,7 @@ int lfb_pool_close(lfb_pool *pool)
 		destroy(pool);
 		return 0;
 	}
-	cds_list_for_each_entry (worker, &pool->workers, link)
+	cds_hlist_for_each_entry_2 (worker, &pool->workers, link)
 		worker->error = pool->closer->error;
 	return error;
 }

@@ -13,7 +13,7 @@ struct lfb_pool {
 	struct lfb_registry files;
 
 	pthread_mutex_t workers_lock;
-	struct cds_list_head workers;
+	struct cds_hlist_head workers;
 	lfb_worker *closer; /* lfb_pool_close() works through this. */
 };
 

@@ -6,7 +6,7 @@
 #ifndef LFB_WORKER_WORKER_H
 #define LFB_WORKER_WORKER_H
 
-#include <urcu/list.h>
+#include <urcu/hlist.h>
 
 #include "frame/bias.h"
 #include "reclaim/reclaim.h"
@@ -32,7 +32,7 @@ struct lfb_worker {
 	struct lfb_registry *files;
 	struct lfb_slips *slips;
 	lfb_pool *pool;
-	struct cds_list_head link; /* The pool's. */
+	struct cds_hlist_node link; /* The pool's. */
 
 	struct lfb_reclaim_worker reclaim;
 	struct lfb_error error;

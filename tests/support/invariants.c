@@ -152,7 +152,7 @@ static const char *check_totals(lfb_pool *pool)
 		return "the count of empty frames disagrees with their hints";
 	if (pool->io.allowance != pool->residence.frames.count / 4)
 		return "the I/O allowance is not whole";
-	cds_list_for_each_entry (worker, &pool->workers, link)
+	cds_hlist_for_each_entry_2 (worker, &pool->workers, link)
 		if (lfb_worker_pins(worker) != 0)
 			return "a worker still counts a pin";
 	return fenced ? COMPLAIN("%.200s is still fenced", fenced->path) : NULL;
