@@ -55,6 +55,12 @@ static GKeyFile *parse(const char *name)
 	return file;
 }
 
+static char *cut_comment(char *text)
+{
+	text[strcspn(text, "#;")] = '\0';
+	return text;
+}
+
 static double read_key(GKeyFile *file, const char *name, const char *key)
 {
 	bool is_time = g_str_has_suffix(key, "_ns");
@@ -63,6 +69,12 @@ static double read_key(GKeyFile *file, const char *name, const char *key)
 						  : strcmp(key, "nodes") ? 1 << 20
 									 : SIM_MAX_NODES;
 	GError *error = NULL;
+	char *text = g_key_file_get_value(file, GROUP, key, NULL);
+
+	/* GLib takes a comment or spaces after a value for part of it. */
+	if (text)
+		g_key_file_set_value(file, GROUP, key, g_strchomp(cut_comment(text)));
+	g_free(text);
 	double value = g_key_file_get_double(file, GROUP, key, &error);
 
 	if (error)

@@ -1,0 +1,1 @@
+bench_sources += files('cpus.c', 'machine.c', 'probes.c')
