@@ -8,7 +8,7 @@ five_designs=locked-sweep,bgwriter,bgreclaimer,atomic-sweep,partitioned
 
 # The last column divides the throughput of DESIGN by that of the best of the others named.
 compare_designs() { # TITLE DESIGN HEADING OTHERS_REGEX
-	table "$1. Operations a second: median (spread)." <<-END
+	table "$1. Operations a second$(query 'if any(.spread) then ": median (spread)" else "" end')." <<-END
 		groups(.threads) | {threads: .[0].threads} + columns(.reclaim; speed) + {
 			"$3": (one(.reclaim == "$2").ops_per_sec
 				/ (map(select(.reclaim | test("$4")).ops_per_sec) | max) | times)

@@ -22,6 +22,7 @@ trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/results"
 page=$scratch/results/$name.md
 commands=()
+plotted_on="$(nproc) cores"
 
 # Prints the first argument, or in a smoke test the second.
 full_or_quick() {
@@ -59,6 +60,15 @@ measure() { # CASE ROUNDS DURATION ARGUMENT...
 	record "$1" "${@:4}" --repeat "$(full_or_quick "$2" 1)" --duration "$(full_or_quick "$3" 10ms)"
 }
 
+# Runs lfb-sim and keeps its rows. Virtual time is exact, so one round is enough.
+simulate() { # CASE DURATION ARGUMENT...
+	local arguments=(run "${@:3}" --duration "$(full_or_quick "$2" 20us)")
+
+	note_command lfb-sim "${arguments[@]}"
+	"${bench%/*}/simulated/lfb-sim" "${arguments[@]}" --output json | keep_rows "$1"
+	plotted_on=simulated
+}
+
 # Applies a jq program to the array of all rows so far.
 query() { # PROGRAM [JQ_OPTION...]
 	jq --raw-output --slurp -L "$papers/lib" \
@@ -76,13 +86,19 @@ table() { # CAPTION
 
 # The program on standard input yields points, as plots.jq describes them.
 plot() { # TITLE X_LABEL Y_LABEL [GNUPLOT_COMMANDS]
-	query "[$(cat)] | gnuplot(\$ARGS.positional)" --args "$1; $(nproc) cores" "$2" "$3" "${4-}" |
+	query "[$(cat)] | gnuplot(\$ARGS.positional)" --args "$1; $plotted_on" "$2" "$3" "${4-}" |
 		gnuplot >"$scratch/results/$name.svg"
 }
 
 describe_machine() {
 	local cpu versions
 
+	[[ -z ${PAPERS_QUICK-} ]] || echo "**A smoke test: these figures mean nothing.**"
+	if [[ $(query 'all(.simulated)') == true ]]; then
+		echo "**These figures are [simulated](../../docs/simulator.md)**, with a core for each" \
+			"thread, on the profile \`$(query 'first.machine')\`."
+		return
+	fi
 	cpu=$(lscpu | sed -n '0,/^Model name: */s///p')
 	versions=$(query 'map(.engine_version // empty) | unique | map(. + ". ") | add // ""')
 	echo "$versions$cpu, $(nproc) cores, Linux $(uname -r | cut -d. -f1,2)," \
@@ -91,7 +107,6 @@ describe_machine() {
 		echo "$(nproc) cores cannot show what 128 would: with more threads than cores, a figure"
 		echo "shows how a design bears preemption, not how it scales."
 	fi
-	[[ -z ${PAPERS_QUICK-} ]] || echo "**A smoke test: these figures mean nothing.**"
 }
 
 publish() {
