@@ -11,7 +11,7 @@
 #include "workloads/fingerprints.h"
 #include "workloads/workload.h"
 
-enum { WARM_UP_DIVISOR = 4 };
+enum { WARM_UP_DIVISOR = 4, SETTLING_NS = 1000000, SETTLING_CORES = 128 };
 
 struct trial {
 	const struct host *host;
@@ -32,13 +32,22 @@ static void work(struct trial *trial, const char *activity, struct phase *phase)
 	trial->data->updates += trial->result.tally.updates;
 }
 
+/* Simulated runs are so short that few cores would not fill their caches, and seem slow. */
+static uint64_t settling_ns(const struct trial *trial)
+{
+	uint64_t usual = howmany(trial->config->duration_ns, WARM_UP_DIVISOR);
+	uint64_t core_ns = MIN(usual, SETTLING_NS) * SETTLING_CORES;
+
+	return trial->host->simulated ? MAX(usual, core_ns / trial->config->threads) : usual;
+}
+
 /* Fills the cache and lets it settle. Returns the position reached in the keys. */
 static uint64_t warm_up(struct trial *trial)
 {
 	struct phase fill = { &trial->preload_keys, .requests = trial->preload_keys.count };
 	/* A scan goes on from where the fill left off. */
 	struct phase settle = { &trial->keys, .position = fill.requests,
-				.duration_ns = howmany(trial->config->duration_ns, WARM_UP_DIVISOR),
+				.duration_ns = settling_ns(trial),
 				.requests = howmany(trial->config->requests, WARM_UP_DIVISOR) };
 
 	work(trial, "filling the pool", &fill);
