@@ -9,7 +9,7 @@
 
 #define KNOWN_FLAGS (LFB_PIN_TRY | LFB_PIN_RESIDENT | LFB_PIN_OVERWRITE | LFB_PIN_BULK)
 #define PINNED_IN_SLOT (LFB_LOOK_AGAIN + 1)
-#define LONGEST_BACKOFF (1U << 13)
+#define LONGEST_BACKOFF (1U << 16)
 
 int lfb_want_refuse(lfb_worker *worker, const struct lfb_want *want, int error, const char *cause)
 {
@@ -85,12 +85,24 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 			 uint64_t state)
 {
 	bool is_use = !(want->flags & (LFB_PIN_BULK | LFB_PIN_WAS_READ_AHEAD));
+	const struct lfb_ranking *ranking = &worker->residence.shared->ranking;
 	uint64_t hold;
-	int error = lfb_pin_frame(worker, frame, state,
-				  is_use ? lfb_state_used(&worker->residence.shared->ranking, state)
-					 : state,
-				  want->latch, &hold);
+	int error;
 
+	/* A lost CAS has fetched the line, so one more at once is likelier to win than any later.
+	 */
+	for (int tries = 2;; tries--) {
+		uint64_t seen = state;
+
+		error = lfb_pin_frame(worker, frame, seen,
+				      is_use ? lfb_state_used(ranking, seen) : seen, want->latch,
+				      &hold);
+		if (error != -EAGAIN || tries == 1)
+			break;
+		state = load_relaxed(&frame->state);
+		if (!state_resident(state) || !state_same_life(state, seen))
+			break;
+	}
 	if (error)
 		return error == -EAGAIN
 			       ? LFB_LOOK_AGAIN
