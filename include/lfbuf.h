@@ -89,7 +89,10 @@ typedef struct {
 	 * mutex on every pin and so are never lock-free.
 	 */
 	const char *policy;
-	/* Up to 256, with at least 4 frames each; by default one a NUMA node. */
+	/*
+	 * Up to 256, with at least 4 frames each. By default one for every four CPUs, as far as
+	 * each gets 4,096 frames; and one a NUMA node at least, if that gets 1,024.
+	 */
 	unsigned partitions;
 	/*
 	 * Fixed water marks for each partition's freelist, in frames: low_mark <=

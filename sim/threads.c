@@ -172,6 +172,11 @@ unsigned lfb_current_node(void)
 	return sim_current->core == NO_CORE ? 0 : node_of(sim_current->core);
 }
 
+unsigned lfb_cpu_count(void)
+{
+	return sim_cores;
+}
+
 int lfb_node_distance(int from, int to)
 {
 	return from != to && to != LFB_ANY_NODE;

@@ -145,7 +145,7 @@ const struct option_spec run_options[] = {
 	{ "checkpoint-interval", "TIME,..", "Start a checkpoint this often (0: never)", OPTION_TIME,
 	  AT(config.checkpoint_interval_ns), FOR_LFBUF(ON_LFBUF),
 	  IF_GIVEN("checkpoint_interval_ns", "interval", .scale = REPORT_TIME) },
-	{ "partitions", "N,..", "Partitions of the pool (0: one a NUMA node)", OPTION_COUNT,
+	{ "partitions", "N,..", "Partitions of the pool (0: by CPUs and nodes)", OPTION_COUNT,
 	  AT(config.partitions), .max = 256, FOR_LFBUF(HAS_PARTITIONS), IF_GIVEN("partitions") },
 	{ "max-writers", "N,..", "Threads that may write a partition's victims at once (0: 16)",
 	  OPTION_COUNT, AT(config.max_writers), .max = 256, FOR_LFBUF(HAS_WRITERS),

@@ -5,6 +5,29 @@
 #include "sys/memory.h"
 #include "sys/topology.h"
 
+/* As many as one probation queue and one reclaimer serve, while all of them miss. */
+#define CPUS_PER_PARTITION 4U
+/* A smaller one's freelist would be too short to pay for a wake-up, or a large part of it. */
+#define LEAST_FRAMES 4096U
+/* A pool with less than this for each node stays whole: the policy needs room to choose. */
+#define LEAST_FRAMES_PER_NODE 1024U
+
+unsigned lfb_partitions_wanted(const lfb_pool_options *options, unsigned node_count, unsigned cpus)
+{
+	uint32_t frames = (uint32_t)(options->size_bytes / options->page_size);
+	unsigned nodes = max_u32(node_count, 1);
+
+	if (options->partitions)
+		return options->partitions;
+	if (frames / nodes < LEAST_FRAMES_PER_NODE)
+		return 1;
+
+	uint32_t most = min_u32(frames / LEAST_FRAMES, LFB_MAX_PARTITIONS);
+	if (options->high_mark) /* Marks that fit one partition a node must fit these. */
+		most = min_u32(most, frames / 2 / options->high_mark);
+	return nodes * max_u32(min_u32(cpus / CPUS_PER_PARTITION, most) / nodes, 1);
+}
+
 /* The partitions on the nearest node that has any. */
 static struct lfb_home home_of(const struct lfb_residence *self, int node)
 {
@@ -72,5 +95,9 @@ void lfb_partition_locate(struct lfb_residence_worker *worker)
 	struct lfb_home home = self->homes[node % self->node_limit];
 
 	worker->node = (int)node;
-	worker->home = home.first + worker->serial % home.count;
+	if (worker->has_home && worker->home - home.first < home.count)
+		return;
+	worker->has_home = true;
+	worker->home =
+		home.first + add_relaxed(&self->partitions[home.first].settlers, 1) % home.count;
 }

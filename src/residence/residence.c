@@ -17,8 +17,7 @@ int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *optio
 
 	pthread_mutex_init(&self->roster.lock, NULL);
 	if (lfb_frames_open(&self->frames, options->page_size, count,
-			    options->partitions ? options->partitions
-						: clamp_u32(node_count, 1, count / 4)))
+			    lfb_partitions_wanted(options, node_count, lfb_cpu_count())))
 		return -ENOMEM;
 	self->next_fenced = lfb_map(count * sizeof(*self->next_fenced));
 	if (!self->next_fenced || lfb_table_open(&self->table, &self->frames) ||

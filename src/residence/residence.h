@@ -18,6 +18,9 @@ struct lfb_partition {
 	alignas(CACHE_LINE) _Atomic uint64_t frames_used;
 	/* Frames emptied since. Only hints: the hand reaches any that are missing. */
 	struct lfb_queue empties;
+	/* In the first of a node's: how many workers have settled there. They take homes in turn.
+	 */
+	_Atomic unsigned settlers;
 };
 
 /* The partitions that threads on one node call home. */
@@ -47,6 +50,7 @@ struct lfb_residence_worker {
 	struct lfb_roster_entry *entry;
 	int node; /* Where it last found itself. */
 	unsigned serial, home, allocations;
+	bool has_home;
 };
 
 int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *options,
@@ -79,7 +83,9 @@ bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_n
 /* Gives up a LOADING, AHEAD, CANCELLED or FENCED frame: its page goes, unwritten. */
 void lfb_residence_drop(struct lfb_residence_worker *worker, uint32_t frame_no);
 
-/* partition.c. Lays the partitions over @nodes, and places their memory. */
+/* partition.c. How many a pool with these options has on such a machine. */
+unsigned lfb_partitions_wanted(const lfb_pool_options *options, unsigned node_count, unsigned cpus);
+/* Lays the partitions over @nodes, and places their memory. */
 int lfb_partitions_open(struct lfb_residence *self, const int *nodes, unsigned node_count);
 void lfb_partitions_close(struct lfb_residence *self);
 /* Notes which node the worker is on now, and so which partition is its home. */

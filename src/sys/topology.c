@@ -19,6 +19,7 @@
 #include "sys/descriptor.h"
 
 #define MAX_IDS 1024UL /* The most nodes that Linux supports, and the CPUs in a cpu_set_t. */
+#define MOST_CPUS 8192 /* That Linux can be built for. */
 #define WORD_BITS (CHAR_BIT * sizeof(unsigned long))
 #define MODE_MASK 0xff /* The bits above are flags, and newer kernels have more of them. */
 #define TEXT_SIZE 4097 /* A sysfs file's page, and a zero. */
@@ -134,6 +135,15 @@ unsigned lfb_current_node(void)
 	unsigned cpu, node;
 
 	return getcpu(&cpu, &node) ? 0 : node;
+}
+
+unsigned lfb_cpu_count(void)
+{
+	cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE];
+
+	if (sched_getaffinity(getpid(), sizeof(allowed), allowed))
+		return 1;
+	return (unsigned)CPU_COUNT_S(sizeof(allowed), allowed);
 }
 
 int lfb_node_distance(int from, int to)

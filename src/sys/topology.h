@@ -13,6 +13,8 @@ unsigned lfb_memory_nodes(int *nodes, unsigned capacity);
 unsigned lfb_node_limit(void);
 unsigned lfb_current_node(void);
 int lfb_node_distance(int from, int to);
+/* How many CPUs the main thread may run on; at least 1. */
+unsigned lfb_cpu_count(void);
 
 /* Placement is advice: if the kernel refuses it, the pool is only slower. */
 void lfb_place_memory(void *start, size_t size, int node);

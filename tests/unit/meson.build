@@ -2,8 +2,8 @@ unit_topics = [
   'bias', 'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
   'footprint', 'forks', 'hosts', 'inspection', 'internal_dirty', 'internal_queue',
   'internal_table', 'internal_topology', 'io', 'latches', 'length', 'locks', 'log', 'losses',
-  'model', 'overtaking', 'pins', 'pool', 'readahead', 'reclaimers', 'rings', 'scarcity',
-  'streams', 'threads', 'uring', 'views', 'writers',
+  'model', 'overtaking', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'rings',
+  'scarcity', 'streams', 'threads', 'uring', 'views', 'writers',
 ]
 
 unit_sources = files('job.c', 'process.c', 'rig.c', 'trace.c', 'unit.c')

@@ -1,0 +1,56 @@
+/*
+ * partitions.c - How many a pool gets, and that having many costs it nothing.
+ */
+#include "pool/pool.h"
+#include "rig.h"
+
+static unsigned wanted(size_t frames, unsigned nodes, unsigned cpus, unsigned high_mark)
+{
+	lfb_pool_options options = { frames * 512, 512, .high_mark = high_mark };
+
+	return lfb_partitions_wanted(&options, nodes, cpus);
+}
+
+TEST(a_large_pool_gets_a_partition_for_every_four_cpus)
+{
+	assert_int_equal(wanted(1 << 20, 0, 2, 0), 1);
+	assert_int_equal(wanted(1 << 20, 0, 16, 0), 4);
+	assert_int_equal(wanted(1 << 20, 2, 2, 0), 2);
+	assert_int_equal(wanted(1 << 20, 2, 128, 0), 32);
+	assert_int_equal(wanted(1 << 20, 3, 128, 0), 30);
+	assert_int_equal(wanted(1 << 30, 8, 8192, 0), LFB_MAX_PARTITIONS);
+}
+
+TEST(a_small_pool_gets_few_on_any_machine)
+{
+	assert_int_equal(wanted(16, 8, 128, 0), 1);
+	assert_int_equal(wanted(2047, 2, 128, 0), 1);
+	assert_int_equal(wanted(2048, 2, 128, 0), 2);
+	assert_int_equal(wanted(8191, 0, 128, 0), 1);
+	assert_int_equal(wanted(16384, 2, 128, 0), 4);
+}
+
+TEST(fixed_marks_still_fit_a_partition)
+{
+	assert_int_equal(wanted(1 << 17, 2, 128, 1 << 15), 2);
+	assert_int_equal(wanted(1 << 17, 2, 128, 1 << 13), 8);
+}
+
+/* Other workers that open in between, and never miss here, must not skew them. */
+TEST(workers_that_miss_take_homes_in_turn)
+{
+	unsigned homes = 0;
+
+	rig_open(.frames = 64, .pool.partitions = 4);
+	for (unsigned i = 0; i < 8; i++) {
+		lfb_worker *worker;
+
+		assert_ok(lfb_worker_open(rig.pool, &worker));
+		if (i % 2)
+			continue;
+		assert_ok(try_read(worker, i, 0, NULL));
+		homes |= 1U << worker->residence.home;
+	}
+	if (rig.pool->residence.node_limit == 1)
+		assert_int_equal(homes, 15);
+}
