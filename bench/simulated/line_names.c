@@ -44,9 +44,13 @@ static const char *part_of_partition(const lfb_pool *pool, unsigned index, const
 				{ &partition->empties.head, "the head of the empty frames" },
 				{ &partition->empties.tail, "the tail of the empty frames" });
 
-	if (!name && ranking->policy == lfb_policy_named("adaptive"))
-		name = FIND(line, { &((struct adaptive *)ranking->state)->queues[index].head,
-				    "the head and tail of probation" });
+	if (!name && ranking->policy == lfb_policy_named("adaptive")) {
+		const struct queues *queues = &((struct adaptive *)ranking->state)->queues[index];
+
+		name = FIND(line, { &queues->head, "the head of probation" },
+			    { &queues->tail, "the tail of probation" },
+			    { &queues->now, "the copy of the policy's time" });
+	}
 	if (name || pool->reclaim.source != &lfb_partitioned_source)
 		return name;
 

@@ -54,7 +54,7 @@ static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
 			 struct lfb_departure departure)
 {
 	struct adaptive *self = ranking->state;
-	uint32_t now = load_relaxed(departure.stay ? &self->now : &self->main_now);
+	uint32_t now = load_relaxed(departure.stay ? &queues->now : &queues->main_now);
 	uint32_t away = (now - departure.left_at) & HISTORY_TIME_MASK;
 	bool near = away < self->margin_ticks;
 
@@ -77,7 +77,8 @@ static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, u
 
 	if (unlikely(!load_relaxed(&self->evicting)))
 		store_relaxed(&self->evicting, true);
-	if (!lfb_probation_pop(ranking, queues, lfb_target_pages(&self->target), &frame_no, seen)) {
+	if (!lfb_probation_pop(ranking, queues, load_relaxed(&queues->target_pages), &frame_no,
+			       seen)) {
 		frame_no = lfb_main_clock_step(ranking, queues, seen);
 		/* The whole clock may be pinned, and then probation must go short. */
 		if (!state_pins(*seen) || !lfb_sweep_tries_anyway(sweep) ||
@@ -101,19 +102,41 @@ static void foresee(struct lfb_ranking *ranking, uint32_t frame_no)
 	__builtin_prefetch(&self->notes[frame_no], 1);
 }
 
-static void tick(struct adaptive *self, struct queues *queues)
+/* A copy that a slower thread overwrites with an older one is put right by the next tick. */
+static void send_round(struct lfb_ranking *ranking)
 {
-	int64_t drift = atomic_exchange_explicit(&queues->drift, 0, memory_order_relaxed);
+	struct adaptive *self = ranking->state;
+	struct queues *end = self->queues + ranking->frames.partition_count;
 
+	for (struct queues *queues = self->queues; queues < end; queues++)
+		__builtin_prefetch(&queues->now, 1);
+	for (struct queues *queues = self->queues; queues < end; queues++) {
+		store_relaxed(&queues->now, load_relaxed(&self->now));
+		store_relaxed(&queues->main_now, load_relaxed(&self->main_now));
+		store_relaxed(&queues->target_pages, lfb_target_pages(&self->target));
+	}
+}
+
+static void tick(struct lfb_ranking *ranking)
+{
+	struct adaptive *self = ranking->state;
+	struct queues *end = self->queues + ranking->frames.partition_count;
+	int64_t drift = 0;
+
+	for (struct queues *queues = self->queues; queues < end; queues++)
+		__builtin_prefetch(&queues->drift, 1);
+	for (struct queues *queues = self->queues; queues < end; queues++)
+		if (load_relaxed(&queues->drift))
+			drift += atomic_exchange_explicit(&queues->drift, 0, memory_order_relaxed);
 	add_relaxed(&self->now, 1);
 	lfb_target_move(&self->target, drift);
+	send_round(ranking);
 }
 
 /* A5. */
 static void overflow_into_clock(struct lfb_ranking *ranking, struct queues *queues)
 {
-	struct adaptive *self = ranking->state;
-	uint32_t frame_no, too_long = lfb_target_pages(&self->target) + 1;
+	uint32_t frame_no, too_long = load_relaxed(&queues->target_pages) + 1;
 	uint64_t seen;
 
 	if (lfb_probation_pop(ranking, queues, too_long, &frame_no, &seen) &&
@@ -131,7 +154,7 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 
 	/* A ring's page starts in the clock, and loses any challenge. */
 	store_relaxed(&self->notes[frame_no].used_at,
-		      load_relaxed(&self->now) - (through_ring ? UINT32_MAX / 2 : 0));
+		      load_relaxed(&queues->now) - (through_ring ? UINT32_MAX / 2 : 0));
 	if (through_ring)
 		return;
 	__builtin_prefetch(&queues->tail, 1);
@@ -140,7 +163,7 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 		set_rank(frame, seen, YOUNG | WON);
 	lfb_probation_push(ranking, queues, frame_no);
 	if (ends_tick(self, frame_no, seen)) {
-		tick(self, queues);
+		tick(ranking);
 		/* While drops supply the frames, no eviction expires old tickets. */
 		while ((int32_t)(load_relaxed(&queues->tail) - load_relaxed(&queues->head)) >
 		       (int32_t)queues->hand->frame_count)
@@ -160,6 +183,7 @@ static void spared(struct lfb_ranking *ranking, uint32_t frame_no)
 static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, bool replaced)
 {
 	struct adaptive *self = ranking->state;
+	const struct queues *queues = queues_of(ranking, frame_no);
 	struct lfb_departure departure = { 0 };
 
 	if (!replaced)
@@ -167,12 +191,14 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 	if (state_rank(last) & PROBATION) {
 		uint32_t arrival = load_relaxed(&self->notes[frame_no].used_at);
 
-		departure.left_at = load_relaxed(&self->now);
+		departure.left_at = load_relaxed(&queues->now);
 		departure.stay = max_u32(departure.left_at - arrival, 1);
 	} else {
-		if (ends_tick(self, frame_no, last))
+		if (ends_tick(self, frame_no, last)) {
 			add_relaxed(&self->main_now, 1);
-		departure.left_at = load_relaxed(&self->main_now);
+			send_round(ranking);
+		}
+		departure.left_at = load_relaxed(&queues->main_now);
 	}
 	lfb_history_note(&self->history, lfb_frame_tag(&ranking->frames.headers[frame_no]),
 			 departure);
@@ -190,6 +216,7 @@ static int open_adaptive(struct lfb_ranking *ranking)
 	self->pool_ticks = ranking->frames.count / self->tick_pages;
 	self->margin_ticks = (self->pool_ticks + 5) / 10;
 	lfb_target_init(&self->target, ranking->frames.count, ranking->frames.partition_count);
+	send_round(ranking);
 	self->notes = lfb_map(ranking->frames.count * sizeof(*self->notes));
 
 	int error = self->notes ? lfb_history_open(&self->history, ranking->frames.count) : -ENOMEM;

@@ -35,7 +35,7 @@ static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues
 	if (rank & PROBATION)
 		lfb_probation_promote(ranking, frame_no, state);
 	else if (set_rank(frame, state, state_usage(state) - 1) && rank & FRESH)
-		store_relaxed(&note->used_at, load_relaxed(&self->now));
+		store_relaxed(&note->used_at, load_relaxed(&queues->now));
 	return STAYS;
 }
 
@@ -63,7 +63,7 @@ bool lfb_main_clock_challenge(struct lfb_ranking *ranking, struct queues *queues
 
 		verdict = age(ranking, queues, frame_no, &seen);
 		pages += verdict != ON_PROBATION;
-		won = verdict == IS_VICTIM && load_relaxed(&self->now) - used_at > ticks;
+		won = verdict == IS_VICTIM && load_relaxed(&queues->now) - used_at > ticks;
 		frame_no = lfb_hand_after(queues->hand, frame_no);
 	}
 	if (frames > won)

@@ -33,9 +33,14 @@ struct queues {
 	uint32_t slot_mask;
 	struct lfb_hand *hand;
 
-	/* Tickets from head to tail are on probation. Every miss writes this line. */
+	/* Copies of the pool's, which each tick sends round, so that few cores read each line. */
+	alignas(CACHE_LINE) _Atomic uint32_t now;
+	_Atomic uint32_t main_now, target_pages;
+
+	/* Tickets from head to tail are on probation. A sweep moves one, and a miss the other. */
 	alignas(CACHE_LINE) _Atomic uint32_t head;
-	_Atomic uint32_t first_young, tail;
+	alignas(CACHE_LINE) _Atomic uint32_t tail;
+	_Atomic uint32_t first_young;
 	_Atomic int64_t drift; /* Moves of the target that wait for the next tick. */
 };
 
@@ -46,7 +51,10 @@ struct adaptive {
 	uint32_t pool_ticks, margin_ticks; /* A pool's worth of pages, and a tenth of that. */
 	_Atomic bool evicting;
 
-	/* Time, in ticks: pages admitted to the pool, and pages evicted from its main clocks. */
+	/*
+	 * Time, in ticks: pages admitted to the pool, and pages evicted from its main clocks. Only
+	 * a tick uses this line.
+	 */
 	alignas(CACHE_LINE) _Atomic uint32_t now;
 	_Atomic uint32_t main_now;
 	struct lfb_target target;

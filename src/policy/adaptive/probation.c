@@ -73,8 +73,7 @@ static void come_of_age(struct lfb_ranking *ranking, const struct queues *queues
 /* A2. Pages come of age several at a time, so that their cache misses overlap. */
 static void age_the_youngest(struct lfb_ranking *ranking, struct queues *queues, uint32_t tail)
 {
-	const struct adaptive *self = ranking->state;
-	uint32_t young = min_u32(lfb_target_pages(&self->target) / 2, YOUNGEST_PAGES);
+	uint32_t young = min_u32(load_relaxed(&queues->target_pages) / 2, YOUNGEST_PAGES);
 	uint32_t waiting = tail - load_relaxed(&queues->first_young);
 
 	if ((int32_t)waiting <= (int32_t)(young + young / 4))
@@ -120,5 +119,6 @@ void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint6
 
 	if (set_rank(&ranking->frames.headers[frame_no], seen, count) &&
 	    state_usage(seen) != UNUSED)
-		store_relaxed(&self->notes[frame_no].used_at, load_relaxed(&self->now));
+		store_relaxed(&self->notes[frame_no].used_at,
+			      load_relaxed(&queues_of(ranking, frame_no)->now));
 }
