@@ -72,7 +72,7 @@ static const char *part_of_pool(const lfb_pool *pool, const lfb_file *file, cons
 	if (ranking->policy == lfb_policy_named("adaptive") &&
 	    same_line(&((struct adaptive *)ranking->state)->now, line))
 		return "the policy's time and target";
-	return FIND(line, { &pool->residence.empty_frames, "the count of empty frames" },
+	return FIND(line, { &pool->residence.empties, "the set of partitions with empty frames" },
 		    { &pool->io.allowance, "the I/O allowance" },
 		    { &pool->io.durable_lsn, "the durable LSN" },
 		    { &file->inode->changes, "the file's count of changes" });

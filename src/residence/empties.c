@@ -1,50 +1,122 @@
 /*
  * empties.c - Frames that hold no page, which are used before any page is evicted.
  *
- * The counters here are relaxed because they are hints. Ownership comes from the
- * CAS in lfb_residence_claim().
+ * All here are hints. Ownership comes from the CAS in lfb_residence_claim().
+ *
+ * The order of filling is a compromise. Each partition should hold pages of every age, or the
+ * first would keep all the hot ones; but the first page in each touches a huge page of memory. So
+ * partitions start one after another, with a long first turn, and then fill in short turns.
  */
 #include "residence/residence.h"
 
-/* Frames that held a page come first: their memory is already touched. */
-static uint32_t next_hint(struct lfb_residence_worker *worker, unsigned index)
-{
-	struct lfb_partition *partition = &worker->shared->partitions[index];
-	const struct lfb_frames *frames = &worker->shared->frames;
-	uint32_t frame_no, size = lfb_partition_size(frames, index);
+#define FIRST_TURN_DIVISOR 8U
+#define LATER_TURN_FRAMES 16U
+#define NO_PARTITION LFB_MAX_PARTITIONS
 
-	if (lfb_queue_pop(&partition->empties, &frame_no, 1, &worker->counts[index].cas_retries))
-		return frame_no;
-	if (load_relaxed(&partition->frames_used) >= size)
-		return LFB_NO_FRAME;
-	uint64_t used = add_relaxed(&partition->frames_used, 1);
-	return used < size ? lfb_partition_start(frames, index) + (uint32_t)used : LFB_NO_FRAME;
+/*
+ * A set changes only when a partition's stock runs out or comes back. A giver pushes and then
+ * reads the set; a taker that leaves it then pops again. All four steps are sequentially
+ * consistent, so one of the two sees the other.
+ */
+static void join(struct lfb_partition_set *set, unsigned index)
+{
+	if (!lfb_partition_set_has(set, index))
+		atomic_fetch_or(&set->words[index / 64], UINT64_C(1) << index % 64);
 }
 
-/* A node's partitions fill in turns, so that each holds pages of every age. */
-static unsigned first_to_fill(const struct lfb_residence_worker *worker)
+static void leave(struct lfb_partition_set *set, unsigned index)
 {
-	const struct lfb_residence *self = worker->shared;
-	struct lfb_home home = self->homes[(unsigned)worker->node % self->node_limit];
+	if (lfb_partition_set_has(set, index))
+		atomic_fetch_and(&set->words[index / 64], ~(UINT64_C(1) << index % 64));
+}
 
-	return home.first + (worker->home + (unsigned)(worker->allocations / 16)) % home.count;
+/* Each of the members within @run in turn, or NO_PARTITION. */
+static unsigned member(const struct lfb_partition_set *set, struct lfb_home run, unsigned turn)
+{
+	uint8_t members[LFB_MAX_PARTITIONS];
+	unsigned count = 0;
+
+	for (unsigned word = run.first / 64U; word * 64 < run.first + run.count; word++)
+		for (uint64_t bits = load_relaxed(&set->words[word]); bits; bits &= bits - 1) {
+			unsigned index = word * 64 + (unsigned)__builtin_ctzll(bits);
+
+			if (index - run.first < run.count)
+				members[count++] = (uint8_t)index;
+		}
+	return count ? members[turn % count] : NO_PARTITION;
+}
+
+static uint32_t next_emptied(struct lfb_residence_worker *worker, unsigned index)
+{
+	struct lfb_queue *queue = &worker->shared->partitions[index].empties;
+	_Atomic uint64_t *retries = &worker->counts[index].cas_retries;
+	uint32_t frame_no;
+
+	if (lfb_queue_pop(queue, &frame_no, 1, retries))
+		return frame_no;
+	leave(&worker->shared->empties.emptied, index);
+	if (!lfb_queue_pop(queue, &frame_no, 1, retries))
+		return LFB_NO_FRAME;
+	join(&worker->shared->empties.emptied, index);
+	return frame_no;
+}
+
+static uint32_t next_untouched(struct lfb_residence *self, unsigned index)
+{
+	uint32_t size = lfb_partition_size(&self->frames, index);
+	uint64_t used = add_relaxed(&self->partitions[index].frames_used, 1);
+
+	if (used + 1 >= size / FIRST_TURN_DIVISOR)
+		leave(&self->empties.starting, index);
+	if (used + 1 >= size)
+		leave(&self->empties.untouched, index);
+	return used < size ? lfb_partition_start(&self->frames, index) + (uint32_t)used
+			   : LFB_NO_FRAME;
+}
+
+/* False if @run has no more. Frames that held a page come first: their memory is touched. */
+static bool next_hint(struct lfb_residence_worker *worker, struct lfb_home run, uint32_t *frame_no)
+{
+	const struct lfb_empties *empties = &worker->shared->empties;
+	unsigned turn = worker->home + worker->allocations / LATER_TURN_FRAMES;
+	unsigned index = member(&empties->emptied, run, turn);
+
+	if (index != NO_PARTITION) {
+		*frame_no = next_emptied(worker, index);
+		return true;
+	}
+	index = member(&empties->starting, run, 0);
+	if (index == NO_PARTITION)
+		index = member(&empties->untouched, run, turn);
+	if (index != NO_PARTITION)
+		*frame_no = next_untouched(worker->shared, index);
+	return index != NO_PARTITION;
+}
+
+static bool may_have_any(const struct lfb_residence *self)
+{
+	for (unsigned word = 0; word * 64 < self->frames.partition_count; word++)
+		if (load_relaxed(&self->empties.emptied.words[word]) |
+		    load_relaxed(&self->empties.untouched.words[word]))
+			return true;
+	return false;
 }
 
 uint32_t lfb_empties_take(struct lfb_residence_worker *worker)
 {
 	struct lfb_residence *self = worker->shared;
+	uint32_t frame_no;
 
-	for (unsigned step = 0;
-	     step < self->frames.partition_count && load_relaxed(&self->empty_frames) > 0;) {
-		unsigned index = (first_to_fill(worker) + step) % self->frames.partition_count;
-		uint32_t frame_no = next_hint(worker, index);
+	if (likely(!may_have_any(self)))
+		return LFB_NO_FRAME;
 
-		if (frame_no == LFB_NO_FRAME) {
-			step++;
+	struct lfb_home near = self->homes[(unsigned)worker->node % self->node_limit];
+	struct lfb_home all = { 0, (uint16_t)self->frames.partition_count };
+	while (next_hint(worker, near, &frame_no) || next_hint(worker, all, &frame_no)) {
+		if (frame_no == LFB_NO_FRAME)
 			continue;
-		}
-		add_relaxed(&self->empty_frames, -1);
 		uint64_t state = load_relaxed(&self->frames.headers[frame_no].state);
+
 		if (state_phase(state) == PHASE_EMPTY &&
 		    lfb_residence_claim(worker, frame_no, state, false))
 			return frame_no;
@@ -57,9 +129,15 @@ void lfb_empties_put(struct lfb_residence_worker *worker, uint32_t frame_no)
 	struct lfb_residence *self = worker->shared;
 	unsigned index = lfb_partition_of(&self->frames, frame_no);
 
-	/* Counted first, so that the count is never too low to look. */
-	add_relaxed(&self->empty_frames, 1);
-	if (!lfb_queue_push(&self->partitions[index].empties, &frame_no, 1,
-			    &worker->counts[index].cas_retries))
-		add_relaxed(&self->empty_frames, -1);
+	lfb_queue_push(&self->partitions[index].empties, &frame_no, 1,
+		       &worker->counts[index].cas_retries);
+	join(&self->empties.emptied, index);
+}
+
+void lfb_empties_open(struct lfb_residence *self)
+{
+	for (unsigned i = 0; i < self->frames.partition_count; i++) {
+		join(&self->empties.untouched, i);
+		join(&self->empties.starting, i);
+	}
 }

@@ -68,7 +68,7 @@ int lfb_partitions_open(struct lfb_residence *self, const int *nodes, unsigned n
 	self->partitions = lfb_alloc(count * sizeof(*self->partitions));
 	if (!self->homes || !self->partitions)
 		return -ENOMEM;
-	atomic_init(&self->empty_frames, self->frames.count);
+	lfb_empties_open(self);
 
 	/* Too few partitions to cover the nodes would crowd the pool onto some of them. */
 	bool bind = node_count > 0 && count >= node_count;

@@ -28,6 +28,21 @@ struct lfb_home {
 	uint16_t first, count;
 };
 
+struct lfb_partition_set {
+	_Atomic uint64_t words[LFB_MAX_PARTITIONS / 64];
+};
+
+static inline bool lfb_partition_set_has(const struct lfb_partition_set *set, unsigned index)
+{
+	return atomic_load(&set->words[index / 64]) >> index % 64 & 1;
+}
+
+/* The partitions that may have empty frames. In a full pool there are none, and no one writes. */
+struct lfb_empties {
+	struct lfb_partition_set emptied, untouched;
+	struct lfb_partition_set starting; /* Those that have yet to finish their first turn. */
+};
+
 struct lfb_residence {
 	alignas(CACHE_LINE) struct lfb_frames frames;
 	struct lfb_table table;
@@ -38,8 +53,7 @@ struct lfb_residence {
 	/* A link for each frame, so that a fence needs no memory to list what it holds. */
 	uint32_t *next_fenced;
 
-	/* At least the number of empty frames that have hints. Steady at 0 in a full pool. */
-	alignas(CACHE_LINE) _Atomic int64_t empty_frames;
+	alignas(CACHE_LINE) struct lfb_empties empties;
 	alignas(CACHE_LINE) struct lfb_dirty_set dirty;
 	struct lfb_roster roster;
 };
@@ -91,7 +105,9 @@ void lfb_partitions_close(struct lfb_residence *self);
 /* Notes which node the worker is on now, and so which partition is its home. */
 void lfb_partition_locate(struct lfb_residence_worker *worker);
 
-/* empties.c. Claims an EMPTY frame, from home if it can, or returns LFB_NO_FRAME. */
+/* empties.c. At first every frame is empty. */
+void lfb_empties_open(struct lfb_residence *self);
+/* Claims an EMPTY frame, from the worker's node if it can, or returns LFB_NO_FRAME. */
 uint32_t lfb_empties_take(struct lfb_residence_worker *worker);
 void lfb_empties_put(struct lfb_residence_worker *worker, uint32_t frame_no);
 

@@ -47,9 +47,9 @@ void dump_pool(lfb_pool *pool, FILE *out)
 {
 	unsigned shown = 0;
 
-	fprintf(out, "pool: %s, %u frames, %" PRId64 " empty, I/O allowance %" PRId64 "\n",
+	fprintf(out, "pool: %s, %u frames, I/O allowance %" PRId64 "\n",
 		pool->residence.ranking.policy->name, pool->residence.frames.count,
-		pool->residence.empty_frames, pool->io.allowance);
+		pool->io.allowance);
 	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
 		lfb_stats stats;
 

@@ -54,3 +54,34 @@ TEST(workers_that_miss_take_homes_in_turn)
 	if (rig.pool->residence.node_limit == 1)
 		assert_int_equal(homes, 15);
 }
+
+static unsigned partitions_in_use(void)
+{
+	unsigned count = 0;
+	lfb_stats part;
+
+	for (unsigned i = 0; lfb_partition_stats(rig.pool, i, &part) == 0; i++)
+		count += part.buffers_alloc > 0;
+	return count;
+}
+
+/* The first page in each touches a huge page of memory. */
+TEST(a_few_pages_lie_in_a_few_partitions_and_many_in_all)
+{
+	rig_open(.frames = 4096, .pages = 4096, .pool.partitions = 16);
+	read_range(0, 64);
+	assert_int_equal(partitions_in_use(), 2);
+	read_range(64, 4096 - 64);
+	assert_int_equal(partitions_in_use(), 16);
+	assert_int_equal(stats().evictions, 0);
+}
+
+TEST(dropped_frames_are_used_again_before_any_partition_grows)
+{
+	rig_open(.frames = 4096, .pages = 64, .pool.partitions = 16);
+	for (int round = 0; round < 20; round++) {
+		read_range(0, 64);
+		assert_ok(lfb_file_discard(rig.worker, rig.file, 0, 64));
+	}
+	assert_int_equal(partitions_in_use(), 2);
+}
