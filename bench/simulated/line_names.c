@@ -40,6 +40,7 @@ static const char *part_of_partition(const lfb_pool *pool, unsigned index, const
 	const struct lfb_ranking *ranking = &pool->residence.ranking;
 	const struct lfb_partition *partition = &pool->residence.partitions[index];
 	const char *name = FIND(line, { &ranking->hands[index].position, "the clock hand" },
+				{ &pool->io.purses[index], "the I/O allowance" },
 				{ &partition->frames_used, "the count of frames used" },
 				{ &partition->empties.head, "the head of the empty frames" },
 				{ &partition->empties.tail, "the tail of the empty frames" });
@@ -73,7 +74,6 @@ static const char *part_of_pool(const lfb_pool *pool, const lfb_file *file, cons
 	    same_line(&((struct adaptive *)ranking->state)->now, line))
 		return "the policy's time and target";
 	return FIND(line, { &pool->residence.empties, "the set of partitions with empty frames" },
-		    { &pool->io.allowance, "the I/O allowance" },
 		    { &pool->io.durable_lsn, "the durable LSN" },
 		    { &file->inode->changes, "the file's count of changes" });
 }

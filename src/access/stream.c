@@ -102,7 +102,7 @@ static void read_finished(struct lfb_io_worker *io, struct lfb_request *request)
 			lfb_residence_drop(&worker->residence, slot->frame_no);
 		slot->progress = good ? SLOT_READ : SLOT_UNREAD;
 	}
-	lfb_io_return_frames(io->shared, read->count);
+	lfb_io_return_frames(io, read->count);
 	ck_stack_push_spnc(&stream->idle_reads, &read->link);
 }
 
@@ -116,7 +116,7 @@ static enum claim claim_page(lfb_stream *stream, struct slot *slot)
 	if (slot->page_no >= lfb_file_pages(stream->file) ||
 	    lfb_residence_find(&worker->residence, want.tag) != LFB_NO_FRAME)
 		return NEEDS_NO_READ;
-	if (!lfb_io_reserve_frame(worker->io.shared))
+	if (!lfb_io_reserve_frame(&worker->io))
 		return NO_FRAME_TO_SPARE;
 	slot->frame_no = lfb_allocate_if_easy(&worker->reclaim, lfb_load_ring(worker, want.flags));
 	if (slot->frame_no != LFB_NO_FRAME &&
@@ -124,7 +124,7 @@ static enum claim claim_page(lfb_stream *stream, struct slot *slot)
 		slot->progress = SLOT_READING;
 		return CLAIMED;
 	}
-	lfb_io_return_frames(worker->io.shared, 1);
+	lfb_io_return_frames(&worker->io, 1);
 	return slot->frame_no == LFB_NO_FRAME ? NO_FRAME_TO_SPARE : NEEDS_NO_READ;
 }
 

@@ -12,8 +12,13 @@ int lfb_io_open(struct lfb_io *io, struct lfb_dirty_set *dirty, const struct lfb
 			       frames,
 			       dirty,
 			       files,
-			       .allowance = frames->count / 4,
+			       .purses = lfb_alloc(frames->partition_count * sizeof(*io->purses)),
 			       .has_log = files->options->flush_log != NULL };
+	if (!io->purses)
+		return -ENOMEM;
+	for (unsigned i = 0; i < frames->partition_count; i++)
+		atomic_init(&io->purses[i].frames,
+			    (frames->count / 4 + i) / frames->partition_count);
 	return io->options->stamp_page
 		       ? lfb_staging_open(&io->staging, frames->page_size, frames->count)
 		       : 0;
@@ -22,6 +27,7 @@ int lfb_io_open(struct lfb_io *io, struct lfb_dirty_set *dirty, const struct lfb
 void lfb_io_close(struct lfb_io *io)
 {
 	lfb_staging_close(&io->staging);
+	lfb_free(io->purses);
 }
 
 int lfb_io_worker_open(struct lfb_io_worker *worker, struct lfb_io *shared,
@@ -43,6 +49,20 @@ void lfb_io_worker_close(struct lfb_io_worker *worker)
 		lfb_uring_close(worker->uring);
 	if (worker->staging_page)
 		lfb_unmap(worker->staging_page, worker->shared->frames->page_size);
+}
+
+bool lfb_io_reserve_frame(struct lfb_io_worker *worker)
+{
+	unsigned count = worker->shared->frames->partition_count, index = worker->purse;
+
+	for (unsigned step = 0; step < count; step++, index = index + 1 < count ? index + 1 : 0) {
+		_Atomic int64_t *frames = &worker->shared->purses[index].frames;
+
+		for (int64_t left = load_relaxed(frames); left > 0;)
+			if (cas_relaxed(frames, &left, left - 1))
+				return true;
+	}
+	return false;
 }
 
 /* Both steps pair with lfb_log_covers(). */

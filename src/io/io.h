@@ -7,14 +7,23 @@
 #include "frame/dirty.h"
 #include "io/staging.h"
 
+/* A part of the allowance. Relaxed: it guards no data. */
+struct lfb_purse {
+	alignas(CACHE_LINE) _Atomic int64_t frames;
+};
+
 struct lfb_io {
 	const lfb_pool_options *options;
 	const struct lfb_frames *frames;
 	struct lfb_dirty_set *dirty;
 	const struct lfb_registry *files;
+	/*
+	 * How many more frames streams and batched writes may hold, in a purse for each partition.
+	 * A worker takes from any and gives back to its own, so the allowance goes where it is
+	 * used.
+	 */
+	struct lfb_purse *purses;
 
-	/* How many more frames streams and batched writes may hold. Relaxed: it guards no data. */
-	alignas(CACHE_LINE) _Atomic int64_t allowance;
 	alignas(CACHE_LINE) _Atomic uint64_t durable_lsn;
 	_Atomic bool has_log; /* There is a flush_log(), or lfb_log_durable() has been called. */
 	alignas(CACHE_LINE) struct lfb_staging staging;
@@ -25,7 +34,8 @@ struct lfb_io_worker {
 	struct lfb_counters *counts;
 	struct lfb_error *error;
 	char *staging_page; /* Room for one stamped copy, if the pool has that hook. */
-	int write_error;    /* The last in the write-back under way. */
+	unsigned purse;
+	int write_error; /* The last in the write-back under way. */
 
 	/* See pending.h. */
 	struct lfb_uring *uring; /* NULL if there is none. */
@@ -53,19 +63,12 @@ static inline bool lfb_log_holds_back(const struct lfb_io *io, const struct lfb_
 	return !io->options->flush_log && !lfb_log_covers(io, load_relaxed(&frame->last_lsn));
 }
 
-static inline bool lfb_io_reserve_frame(struct lfb_io *io)
-{
-	int64_t left = load_relaxed(&io->allowance);
+bool lfb_io_reserve_frame(struct lfb_io_worker *worker);
 
-	while (left > 0 && !cas_relaxed(&io->allowance, &left, left - 1))
-		;
-	return left > 0;
-}
-
-static inline void lfb_io_return_frames(struct lfb_io *io, uint32_t count)
+static inline void lfb_io_return_frames(struct lfb_io_worker *worker, uint32_t count)
 {
 	if (count)
-		add_relaxed(&io->allowance, count);
+		add_relaxed(&worker->shared->purses[worker->purse].frames, count);
 }
 
 #endif

@@ -19,13 +19,13 @@ int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, u
 	assert(state_resident(seen) && (seen & STATE_DIRTY) && !(seen & STATE_WRITING));
 	if (batch->count == LFB_WRITE_BATCH)
 		return -ENOBUFS;
-	bool reserved = batch->cause != LFB_WRITE_BY_WORKER && lfb_io_reserve_frame(io);
+	bool reserved = batch->cause != LFB_WRITE_BY_WORKER && lfb_io_reserve_frame(worker);
 	if (!reserved && (batch->count || batch->cause == LFB_WRITE_BY_RECLAIMER))
 		return -ENOBUFS;
 
 	/* Pairs with the release of the exclusive latch. The tag is read after it (F3). */
 	if (!cas(&frame->state, &seen, seen | claim)) {
-		lfb_io_return_frames(io, reserved);
+		lfb_io_return_frames(worker, reserved);
 		return -EAGAIN;
 	}
 	LFB_PAUSE(WRITE_CLAIMED);
@@ -258,6 +258,6 @@ int lfb_write_back(struct lfb_io_worker *worker, struct lfb_write_batch *batch)
 
 	for (uint32_t i = 0; i < batch->count; i++)
 		end_claim(worker, &batch->pages[i], batch->cause);
-	lfb_io_return_frames(worker->shared, batch->reserved);
+	lfb_io_return_frames(worker, batch->reserved);
 	return worker->write_error;
 }

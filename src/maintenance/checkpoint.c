@@ -77,7 +77,7 @@ static void wait_for_writer(struct checkpoint *self, struct lfb_frame *frame)
 		&worker->error, -EDEADLK, self->batch.pages->inode, self->batch.pages->tag.page_no,
 		"write", "it is latched, perhaps by this worker or by one that was told to close");
 	lfb_frame_end_io(frame, 0);
-	lfb_io_return_frames(worker->io.shared, self->batch.reserved);
+	lfb_io_return_frames(&worker->io, self->batch.reserved);
 	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
 }
 

@@ -124,8 +124,10 @@ static void record(struct lfb_reclaim_worker *worker, struct lfb_ring *ring, uin
 
 uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, struct lfb_ring *ring)
 {
-	if (worker->residence->allocations++ % LOCATE_EVERY == 0)
+	if (worker->residence->allocations++ % LOCATE_EVERY == 0) {
 		lfb_partition_locate(worker->residence);
+		worker->io->purse = worker->residence->home;
+	}
 
 	uint32_t frame_no = ring ? lfb_ring_take(worker, ring) : LFB_NO_FRAME;
 	if (frame_no == LFB_NO_FRAME)

@@ -16,6 +16,7 @@ static void serve(struct lfb_reclaim_worker *worker, void *arg)
 	struct lfb_reclaimer *self = arg;
 	struct lfb_freelist *list = &self->list;
 
+	worker->io->purse = list->partition;
 	for (;;) {
 		uint32_t events = lfb_event_read(&self->event);
 

@@ -93,9 +93,13 @@ static bool leave_to_writers(struct lfb_reclaim_worker *worker, struct lfb_recla
 {
 	uint32_t frames[REFILL_BATCH], count = 0;
 
-	if (load_relaxed(&worker->shared->io->allowance) <= 0 ||
-	    !flush_log_once(worker, self, victims))
-		return !victims->dirty_count;
+	if (!victims->dirty_count)
+		return true;
+	if (!lfb_io_reserve_frame(worker->io))
+		return false;
+	lfb_io_return_frames(worker->io, 1);
+	if (!flush_log_once(worker, self, victims))
+		return false;
 	for (uint32_t i = 0; i < victims->dirty_count; i++)
 		if (lfb_freelist_offer(&worker->frames->headers[victims->dirty[i].frame_no],
 				       victims->dirty[i].seen))

@@ -76,6 +76,7 @@ static void write_backlog(struct lfb_reclaim_worker *worker, void *arg)
 	struct lfb_writers *writers = arg;
 	uint32_t frame_no, quick_writes = 0;
 
+	worker->io->purse = writers->list->partition;
 	for (;;) {
 		_Atomic uint64_t retries = 0;
 		uint32_t calls = lfb_event_read(&writers->calls);

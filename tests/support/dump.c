@@ -47,18 +47,18 @@ void dump_pool(lfb_pool *pool, FILE *out)
 {
 	unsigned shown = 0;
 
-	fprintf(out, "pool: %s, %u frames, I/O allowance %" PRId64 "\n",
-		pool->residence.ranking.policy->name, pool->residence.frames.count,
-		pool->io.allowance);
+	fprintf(out, "pool: %s, %u frames\n", pool->residence.ranking.policy->name,
+		pool->residence.frames.count);
 	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
 		lfb_stats stats;
 
 		lfb_partition_stats(pool, i, &stats);
 		fprintf(out,
 			"  partition %u: hand %" PRIu64 ", freelist %" PRIu64 " (marks %" PRIu64
-			" to %" PRIu64 "), %" PRIu64 " evictions\n",
+			" to %" PRIu64 "), %" PRIu64 " evictions, I/O allowance %" PRId64 "\n",
 			i, pool->residence.ranking.hands[i].position, stats.freelist_depth,
-			stats.low_mark, stats.high_mark, stats.evictions);
+			stats.low_mark, stats.high_mark, stats.evictions,
+			pool->io.purses[i].frames);
 	}
 	for (int busy = 1; busy >= 0; busy--)
 		for (uint32_t i = 0; i < pool->residence.frames.count && shown < MAX_FRAMES_SHOWN;

@@ -139,17 +139,19 @@ static const char *check_totals(lfb_pool *pool)
 	const struct lfb_inode *fenced = search_files(pool, 0).fenced;
 	const lfb_worker *worker;
 	const struct lfb_empties *empties = &pool->residence.empties;
+	int64_t allowance = 0;
 
 	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
 		const struct lfb_partition *partition = &pool->residence.partitions[i];
 
+		allowance += pool->io.purses[i].frames;
 		if ((lfb_queue_depth(&partition->empties) &&
 		     !lfb_partition_set_has(&empties->emptied, i)) ||
 		    (partition->frames_used < lfb_partition_size(&pool->residence.frames, i) &&
 		     !lfb_partition_set_has(&empties->untouched, i)))
 			return COMPLAIN("partition %u's empty frames are hidden", i);
 	}
-	if (pool->io.allowance != pool->residence.frames.count / 4)
+	if (allowance != pool->residence.frames.count / 4)
 		return "the I/O allowance is not whole";
 	cds_hlist_for_each_entry_2 (worker, &pool->workers, link)
 		if (lfb_worker_pins(worker) != 0)

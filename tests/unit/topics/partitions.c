@@ -85,3 +85,14 @@ TEST(dropped_frames_are_used_again_before_any_partition_grows)
 	}
 	assert_int_equal(partitions_in_use(), 2);
 }
+
+TEST(one_worker_can_have_the_whole_allowance_and_no_more)
+{
+	uint32_t reserved = 0;
+
+	rig_open(.frames = 103, .pool.partitions = 7);
+	while (lfb_io_reserve_frame(&rig.worker->io))
+		reserved++;
+	assert_int_equal(reserved, 103 / 4);
+	lfb_io_return_frames(&rig.worker->io, reserved);
+}
