@@ -27,12 +27,24 @@ void lfb_sync_note_change(struct lfb_inode *inode, uint64_t first_lsn)
 	while (lfb_earlier_lsn(seen, first_lsn) != seen &&
 	       !cas(&inode->unsynced_lsn, &seen, first_lsn))
 		;
-	atomic_fetch_add(&inode->changes, 1);
+	if (atomic_load(&inode->changes) % 2 == 0)
+		atomic_fetch_or(&inode->changes, 1);
+}
+
+/*
+ * The count is odd while there are changes that no sync has taken, so only the first of them
+ * writes it. One that finds it odd came before the next taking, and so before that sync.
+ */
+static uint64_t take_changes(struct lfb_inode *inode)
+{
+	uint64_t changes = atomic_load(&inode->changes);
+
+	return changes % 2 ? atomic_fetch_add(&inode->changes, 1) + 1 : changes;
 }
 
 static int sync_locked(const lfb_pool_options *options, struct lfb_inode *inode)
 {
-	uint64_t changes = atomic_load(&inode->changes);
+	uint64_t changes = take_changes(inode);
 	uint64_t lsn = atomic_load(&inode->unsynced_lsn);
 
 	do
@@ -143,7 +155,8 @@ int lfb_sync_directory(struct lfb_error *why, const lfb_pool_options *options, c
 void lfb_sync_begin(struct lfb_inode *inode)
 {
 	pthread_mutex_lock(&inode->sync_lock);
-	atomic_store(&inode->changes_at_open, atomic_fetch_add(&inode->changes, 1) + 1);
+	lfb_sync_note_change(inode, 0);
+	atomic_store(&inode->changes_at_open, take_changes(inode));
 	atomic_store(&inode->syncable, true);
 	atomic_store(&inode->has_writer, true);
 	pthread_mutex_unlock(&inode->sync_lock);

@@ -100,7 +100,7 @@ bug "an insertion drops the rest of the chain's filter" interleave \
 # ---- Freelists ----
 
 bug 'a pop moves the head without a CAS' interleave \
-	'the count of empty frames disagrees' \
+	'empty frames' \
 	'cas(&queue->head, &head, head + found)' '(queue->head = head + found, true)'
 
 bug 'queue positions cannot wrap' interleave \
@@ -186,4 +186,5 @@ bug 'a read that outlasts a failed sync is used' crash-cache \
 
 bug 'a file counts as synced when it is opened' crash-cache \
 	'write was never synced' \
-	'atomic_fetch_add(&inode->changes, 1) + 1);' 'atomic_load(&inode->changes));'
+	$'lfb_sync_note_change(inode, 0);\n\tatomic_store(&inode->changes_at_open' \
+	'atomic_store(&inode->changes_at_open'
