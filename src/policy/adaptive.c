@@ -98,7 +98,7 @@ static void foresee(struct lfb_ranking *ranking, uint32_t frame_no)
 	struct adaptive *self = ranking->state;
 	uint64_t hash = lfb_tag_hash(lfb_frame_tag(&ranking->frames.headers[frame_no]));
 
-	__builtin_prefetch(lfb_history_slot(&self->history, hash));
+	__builtin_prefetch(lfb_history_slot(&self->history, hash), 1);
 	__builtin_prefetch(&self->notes[frame_no], 1);
 }
 

@@ -38,8 +38,8 @@ static bool pop_more(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *re
 {
 	uint32_t callers = max_u32(load_relaxed(&worker->shared->callers), 1);
 
-	lfb_freelist_pop(&reclaimer->list, worker->counts,
-			 search->sweep.hand->frame_count / callers, &search->popped);
+	lfb_freelist_pop(&reclaimer->list, worker->counts, worker->frames->count / callers,
+			 &search->popped);
 	LFB_PAUSE(FREELIST_POPPED);
 	prefetch_victims(worker->shared->residence, &search->popped);
 	lfb_reclaimer_prompt(reclaimer);
