@@ -6,6 +6,9 @@
  * waste still more of the reclaimer's work, while a worker that sweeps for itself
  * is only a little slower, unless its writes sleep. When neither happens the list
  * still grows, a little way, because a longer one wakes the reclaimer less often.
+ *
+ * Touches do not show all that length costs: queued pages take the room of those that the policy
+ * would have kept. So while victims are clean, the list stays within a small part of its partition.
  */
 #include "freelist/marks.h"
 
@@ -20,6 +23,11 @@
 #define DRY_OVER_TOUCHED 4
 /* Wake-ups are rare enough with this many entries in the pool. More would age its pages early. */
 #define AMPLE_ENTRIES 1024
+/* But each partition wakes a reclaimer of its own. */
+#define LEAST_AMPLE 256
+/* With clean victims: within the 5% where adaptive's probation starts, if that pays for a wake. */
+#define CLEAN_DIVISOR 24
+#define SHORTEST_WORTHWHILE 96
 /* Enough entries for most workloads to last while a reclaimer wakes. */
 #define WAKING_RESERVE 256
 
@@ -27,7 +35,7 @@ static void set_high(struct lfb_marks *marks, uint32_t high)
 {
 	high = clamp_u32(high, marks->least, marks->most);
 	store_relaxed(&marks->high, high);
-	store_relaxed(&marks->low, clamp_u32(WAKING_RESERVE, high / 3, high - high / 3));
+	store_relaxed(&marks->low, clamp_u32(marks->reserve, (high + 2) / 3, high - high / 3));
 }
 
 void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
@@ -42,11 +50,15 @@ void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, ui
 	}
 	marks->most = clamp_u32(frame_count / 4, 1, LONGEST_LIST);
 	marks->least = clamp_u32(frame_count / 16, 1, 16);
-	marks->ample = AMPLE_ENTRIES / partitions;
-	set_high(marks, frame_count / 64);
+	marks->most_if_clean =
+		min_u32(max_u32(frame_count / CLEAN_DIVISOR, SHORTEST_WORTHWHILE), marks->most);
+	marks->ample =
+		min_u32(max_u32(AMPLE_ENTRIES / partitions, LEAST_AMPLE), marks->most_if_clean);
+	set_high(marks,
+		 max_u32(frame_count / 64, min_u32(frame_count / CLEAN_DIVISOR, marks->ample)));
 }
 
-void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, bool writes_sleep)
+void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, enum lfb_victim_cost cost)
 {
 	uint32_t high = load_relaxed(&marks->high), raised = high + high / 4 + 1;
 	uint64_t sample = popped - marks->judged_at;
@@ -57,12 +69,16 @@ void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, bool writes_sleep
 
 	uint64_t touched = atomic_exchange_explicit(&marks->touched, 0, memory_order_relaxed);
 	bool ran_dry = atomic_exchange_explicit(&marks->ran_dry, false, memory_order_relaxed);
-	if (writes_sleep && ran_dry)
+	if (cost == VICTIMS_SLEEP && ran_dry)
 		touched /= DRY_OVER_TOUCHED;
-	if (touched * 1000 > sample * TOUCHED_TO_FALL)
-		set_high(marks, high - high / 8 - 1);
+	marks->reserve = ran_dry ? WAKING_RESERVE : marks->reserve - marks->reserve / 64;
+
+	if (touched * 1000 > sample * TOUCHED_TO_FALL ||
+	    (cost == VICTIMS_CLEAN && high > marks->most_if_clean))
+		high -= high / 8 + 1;
 	else if (ran_dry && touched * 1000 < sample * TOUCHED_TO_RISE_IF_DRY)
-		set_high(marks, raised);
+		high = cost == VICTIMS_CLEAN ? min_u32(raised, marks->most_if_clean) : raised;
 	else if (high < marks->ample && touched * 1000 < sample * TOUCHED_TO_RISE)
-		set_high(marks, min_u32(raised, marks->ample));
+		high = min_u32(raised, marks->ample);
+	set_high(marks, high);
 }

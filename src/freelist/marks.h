@@ -11,6 +11,8 @@ struct lfb_marks {
 	alignas(CACHE_LINE) _Atomic uint32_t low, high;
 	uint32_t least, most; /* Bounds on the high mark; equal if it is fixed. */
 	uint32_t ample;	      /* As far as it rises unless the list runs dry. */
+	uint32_t most_if_clean;
+	uint32_t reserve; /* What the low mark should be, to last while the reclaimer wakes. */
 
 	/* What workers have met since the marks were last judged. */
 	alignas(CACHE_LINE) _Atomic uint32_t touched;
@@ -18,9 +20,12 @@ struct lfb_marks {
 	uint64_t judged_at; /* The reclaimer's own. */
 };
 
+/* What a worker would pay for a victim of its own: a sweep, a write, or a write that sleeps. */
+enum lfb_victim_cost { VICTIMS_CLEAN, VICTIMS_DIRTY, VICTIMS_SLEEP };
+
 void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
 		    unsigned partitions);
 /* @popped is how many entries have ever left the freelist. */
-void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, bool writes_sleep);
+void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, enum lfb_victim_cost cost);
 
 #endif

@@ -69,6 +69,14 @@ static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
 	return won;
 }
 
+/* A1. Queued nominees are the end of probation, or their room would come out of the clock. */
+static uint32_t full_length(const struct queues *queues, const struct lfb_sweep *sweep)
+{
+	uint32_t target = load_relaxed(&queues->target_pages);
+
+	return target - min_u32(sweep->queued, target - min_u32(target, MOST_YOUNG_PAGES + 1));
+}
+
 static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
 	struct adaptive *self = ranking->state;
@@ -77,8 +85,7 @@ static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, u
 
 	if (unlikely(!load_relaxed(&self->evicting)))
 		store_relaxed(&self->evicting, true);
-	if (!lfb_probation_pop(ranking, queues, load_relaxed(&queues->target_pages), &frame_no,
-			       seen)) {
+	if (!lfb_probation_pop(ranking, queues, full_length(queues, sweep), &frame_no, seen)) {
 		frame_no = lfb_main_clock_step(ranking, queues, seen);
 		/* The whole clock may be pinned, and then probation must go short. */
 		if (!state_pins(*seen) || !lfb_sweep_tries_anyway(sweep) ||

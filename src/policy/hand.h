@@ -18,6 +18,7 @@ struct lfb_sweep {
 	uint32_t next, left; /* What remains of the frames that it last took from the hand. */
 	uint32_t batch;	     /* How many it takes at a time. */
 	uint32_t passed_over;
+	uint32_t queued; /* How many earlier nominees wait in the freelist, if its thread knows. */
 };
 
 static inline uint32_t lfb_hand_frame(const struct lfb_hand *hand, uint64_t position)

@@ -11,6 +11,13 @@
 #include "sys/probe.h"
 #include "sys/topology.h"
 
+static enum lfb_victim_cost cost_of_victims(const struct lfb_reclaimer *self)
+{
+	if (lfb_writers_needed(&self->writers))
+		return VICTIMS_SLEEP;
+	return self->wrote ? VICTIMS_DIRTY : VICTIMS_CLEAN;
+}
+
 static void serve(struct lfb_reclaim_worker *worker, void *arg)
 {
 	struct lfb_reclaimer *self = arg;
@@ -26,7 +33,8 @@ static void serve(struct lfb_reclaim_worker *worker, void *arg)
 			LFB_COUNT_IN(worker->counts, list->partition, reclaimer_wakes, 1);
 			LFB_PROBE(reclaimer_wake, list->partition, lfb_queue_depth(&list->queue));
 			lfb_marks_adapt(&list->marks, load_relaxed(&list->queue.head),
-					lfb_writers_needed(&self->writers));
+					cost_of_victims(self));
+			self->wrote = false;
 			lfb_reclaimer_refill(worker, self);
 		} else {
 			lfb_event_wait(&self->event, events);

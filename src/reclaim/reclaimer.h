@@ -11,6 +11,7 @@ struct lfb_reclaimer {
 	alignas(CACHE_LINE) _Atomic bool demand;
 	_Atomic bool stopping;
 	struct lfb_event event;
+	bool wrote;		       /* Its own: whether the last refill met dirty victims. */
 	struct lfb_background *thread; /* NULL if there is none. */
 };
 

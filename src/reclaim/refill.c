@@ -147,8 +147,11 @@ void lfb_reclaimer_refill(struct lfb_reclaim_worker *worker, struct lfb_reclaime
 		struct victims victims = { 0 };
 		uint32_t wanted = min_u32(room, REFILL_BATCH);
 
+		/* Workers refill probation as they drain the list, so count it as it will be. */
+		sweep->queued = high;
 		while (more && victims.clean_count + victims.dirty_count < wanted)
 			more = gather(worker, self, sweep, &budget, &victims);
+		self->wrote |= victims.dirty_count > 0;
 		more &= deliver(worker, self, &victims);
 		room -= wanted;
 	}

@@ -8,7 +8,6 @@
  */
 #include "policy/adaptive/probation.h"
 
-#define YOUNGEST_PAGES 32U
 #define PREFETCH_TICKETS 12U
 
 static size_t slot_bytes(const struct queues *queues)

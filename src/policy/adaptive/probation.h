@@ -4,6 +4,10 @@
 
 #include "policy/adaptive/parts.h"
 
+/* A2. So many stay young, and a few more until they come of age together. */
+#define YOUNGEST_PAGES 32U
+#define MOST_YOUNG_PAGES (YOUNGEST_PAGES + YOUNGEST_PAGES / 4)
+
 int lfb_probation_open(struct queues *queues);
 void lfb_probation_close(struct queues *queues);
 

@@ -160,10 +160,13 @@ static uint32_t settled_mark(uint32_t fixed_mark, bool ran_dry, uint32_t touched
 	struct lfb_marks marks = { 0 };
 
 	lfb_marks_init(&marks, &(lfb_pool_options){ .high_mark = fixed_mark }, 4096, 1);
+	if (!fixed_mark)
+		marks.high = 64; /* With room to move both ways. */
 	for (uint64_t round = 1; round < 100; round++) {
 		marks.ran_dry = ran_dry;
 		marks.touched = 100 * touched_percent;
-		lfb_marks_adapt(&marks, round * 10000, writes_sleep);
+		lfb_marks_adapt(&marks, round * 10000,
+				writes_sleep ? VICTIMS_SLEEP : VICTIMS_CLEAN);
 		assert_in_range(marks.low, 1, marks.high);
 		assert_in_range(marks.high, 1, 4096 / 2);
 	}

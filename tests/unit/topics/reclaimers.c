@@ -133,9 +133,45 @@ TEST(reclaimers_take_none_of_the_hosts_signals)
 /* With the option left at 0, as on a machine with several nodes. */
 TEST(the_partitions_share_one_budget_for_long_freelists)
 {
-	struct lfb_marks alone, one_of_four;
+	struct lfb_marks alone = { 0 }, one_of_four = { 0 };
 
 	lfb_marks_init(&alone, &(lfb_pool_options){ 0 }, 1 << 16, 1);
 	lfb_marks_init(&one_of_four, &(lfb_pool_options){ 0 }, 1 << 16, 4);
 	assert_int_equal(4 * one_of_four.ample, alone.ample);
+}
+
+static uint32_t high_mark_after_droughts(struct lfb_marks *marks, enum lfb_victim_cost cost)
+{
+	for (int i = 0; i < 100; i++) {
+		marks->ran_dry = true;
+		lfb_marks_adapt(marks, marks->judged_at + 10000, cost);
+	}
+	return marks->high;
+}
+
+TEST(only_dirty_victims_earn_a_long_freelist)
+{
+	struct lfb_marks marks = { 0 };
+
+	lfb_marks_init(&marks, &(lfb_pool_options){ 0 }, 24000, 1);
+	assert_int_equal(high_mark_after_droughts(&marks, VICTIMS_CLEAN), 1000);
+	assert_int_equal(high_mark_after_droughts(&marks, VICTIMS_DIRTY), 6000);
+	assert_int_equal(high_mark_after_droughts(&marks, VICTIMS_CLEAN), 1000);
+}
+
+/* Without reclaimers, a pass misses 24% of the loop. */
+TEST(a_freelist_takes_no_room_from_a_loop)
+{
+	enum { FRAMES = 4096, LOOP = FRAMES * 5 / 4 };
+	uint64_t before = 0;
+
+	rig_open(.frames = FRAMES, .pages = LOOP, .reclaimers = true);
+	for (int pass = 0; pass < 4; pass++) {
+		before = stats().misses;
+		for (uint64_t first = 0; first < LOOP; first += 16) {
+			read_range(first, 16);
+			AWAIT(!stats().evictions || stats().freelist_depth >= stats().low_mark);
+		}
+	}
+	assert_in_range(stats().misses - before, LOOP / 5, LOOP * 255 / 1000);
 }
