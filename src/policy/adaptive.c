@@ -160,15 +160,14 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 	struct lfb_departure departure;
 
 	/* A ring's page starts in the clock, and loses any challenge. */
-	store_relaxed(&self->notes[frame_no].used_at,
-		      load_relaxed(&queues->now) - (through_ring ? UINT32_MAX / 2 : 0));
-	if (through_ring)
+	if (through_ring) {
+		store_relaxed(&self->notes[frame_no].used_at,
+			      load_relaxed(&queues->now) - UINT32_MAX / 2);
 		return;
-	__builtin_prefetch(&queues->tail, 1);
+	}
 	if (lfb_history_recall(&self->history, lfb_frame_tag(frame), &departure) &&
 	    judge_return(ranking, queues, departure))
 		set_rank(frame, seen, YOUNG | WON);
-	lfb_probation_push(ranking, queues, frame_no);
 	if (ends_tick(self, frame_no, seen)) {
 		tick(ranking);
 		/* While drops supply the frames, no eviction expires old tickets. */
@@ -176,6 +175,18 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 		       (int32_t)queues->hand->frame_count)
 			overflow_into_clock(ranking, queues);
 	}
+}
+
+static void line_up(struct lfb_ranking *ranking, const uint32_t *frames, uint32_t count)
+{
+	struct adaptive *self = ranking->state;
+	struct queues *queues = queues_of(ranking, frames[0]);
+
+	for (uint32_t i = 0; i < count; i++)
+		__builtin_prefetch(&self->notes[frames[i]], 1);
+	lfb_probation_push(ranking, queues, frames, count);
+	for (uint32_t i = 0; i < count; i++)
+		store_relaxed(&self->notes[frames[i]].used_at, load_relaxed(&queues->now));
 	if (unlikely(!load_relaxed(&self->evicting)))
 		overflow_into_clock(ranking, queues);
 }
@@ -184,7 +195,7 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 static void spared(struct lfb_ranking *ranking, uint32_t frame_no)
 {
 	if (state_rank(load_relaxed(&ranking->frames.headers[frame_no].state)) & PROBATION)
-		lfb_probation_push(ranking, queues_of(ranking, frame_no), frame_no);
+		lfb_probation_push(ranking, queues_of(ranking, frame_no), &frame_no, 1);
 }
 
 static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, bool replaced)
@@ -267,6 +278,7 @@ const struct lfb_policy lfb_adaptive_policy = {
 	.close = close_adaptive,
 	.foresee = foresee,
 	.admitted = admitted,
+	.line_up = line_up,
 	.spared = spared,
 	.left = left,
 };

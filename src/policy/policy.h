@@ -50,6 +50,11 @@ struct lfb_policy {
 	void (*foresee)(struct lfb_ranking *ranking, uint32_t frame_no);
 	/* A page became resident, and the caller keeps it so during the call. */
 	void (*admitted)(struct lfb_ranking *ranking, uint32_t frame_no, bool through_ring);
+	/*
+	 * The same pages but a ring's, a few of one partition at a time, for a policy that queues
+	 * them. The call may come some misses later, when they are gone, or never.
+	 */
+	void (*line_up)(struct lfb_ranking *ranking, const uint32_t *frames, uint32_t count);
 	/* For policies that need more than a rank. After a view, the page may be gone. */
 	void (*hit)(struct lfb_ranking *ranking, uint32_t frame_no);
 	/* prefer_clean passed over a nominee, which may have gone since. */

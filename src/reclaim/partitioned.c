@@ -60,6 +60,8 @@ static uint32_t take_victim(struct lfb_reclaim_worker *worker)
 		if (state_still_offered(state) &&
 		    lfb_residence_claim(worker->residence, frame_no, state, true)) {
 			LFB_COUNT_IN(worker->counts, partition, freelist_allocs, 1);
+			worker->residence->arrivals.more_coming =
+				search->popped.next < search->popped.count;
 			return frame_no;
 		}
 		LFB_COUNT_IN(worker->counts, partition, buffers_touched_freelist, 1);

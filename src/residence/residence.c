@@ -47,8 +47,33 @@ int lfb_residence_worker_open(struct lfb_residence_worker *worker, struct lfb_re
 	return worker->entry ? 0 : -ENOMEM;
 }
 
+static void line_up(struct lfb_residence_worker *worker)
+{
+	struct lfb_ranking *ranking = &worker->shared->ranking;
+
+	ranking->policy->line_up(ranking, worker->arrivals.frames, worker->arrivals.count);
+	worker->arrivals.count = 0;
+}
+
+static void arrive(struct lfb_residence_worker *worker, uint32_t frame_no)
+{
+	const struct lfb_frame *headers = worker->shared->frames.headers;
+	struct lfb_arrivals *arrivals = &worker->arrivals;
+	uint8_t partition = load_relaxed(&headers[frame_no].partition);
+
+	if (arrivals->count && partition != arrivals->partition)
+		line_up(worker);
+	arrivals->partition = partition;
+	arrivals->frames[arrivals->count++] = frame_no;
+	if (!arrivals->more_coming || arrivals->count == LFB_MOST_ARRIVALS)
+		line_up(worker);
+	arrivals->more_coming = false;
+}
+
 void lfb_residence_worker_close(struct lfb_residence_worker *worker)
 {
+	if (worker->arrivals.count)
+		line_up(worker);
 	if (worker->entry)
 		lfb_roster_leave(&worker->shared->roster, worker->entry);
 }
@@ -134,6 +159,8 @@ bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_n
 		lfb_frame_wake(frame, state);
 	if (self->ranking.policy->admitted)
 		self->ranking.policy->admitted(&self->ranking, frame_no, !rank);
+	if (rank && self->ranking.policy->line_up)
+		arrive(worker, frame_no);
 	LFB_COUNT(worker->counts, frame, misses);
 	LFB_PROBE(miss, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
 	return true;

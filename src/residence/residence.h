@@ -58,6 +58,15 @@ struct lfb_residence {
 	struct lfb_roster roster;
 };
 
+/* New pages that the policy has yet to line up. In a batch they write its queue's lines once. */
+#define LFB_MOST_ARRIVALS 12
+struct lfb_arrivals {
+	uint32_t frames[LFB_MOST_ARRIVALS];
+	uint32_t count;
+	uint8_t partition;
+	bool more_coming; /* The source has further victims in hand, so the next page may wait. */
+};
+
 struct lfb_residence_worker {
 	struct lfb_residence *shared;
 	struct lfb_counters *counts;
@@ -65,6 +74,7 @@ struct lfb_residence_worker {
 	int node; /* Where it last found itself. */
 	unsigned serial, home, allocations;
 	bool has_home;
+	struct lfb_arrivals arrivals;
 };
 
 int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *options,

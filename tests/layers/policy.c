@@ -11,12 +11,15 @@ static const struct lfb_policy *policy;
 static struct lfb_ranking ranking;
 static struct lfb_sweep sweep;
 static uint64_t pages;
+static bool never_lined_up;
 
 static void admit(uint32_t frame_no)
 {
 	fill(frame_no, pages++, state_with_rank(0, policy->first_rank));
 	if (policy->admitted)
 		policy->admitted(&ranking, frame_no, false);
+	if (policy->line_up && !never_lined_up)
+		policy->line_up(&ranking, &frame_no, 1);
 }
 
 static void use(uint32_t frame_no)
@@ -101,10 +104,31 @@ static void a_page_in_steady_use_stays_unless_uses_do_not_count(UNUSED_STATE)
 	assert_int_equal(evicted, strcmp(policy->name, "fifo") == 0);
 }
 
+/* As when its worker goes idle, or is frozen. */
+static void a_page_that_never_lines_up_stays_while_used_and_then_goes(UNUSED_STATE)
+{
+	never_lined_up = true;
+	uint32_t stray = replace_one();
+	unsigned others = 0;
+
+	never_lined_up = false;
+	for (unsigned round = 0; policy->line_up && round < 10 * SIZE; round++) {
+		for (uint32_t frame_no = SIZE; frame_no < 2 * SIZE; frame_no++)
+			if (frame_no == stray || frame_no % 4 == round % 4)
+				use(frame_no);
+		assert_int_not_equal(replace_one(), stray);
+	}
+	while (nominee() != stray)
+		assert_true(++others < 8 * SIZE);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup_teardown(the_one_idle_frame_is_found, open_full, close_full),
+		cmocka_unit_test_setup_teardown(
+			a_page_that_never_lines_up_stays_while_used_and_then_goes, open_full,
+			close_full),
 		cmocka_unit_test_setup_teardown(a_nominee_that_stays_comes_round_again, open_full,
 						close_full),
 		cmocka_unit_test_setup_teardown(a_page_in_steady_use_stays_unless_uses_do_not_count,

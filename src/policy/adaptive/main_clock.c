@@ -30,6 +30,11 @@ static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues
 		return ON_PROBATION;
 	if (!state_idle(state))
 		return STAYS;
+	/* It has yet to line up, if it ever does. From now on its hits count. */
+	if (rank == (YOUNG | UNUSED)) {
+		set_rank(frame, state, PROBATION | UNUSED);
+		return STAYS;
+	}
 	if (state_usage(state) == 0)
 		return IS_VICTIM;
 	if (rank & PROBATION)

@@ -86,15 +86,18 @@ static void age_the_youngest(struct lfb_ranking *ranking, struct queues *queues,
 		come_of_age(ranking, queues, ticket);
 }
 
-void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, uint32_t frame_no)
+void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, const uint32_t *frames,
+			uint32_t count)
 {
 	struct adaptive *self = ranking->state;
-	uint32_t ticket = add_relaxed(&queues->tail, 1);
+	uint32_t first = add_relaxed(&queues->tail, count);
 
 	LFB_PAUSE(POLICY_READ_RANK);
-	store_relaxed(&self->notes[frame_no].ticket, ticket);
-	store_relaxed(slot_of(queues, ticket), frame_no);
-	age_the_youngest(ranking, queues, ticket + 1);
+	for (uint32_t i = 0; i < count; i++) {
+		store_relaxed(&self->notes[frames[i]].ticket, first + i);
+		store_relaxed(slot_of(queues, first + i), frames[i]);
+	}
+	age_the_youngest(ranking, queues, first + count);
 }
 
 bool lfb_probation_pop(struct lfb_ranking *ranking, struct queues *queues, uint32_t least,

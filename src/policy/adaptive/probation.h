@@ -11,7 +11,8 @@
 int lfb_probation_open(struct queues *queues);
 void lfb_probation_close(struct queues *queues);
 
-void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, uint32_t frame_no);
+void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, const uint32_t *frames,
+			uint32_t count);
 
 /*
  * Expires the oldest ticket, if at least @least, 1 or more, are live. @frame_no is its
