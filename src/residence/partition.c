@@ -6,7 +6,7 @@
 #include "sys/topology.h"
 
 /* As many as one probation queue and one reclaimer serve, while all of them miss. */
-#define CPUS_PER_PARTITION 4U
+#define CPUS_PER_PARTITION 8U
 /* A smaller one's freelist would be too short to pay for a wake-up, or a large part of it. */
 #define LEAST_FRAMES 4096U
 /* A pool with less than this for each node stays whole: the policy needs room to choose. */

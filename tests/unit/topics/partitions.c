@@ -11,13 +11,13 @@ static unsigned wanted(size_t frames, unsigned nodes, unsigned cpus, unsigned hi
 	return lfb_partitions_wanted(&options, nodes, cpus);
 }
 
-TEST(a_large_pool_gets_a_partition_for_every_four_cpus)
+TEST(a_large_pool_gets_a_partition_for_every_eight_cpus)
 {
 	assert_int_equal(wanted(1 << 20, 0, 2, 0), 1);
-	assert_int_equal(wanted(1 << 20, 0, 16, 0), 4);
+	assert_int_equal(wanted(1 << 20, 0, 16, 0), 2);
 	assert_int_equal(wanted(1 << 20, 2, 2, 0), 2);
-	assert_int_equal(wanted(1 << 20, 2, 128, 0), 32);
-	assert_int_equal(wanted(1 << 20, 3, 128, 0), 30);
+	assert_int_equal(wanted(1 << 20, 2, 128, 0), 16);
+	assert_int_equal(wanted(1 << 20, 3, 128, 0), 15);
 	assert_int_equal(wanted(1 << 30, 8, 8192, 0), LFB_MAX_PARTITIONS);
 }
 
