@@ -23,7 +23,8 @@ lfbuf_layers = {
     'io/io.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/writeback.c',
   ),
   'reclaim': files(
-    'reclaim/allocate.c', 'reclaim/background.c', 'reclaim/balance.c', 'reclaim/partitioned.c',
+    'reclaim/allocate.c', 'reclaim/background.c', 'reclaim/balance.c',
+    'reclaim/deputies.c', 'reclaim/partitioned.c',
     'reclaim/reclaim.c', 'reclaim/reclaimer.c', 'reclaim/refill.c', 'reclaim/ring.c',
     'reclaim/sweep.c', 'reclaim/writers.c',
   ),

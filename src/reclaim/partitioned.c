@@ -109,8 +109,9 @@ static void describe(struct lfb_reclaim *reclaim, unsigned partition, lfb_stats 
 	stats->freelist_depth += lfb_queue_depth(&reclaimer->list.queue);
 	stats->low_mark += load_relaxed(&reclaimer->list.marks.low);
 	stats->high_mark += load_relaxed(&reclaimer->list.marks.high);
-	stats->reclaimer_cpu_ns +=
-		lfb_background_cpu_ns(reclaimer->thread) + lfb_writers_cpu_ns(&reclaimer->writers);
+	stats->reclaimer_cpu_ns += lfb_background_cpu_ns(reclaimer->thread) +
+				   lfb_writers_cpu_ns(&reclaimer->writers) +
+				   lfb_deputies_cpu_ns(&reclaimer->deputies);
 }
 
 const struct lfb_source lfb_partitioned_source = {

@@ -32,6 +32,7 @@ struct lfb_reclaim_worker {
 	/* The partition that its evictions fall in for now; see balance.c. */
 	unsigned chosen;
 	uint32_t evictions_left, choices;
+	bool is_deputy; /* It fills a freelist, but starts no thread. */
 	struct lfb_ring read_ring, write_ring;
 };
 

@@ -11,6 +11,11 @@
 #include "sys/probe.h"
 #include "sys/topology.h"
 
+/* With fewer for a partition, a deputy would only take a core from the workers that it serves. */
+#define LEAST_CPUS_FOR_DEPUTIES 4U
+/* Each holds a batch under I/O. This leaves half of the allowance to streams. */
+#define FRAMES_PER_DEPUTY 256U
+
 static enum lfb_victim_cost cost_of_victims(const struct lfb_reclaimer *self)
 {
 	if (lfb_writers_needed(&self->writers))
@@ -34,7 +39,6 @@ static void serve(struct lfb_reclaim_worker *worker, void *arg)
 			LFB_PROBE(reclaimer_wake, list->partition, lfb_queue_depth(&list->queue));
 			lfb_marks_adapt(&list->marks, load_relaxed(&list->queue.head),
 					cost_of_victims(self));
-			self->wrote = false;
 			lfb_reclaimer_refill(worker, self);
 		} else {
 			lfb_event_wait(&self->event, events);
@@ -60,6 +64,16 @@ void lfb_reclaimer_prompt(struct lfb_reclaimer *self)
 	lfb_event_signal(&self->event, 1);
 }
 
+/* Writing can be half of all the work. */
+static uint32_t most_deputies(const lfb_pool_options *options, const struct lfb_frames *frames)
+{
+	uint32_t cpus = lfb_cpu_count() / frames->partition_count;
+	uint32_t most =
+		min_u32(options->max_writers - 1, frames->partition_frames / FRAMES_PER_DEPUTY);
+
+	return cpus < LEAST_CPUS_FOR_DEPUTIES ? 0 : min_u32(cpus / 2, most);
+}
+
 int lfb_reclaimer_open(struct lfb_reclaimer *self, struct lfb_reclaim *reclaim, unsigned partition)
 {
 	const struct lfb_frames *frames = &reclaim->residence->frames;
@@ -73,6 +87,8 @@ int lfb_reclaimer_open(struct lfb_reclaimer *self, struct lfb_reclaim *reclaim, 
 	if (error || options->no_background_threads)
 		return error;
 	snprintf(name, sizeof(name), "lfb-reclaim-%u", (uint8_t)partition);
+	lfb_deputies_init(&self->deputies, partition, most_deputies(options, frames),
+			  lfb_reclaimer_assist, self);
 	error = lfb_writers_open(&self->writers, &self->list, options->max_writers, size);
 	if (!error)
 		error = lfb_background_start(reclaim, name, serve, self, &self->thread);
@@ -87,6 +103,7 @@ void lfb_reclaimer_close(struct lfb_reclaimer *self)
 	atomic_store(&self->stopping, true);
 	lfb_event_signal(&self->event, 1);
 	lfb_background_join(self->thread);
+	lfb_deputies_close(&self->deputies);
 	lfb_writers_close(&self->writers);
 	lfb_queue_close(&self->list.queue);
 }

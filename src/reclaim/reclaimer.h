@@ -2,11 +2,13 @@
 #ifndef LFB_RECLAIM_RECLAIMER_H
 #define LFB_RECLAIM_RECLAIMER_H
 
+#include "reclaim/deputies.h"
 #include "reclaim/writers.h"
 
 struct lfb_reclaimer {
 	struct lfb_freelist list;
 	struct lfb_writers writers;
+	struct lfb_deputies deputies;
 	/* Workers set it to ask for a refill; it spares all but the first the wake-up. */
 	alignas(CACHE_LINE) _Atomic bool demand;
 	_Atomic bool stopping;
@@ -27,5 +29,7 @@ void lfb_reclaimer_close(struct lfb_reclaimer *self);
 void lfb_reclaimer_prompt(struct lfb_reclaimer *self);
 /* Fills the list to its high mark. For the reclaimer's own thread. */
 void lfb_reclaimer_refill(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self);
+/* A deputy's job: it fills the list alongside, as far as the high mark. */
+lfb_background_job lfb_reclaimer_assist;
 
 #endif

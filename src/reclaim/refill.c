@@ -132,29 +132,58 @@ static bool deliver(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *sel
 	return true;
 }
 
-void lfb_reclaimer_refill(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self)
+/* After a delivery the list is still short, and not for want of writers. */
+static bool loses_ground(const struct lfb_reclaimer *self)
+{
+	return !lfb_writers_needed(&self->writers) &&
+	       lfb_queue_depth(&self->list.queue) < load_relaxed(&self->list.marks.low);
+}
+
+/* Adds up to @room victims, but none past the high mark. Returns whether any were dirty. */
+static bool fill(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self, uint32_t room)
 {
 	struct lfb_sweep *sweep = &worker->searches[self->list.partition].sweep;
 	uint64_t budget = lfb_sweep_budget(sweep);
 	uint32_t high = load_relaxed(&self->list.marks.high);
-	uint32_t depth = lfb_reclaimer_supply(self);
-	bool more = true;
+	bool wrote = false;
+
+	/* Workers refill probation as they drain the list, so count it as it will be. */
+	sweep->queued = high;
+	for (bool more = true; room && more;) {
+		struct victims victims = { 0 };
+		uint32_t supply = min_u32(lfb_reclaimer_supply(self), high);
+		uint32_t wanted = min_u32(min_u32(room, high - supply), REFILL_BATCH);
+
+		while (more && victims.clean_count + victims.dirty_count < wanted)
+			more = gather(worker, self, sweep, &budget, &victims);
+		more &= deliver(worker, self, &victims) && wanted;
+		room -= wanted;
+		wrote |= victims.dirty_count > 0;
+		if (more && victims.dirty_count && !worker->is_deputy && loses_ground(self))
+			lfb_deputies_call(worker->shared, &self->deputies);
+	}
+	return wrote;
+}
+
+static uint32_t room_in(const struct lfb_reclaimer *self)
+{
+	uint32_t high = load_relaxed(&self->list.marks.high);
+
+	return high - min_u32(lfb_reclaimer_supply(self), high);
+}
+
+void lfb_reclaimer_refill(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self)
+{
 	/* Both may be empty, if workers have overtaken the backlog and left it stale. */
 	bool writers_behind =
 		lfb_queue_depth(&self->writers.backlog) >= lfb_queue_depth(&self->list.queue);
 
-	for (uint32_t room = depth < high ? high - depth : 0; room && more;) {
-		struct victims victims = { 0 };
-		uint32_t wanted = min_u32(room, REFILL_BATCH);
-
-		/* Workers refill probation as they drain the list, so count it as it will be. */
-		sweep->queued = high;
-		while (more && victims.clean_count + victims.dirty_count < wanted)
-			more = gather(worker, self, sweep, &budget, &victims);
-		self->wrote |= victims.dirty_count > 0;
-		more &= deliver(worker, self, &victims);
-		room -= wanted;
-	}
+	self->wrote = fill(worker, self, room_in(self));
 	if (writers_behind && lfb_writers_needed(&self->writers))
 		lfb_writers_hire(worker->shared, &self->writers);
+}
+
+void lfb_reclaimer_assist(struct lfb_reclaim_worker *worker, void *arg)
+{
+	fill(worker, arg, room_in(arg));
 }

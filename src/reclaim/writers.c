@@ -36,7 +36,7 @@ bool lfb_writers_do_without(struct lfb_reclaim_worker *worker, struct lfb_writer
 {
 	struct lfb_write_pace pace = write_and_push(worker, writers, batch);
 
-	if (batch->count >= LEAST_SAMPLE && pace.sleeps * 2 > batch->count) {
+	if (!worker->is_deputy && batch->count >= LEAST_SAMPLE && pace.sleeps * 2 > batch->count) {
 		if (!load_relaxed(&writers->count))
 			lfb_writers_hire(worker->shared, writers);
 		store_relaxed(&writers->for_direct, pace.direct);
