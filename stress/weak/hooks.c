@@ -16,11 +16,11 @@ static unsigned weakened(int order)
 	return order_parts(order) & ~(taken_out ? taken_out | TOTAL : 0);
 }
 
-static unsigned begin(int order)
+static unsigned begin(int order, bool writes)
 {
 	if (running->site)
 		running->site->reached_by |= sites_visitor;
-	thread_step();
+	thread_step(writes && order != __ATOMIC_RELAXED);
 	return weakened(order);
 }
 
@@ -39,7 +39,7 @@ static uint64_t load(struct word word, int order)
 {
 	if (!concurrent)
 		return word_get(word);
-	uint64_t value = memory_load(word, begin(order));
+	uint64_t value = memory_load(word, begin(order, false));
 	return end(value, value != word_get(word));
 }
 
@@ -49,13 +49,13 @@ static void store(struct word word, uint64_t value, int order)
 		word_set(word, value);
 		return;
 	}
-	memory_store(word, value, begin(order));
+	memory_store(word, value, begin(order, true));
 	end(value, false);
 }
 
 static uint64_t cas(struct word word, uint64_t expected, uint64_t value, int order, int if_unequal)
 {
-	unsigned parts = concurrent ? begin(order) : 0;
+	unsigned parts = concurrent ? begin(order, true) : 0;
 	uint64_t latest = word_get(word);
 
 	if (!concurrent) {
@@ -104,7 +104,7 @@ static void plain(void *start, size_t bytes, void (*access)(struct word))
 	HOOK(uint##bits##_t, atomic##bits##_##name, uint##bits##_t *word, uint##bits##_t value,    \
 	     int order)                                                                            \
 	{                                                                                          \
-		unsigned parts = concurrent ? begin(order) : 0;                                    \
+		unsigned parts = concurrent ? begin(order, true) : 0;                              \
 		uint##bits##_t old = *word;                                                        \
 		update(WORD, (uint##bits##_t)(result), parts);                                     \
 		return old;                                                                        \
@@ -165,7 +165,7 @@ HOOK(void, write_range, void *start, size_t bytes)
 HOOK(void, atomic_thread_fence, int order)
 {
 	if (concurrent) {
-		memory_fence(begin(order));
+		memory_fence(begin(order, false));
 		end(0, false);
 	}
 }

@@ -84,6 +84,7 @@ static const struct litmus {
 	  { { W(X, 1, PLAIN), W(Y, 1, REL) }, { R(Y, 1, RLX), R(X, 0, PLAIN) } } },
 	{ "plain, read then write", RACES,
 	  { { R(X, 0, PLAIN), W(Y, 1, RLX) }, { R(Y, 1, ACQ), W(X, 1, PLAIN) } } },
+	{ "plain, read against an atomic", RACES, { { W(X, 1, REL) }, { R(X, 0, PLAIN) } } },
 	{ "plain, two writes", RACES, { { W(X, 1, PLAIN) }, { W(X, 2, PLAIN) } } },
 	{ "plain, seen late by a view", ALLOWED,
 	  { { W(X, 1, PLAIN), W(Y, 1, PLAIN) }, { R(Y, 1, RLX), R(X, 0, RLX) } } },

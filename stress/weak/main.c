@@ -32,7 +32,7 @@ static const struct option_spec specs[] = {
 	{ "seed", "N", "The first schedule; by default from $LFB_TEST_SEED", OPTION_COUNT,
 	  OPTION_IN(seed), .max = UINT64_MAX },
 	{ "schedules", "N", "For the most searched scenarios", OPTION_COUNT, OPTION_IN(schedules),
-	  .preset = "16000", .min = 1, .max = UINT32_MAX },
+	  .preset = "32000", .min = 1, .max = UINT32_MAX },
 	{ "scenario", "NAME", "Only run this one", OPTION_CHOICE, OPTION_IN(only_scenario),
 	  .names = scenario_name },
 	{ "weaken", "SITES", "Only run the scenarios, with these sites weakened", OPTION_TEXT,

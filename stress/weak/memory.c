@@ -55,7 +55,7 @@ static struct mind {
 		const void *address;
 		int32_t at;
 		unsigned order;
-	} loads[8]; /* Its last few. */
+	} loads[8]; /* Its last few of the size of a futex. */
 	unsigned load_count;
 } minds[MAX_THREADS];
 
@@ -65,6 +65,7 @@ static size_t word_count, store_count;
 static struct clock fenced; /* What happens before any seq_cst fence so far. */
 static int32_t now;
 static uint64_t run;
+static bool may_be_stale, has_been_stale;
 
 /* ---- Words and clocks ---- */
 
@@ -130,6 +131,8 @@ void memory_reset(void)
 	now = 0;
 	fenced = (struct clock){ 0 };
 	minds[0] = (struct mind){ 0 };
+	may_be_stale = !rng_one_in(&chance, 8);
+	has_been_stale = false;
 }
 
 void memory_fork(unsigned thread)
@@ -199,7 +202,7 @@ static struct store *choose(const struct mind *self, struct word word, unsigned 
 	}
 	for (; oldest->previous && !any_by(&oldest->touched, &known); stale++)
 		oldest = oldest->previous;
-	if (!stale)
+	if (!stale || !may_be_stale)
 		return latest;
 	/* A fault often needs one word to stay stale, even for a whole spin, and another not. */
 	if (!rng_one_in(&chance, running->spinning ? 256 : 6))
@@ -235,7 +238,9 @@ uint64_t memory_load(struct word word, unsigned order)
 	struct store *latest = latest_of(word), *store = choose(self, word, order);
 
 	read_from(self, store, order);
-	self->loads[self->load_count++ % 8] = (struct load){ word.address, now, order };
+	has_been_stale |= store != latest;
+	if (word.size == sizeof(uint32_t))
+		self->loads[self->load_count++ % 8] = (struct load){ word.address, now, order };
 	return store == latest ? word_get(word) : store->value;
 }
 
@@ -267,6 +272,7 @@ uint64_t memory_cas(struct word word, uint64_t expected, uint64_t value, unsigne
 		store = latest;
 		store->value = word_get(word);
 	}
+	has_been_stale |= store != latest;
 	if (store->value == expected)
 		memory_update(word, value, order);
 	else
@@ -291,6 +297,11 @@ void memory_fence(unsigned order)
 		self->at_fence = self->now;
 }
 
+bool memory_has_been_stale(void)
+{
+	return has_been_stale;
+}
+
 /*
  * Load buffering: a store of this thread overtook the load, and another thread answered it. That
  * is allowed if nothing orders the load before the answer, or the answer before the load.
@@ -304,7 +315,7 @@ bool memory_load_may_be_late(struct word word)
 	for (unsigned i = 0; i < 8; i++)
 		if (self->loads[i].address == word.address && self->loads[i].at > load.at)
 			load = self->loads[i];
-	if (!load.address || self->stored_at < load.at)
+	if (!may_be_stale || !load.address || self->stored_at < load.at)
 		return false;
 
 	bool acquires = (load.order & ACQUIRE) || self->acquire_fence_at > load.at;
@@ -318,8 +329,11 @@ bool memory_load_may_be_late(struct word word)
 void memory_read(struct word word)
 {
 	struct history *history = history_of(word);
+	const struct clock *before = &tick()->now.before;
+	const struct store *latest = history->latest; /* It may be atomic. */
 
-	if (!all_by(&history->written, &tick()->now.before))
+	if (!all_by(&history->written, before) ||
+	    (latest && latest->previous && !all_by(&latest->writer, before)))
 		run_fails("data race: a read is not ordered after a write");
 	history->read.at[running->number] = now;
 }

@@ -32,6 +32,8 @@ void memory_fence(unsigned order);
 void memory_read(struct word word);
 void memory_write(struct word word);
 
+/* In this run. One run in eight has no stale load. */
+bool memory_has_been_stale(void);
 /* Whether the thread's last load of @word could have waited, and read what is there now. */
 bool memory_load_may_be_late(struct word word);
 

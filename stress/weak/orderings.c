@@ -3,22 +3,33 @@
 
 #include "weak/sites.h"
 
-const char covered_sites[] = "src/access/hit.c, src/access/pin.[ch], src/access/view.c, "
+const char covered_sites[] = "include/lfbuf*, src/access/hit.c, src/access/pin.[ch], "
+			     "src/access/relatch.c, src/access/view.c, "
 			     "src/frame/[!d]*, src/sys/event.h";
 
 const struct excuse excuses[] = {
-	{ "pin_hinted load state, join load state, pin_if_unchanged load state",
-	  "a pin checks again after its CAS" },
+	{ "pin_hinted load state, join load state, pin_if_unchanged load state, "
+	  "pin_unchanged_in_slot load state",
+	  "a pin checks again once it is held" },
 	{ "unchanged load version", "the check that counts comes after a pin's CAS" },
-	{ "view_through_table load state", "its pin and the version have shown it every change" },
-	{ "lfb_view_valid load version", "no access follows it" },
+	{ "view_by_pinning load state", "its pin and the version have shown it every change" },
+	{ "lfb_private_inline_valid load version", "no access follows it" },
 	{ "lfb_frame_has load *, lfb_frame_tag load *",
 	  "a CAS, a fence or a seq_cst load comes before the tag is relied on" },
-	{ "take_exclusive cas state 2, lfb_frame_cancel cas state", "it only raises a flag" },
+	{ "take cas state 2, lfb_frame_cancel cas state", "it only raises a flag" },
 	{ "lfb_latch_wake load state, lfb_frame_wake * state",
 	  "the event orders the handshake too, so only both together fail" },
 	{ "lfb_frame_wait_unless load unless", "reading the event has ordered it" },
 	{ "lfb_pin_wanted store yielding_on", "only loads from real files yield" },
+	{ "lfb_latch_acquire and state", "only an overflow gets here" },
+	{ "lfb_private_has load file_id", "the scenarios have one file" },
+	{ "count_pin add state", "the slot's release publishes it" },
+	{ "lfb_bias_offer add state", "it continues the opening CAS's release sequence" },
+	{ "lfb_bias_worker_* taken", "the roster's mutex orders a row's handover too" },
+	{ "lfb_bias_wait or state", "the sleep's limit covers a missed wake-up" },
+	{ "lfb_bias_worker_open load rows_used, lfb_bias_drain subtract *, lfb_private_take_slot "
+	  "load version",
+	  "C11 needs it, against a reordering that the model cannot show" },
 	{ 0 },
 };
 
@@ -28,7 +39,22 @@ const struct weakening further_weakenings[] = {
 	{ "lfb_event_read load *, lfb_frame_wake * state", ACQUIRE, "view", "deadlock" },
 	{ "lfb_event_signal add *, lfb_frame_wait_unless cas *", RELEASE, "read-write",
 	  "deadlock" },
-	/* A loader and a truncation each write, and then look for the other. */
+	/* B2: a slot pin and a scanner each write, and then look for the other. */
+	{ "lfb_private_take_slot store *", TOTAL, NULL, "" },
+	{ "lfb_private_take_slot load state", TOTAL, NULL, "" },
+	{ "close_bias cas *", TOTAL, NULL, "" },
+	{ "scan load slots", TOTAL, NULL, "" },
+	/* B3: so do an opener and a scanner. */
+	{ "lfb_bias_offer cas *", TOTAL, "rebias", "" },
+	{ "lfb_bias_offer load *", TOTAL, "rebias", "" },
+	{ "lfb_bias_drain add *", TOTAL, "rebias", "" },
+	{ "close_bias load *", TOTAL, "rebias", "" },
+	/* So do one that joins a line and one that leaves it. */
+	{ "lfb_turn_wait add *", TOTAL, NULL, "deadlock" },
+	{ "lfb_turn_wait load *", TOTAL, NULL, "deadlock" },
+	{ "lfb_turn_pass add *", TOTAL, NULL, "deadlock" },
+	{ "lfb_turn_pass load *", TOTAL, NULL, "deadlock" },
+	/* So do a loader and a truncation. */
 	{ "lfb_event_read load *", TOTAL, "truncate-load", "" },
 	{ "lfb_event_signal add *", TOTAL, "truncate-load", "" },
 	{ 0 },

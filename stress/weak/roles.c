@@ -74,6 +74,41 @@ void writer(lfb_worker *worker)
 		use(worker, &page, LFB_EXCLUSIVE);
 }
 
+static bool try_exclusive(lfb_worker *worker, lfb_page *page)
+{
+	return succeeds(
+		worker,
+		lfb_pin_with(worker, stage.file, HOT_PAGE, LFB_EXCLUSIVE, LFB_PIN_TRY, page),
+		-EAGAIN);
+}
+
+void prober(lfb_worker *worker)
+{
+	lfb_page page;
+
+	if (try_exclusive(worker, &page))
+		use(worker, &page, LFB_EXCLUSIVE);
+}
+
+void rebiaser(lfb_worker *worker)
+{
+	lfb_page page, again;
+
+	reader(worker);
+	thread_dawdle();
+	if (!pin(worker, HOT_PAGE, LFB_SHARED, &page))
+		return;
+	EXPECT(!try_exclusive(worker, &again), "a page is latched exclusively under a reader");
+	use(worker, &page, LFB_SHARED);
+}
+
+void newcomer(lfb_worker *worker)
+{
+	EXPECT(!lfb_worker_open(stage.pool, &worker), "no worker opens");
+	reader(worker);
+	succeeds(worker, lfb_worker_close(worker), 0);
+}
+
 void upgrader(lfb_worker *worker)
 {
 	lfb_page page;
@@ -182,15 +217,19 @@ void view_pinner(lfb_worker *worker)
 
 /* ---- The pool's own claims on a page ---- */
 
-void evictor(lfb_worker *worker)
+void read_stranger(lfb_worker *worker, uint64_t page_no)
 {
-	uint64_t page_no = FRAMES + rng_below(&chance, HOT_PAGE - FRAMES);
 	lfb_page page;
 
 	if (!pin(worker, page_no, LFB_SHARED, &page))
 		return;
 	page_check(&page, page_no);
 	unpin(worker, &page);
+}
+
+void evictor(lfb_worker *worker)
+{
+	read_stranger(worker, FRAMES + rng_below(&chance, HOT_PAGE - FRAMES));
 }
 
 void prefetcher(lfb_worker *worker)
@@ -220,7 +259,7 @@ void deserter(lfb_worker *worker)
 	change(worker, &page);
 	EXPECT(lfb_worker_close(worker) == -EBUSY, "a worker closed with a pin");
 	while (!checkpoint_ended)
-		thread_block(&checkpoint_ended);
+		thread_block(&checkpoint_ended, false);
 	unpin(worker, &page);
 }
 

@@ -7,8 +7,15 @@
 typedef void role(lfb_worker *worker);
 
 void roles_reset(void);
+void read_stranger(lfb_worker *worker, uint64_t page_no);
 
 role reader, writer;
+/* Asks for the exclusive latch, but will not wait. */
+role prober;
+/* Reads twice, which may bias the page again, and probes under its own second pin. */
+role rebiaser;
+/* Reads through a worker that it has just opened. */
+role newcomer;
 /* These change their latch, or keep only a pin. */
 role upgrader, downgrader, late_latcher, holder, cleaner;
 role viewer, view_pinner;

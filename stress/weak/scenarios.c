@@ -6,12 +6,14 @@
 #include "kit/memory.h"
 #include "weak/roles.h"
 
-enum { MAX_ROLES = 3, PINS_TO_SATURATE = 8 };
+enum { MAX_ROLES = 3, PINS_TO_BIAS = 8 };
 
 enum setting {
 	ROOMY,	   /* The page is resident. */
+	DRAINING,  /* It is, and a writer has found a slot in its way. */
 	ABSENT,	   /* It is not. */
 	CRAMPED,   /* It is, and all but one or two frames are pinned. */
+	DISPLACED, /* Likewise, but its hint leads to the hot stranger that took its frame. */
 	RECLAIMED, /* The pool is full, and has a reclaimer. */
 };
 
@@ -21,26 +23,31 @@ static const struct scenario {
 	enum setting setting;
 	role *roles[MAX_ROLES];
 } scenarios[] = {
-	{ "read-write", 1, ROOMY, { reader, writer } },
-	{ "turns", 4, ROOMY, { reader, writer, writer } },
-	{ "upgrade", 4, ROOMY, { upgrader, upgrader, reader } },
-	{ "relatch", 4, ROOMY, { downgrader, late_latcher, reader } },
-	{ "cleanup", 4, ROOMY, { cleaner, holder, reader } },
-	{ "load", 4, ABSENT, { reader, writer, viewer } },
-	{ "prefetch", 16, ABSENT, { prefetcher, writer } },
-	{ "evict", 8, CRAMPED, { reader, writer, evictor } },
-	{ "checkpoint", 16, ROOMY, { checkpointer, writer } },
-	{ "truncate", 4, ROOMY, { truncator, reader } },
-	{ "truncate-load", 4, ABSENT, { truncator, reader } },
-	{ "view", 2, ROOMY, { viewer, writer } },
-	{ "view-load", 1, ABSENT, { viewer, writer } },
-	{ "view-relatch", 4, ROOMY, { viewer, late_latcher } },
-	{ "view-evict", 1, CRAMPED, { viewer, evictor } },
-	{ "view-reload", 4, CRAMPED, { viewer, writer, evictor } },
-	{ "view-pin", 2, ROOMY, { view_pinner, writer } },
-	{ "view-pin-evict", 4, CRAMPED, { view_pinner, evictor } },
-	{ "desert", 32, ROOMY, { deserter, deserted_checkpointer } },
-	{ "reclaim", 32, RECLAIMED, { evictor, writer } },
+	{ "read-write", 4, ROOMY, { reader, writer } },
+	{ "turns", 8, ROOMY, { reader, writer, writer } },
+	{ "turns-read", 16, ROOMY, { reader, reader, writer } },
+	{ "rebias", 1, DRAINING, { rebiaser, prober } },
+	{ "newcomer", 32, ROOMY, { newcomer, newcomer, writer } },
+	{ "upgrade", 8, ROOMY, { upgrader, upgrader, reader } },
+	{ "relatch", 8, ROOMY, { downgrader, late_latcher, reader } },
+	{ "cleanup", 8, ROOMY, { cleaner, holder, reader } },
+	{ "load", 8, ABSENT, { reader, writer, viewer } },
+	{ "prefetch", 32, ABSENT, { prefetcher, writer } },
+	{ "evict", 16, CRAMPED, { reader, writer, evictor } },
+	{ "stranger", 2, DISPLACED, { reader, writer } },
+	{ "stranger-evict", 16, DISPLACED, { reader, writer, evictor } },
+	{ "checkpoint", 32, ROOMY, { checkpointer, writer } },
+	{ "truncate", 8, ROOMY, { truncator, reader } },
+	{ "truncate-load", 8, ABSENT, { truncator, reader } },
+	{ "view", 4, ROOMY, { viewer, writer } },
+	{ "view-load", 4, ABSENT, { viewer, writer } },
+	{ "view-relatch", 8, ROOMY, { viewer, late_latcher } },
+	{ "view-evict", 8, CRAMPED, { viewer, evictor } },
+	{ "view-reload", 8, CRAMPED, { viewer, writer, evictor } },
+	{ "view-pin", 4, ROOMY, { view_pinner, writer } },
+	{ "view-pin-evict", 8, CRAMPED, { view_pinner, evictor } },
+	{ "desert", 64, ROOMY, { deserter, deserted_checkpointer } },
+	{ "reclaim", 64, RECLAIMED, { evictor, writer } },
 };
 
 static_assert(COUNT_OF(scenarios) <= 32, "a site has a bit for each");
@@ -55,18 +62,25 @@ static void play(void *arg)
 {
 	const struct player *player = arg;
 
-	for (uint64_t times = 1 + rng_below(&chance, 2); times; times--)
+	for (uint64_t times = 1 + rng_below(&chance, 2); times; times--) {
 		player->role(player->worker);
+		thread_dawdle();
+	}
 }
 
-static void warm_up(void)
+/* It leaves the page clean or dirty; and cool, or hot and then biased, draining or plain. */
+static void warm_up(bool draining)
 {
-	uint64_t pins = rng_one_in(&chance, 3) ? 1 : PINS_TO_SATURATE;
+	uint64_t pins = !draining && rng_one_in(&chance, 4) ? 1 : PINS_TO_BIAS;
 
 	if (rng_one_in(&chance, 2))
 		writer(stage.host);
 	while (pins--)
 		reader(stage.host);
+	if (draining || rng_one_in(&chance, 4))
+		rebiaser(stage.host);
+	else if (rng_one_in(&chance, 3))
+		writer(stage.host);
 }
 
 static void run(void *arg)
@@ -82,14 +96,18 @@ static void run(void *arg)
 		players[count].role = scenario->roles[count];
 		EXPECT(!lfb_worker_open(stage.pool, &players[count].worker), "no worker opens");
 	}
-	if (scenario->setting != ABSENT)
-		warm_up();
+	if (scenario->setting == DISPLACED)
+		reader(stage.host);
+	else if (scenario->setting != ABSENT)
+		warm_up(scenario->setting == DRAINING);
 	if (scenario->setting >= CRAMPED)
 		for (size_t most = FRAMES - 1 - rng_one_in(&chance, 4); held < most; held++)
 			succeeds(
 				stage.host,
 				lfb_pin(stage.host, stage.file, held, LFB_UNLATCHED, &others[held]),
 				0);
+	for (int pins = 0; scenario->setting == DISPLACED && pins < PINS_TO_BIAS; pins++)
+		read_stranger(stage.host, FRAMES);
 	while (scenario->setting == RECLAIMED && held)
 		lfb_unpin(stage.host, &others[--held]);
 

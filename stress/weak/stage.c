@@ -33,7 +33,7 @@ static void check(const struct contents *page, uint64_t page_no)
 void page_check(const lfb_page *page, uint64_t page_no)
 {
 	check(page->data, page_no);
-	thread_step();
+	thread_dawdle();
 	check(page->data, page_no);
 }
 
@@ -43,7 +43,7 @@ void page_change(lfb_worker *worker, lfb_page *page, uint64_t page_no)
 
 	check(contents, page_no);
 	contents->head = page_stamp(page_no, ++stage.changes[page_no]);
-	thread_step();
+	thread_dawdle();
 	contents->tail = contents->head;
 	succeeds(worker, lfb_mark_dirty(worker, page, 0), 0);
 }
@@ -54,7 +54,7 @@ void page_change(lfb_worker *worker, lfb_page *page, uint64_t page_no)
 static void copy(volatile struct contents *to, const struct contents *from)
 {
 	to->head = from->head;
-	thread_step();
+	thread_dawdle();
 	to->tail = from->tail;
 	to->tuple = from->tuple;
 }

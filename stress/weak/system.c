@@ -93,16 +93,18 @@ WRAP(unsigned, lfb_current_node, void)
  */
 WRAP(void, lfb_futex_wait, uint32_t *count, uint32_t expected, uint64_t limit_ns)
 {
-	thread_step();
+	thread_step(true);
+	if (limit_ns && rng_one_in(&chance, 8))
+		return;
 	if (*count == expected ||
 	    (memory_load_may_be_late((struct word){ count, sizeof(*count) }) &&
 	     rng_one_in(&chance, 2)))
-		thread_block(count);
+		thread_block(count, limit_ns);
 }
 
 WRAP(void, lfb_futex_wake, const void *word, uint32_t count)
 {
-	thread_step();
+	thread_step(true);
 	thread_wake(word, count);
 }
 
@@ -110,9 +112,9 @@ WRAP(int, pthread_mutex_lock, pthread_mutex_t *mutex)
 {
 	struct word lock = { &mutex->__data.__lock, sizeof(int) };
 
-	thread_step();
+	thread_step(true);
 	while (word_get(lock))
-		thread_block(mutex);
+		thread_block(mutex, false);
 	memory_update(lock, 1, ACQUIRE);
 	return 0;
 }

@@ -1,4 +1,10 @@
-/* threads.c - A random scheduler. Each run has its own odds of a switch, from brisk to rare. */
+/*
+ * threads.c - A random scheduler.
+ *
+ * Each turn has its own odds of ending, and half are calm. So a thread may be stopped after a few
+ * steps while another takes hundreds. In half of the runs a turn ends only before a write that is
+ * not relaxed. Those are few, so faults that need several exact switches show there.
+ */
 #undef _FORTIFY_SOURCE /* Its longjmp() refuses to go from one stack to another. */
 #include "weak/threads.h"
 
@@ -14,10 +20,12 @@ enum { STACK_BYTES = 256 << 10, MAX_STEPS = 100000 };
 
 /* A spinner must often keep its turn for all its spins, or no thread would ever sleep. */
 #define SPINNER_SWITCH_ODDS 256
+#define CALM_SWITCH_ODDS 1024
 
 static struct thread threads[MAX_THREADS], outside;
 static jmp_buf beginnings[MAX_THREADS];
 static unsigned started, alive, steps, switch_odds;
+static bool only_at_writes;
 static char failure[512];
 
 struct thread *running = &outside;
@@ -29,6 +37,8 @@ static void switch_to(struct thread *next)
 	struct thread *self = running;
 
 	running = next;
+	switch_odds = rng_one_in(&chance, 2) ? CALM_SWITCH_ODDS
+					     : 2U << rng_below(&chance, only_at_writes ? 2 : 5);
 	if (next != self && !_setjmp(self->context))
 		_longjmp(next->context, 1);
 }
@@ -50,6 +60,20 @@ void run_fails(const char *format, ...)
 	end_run();
 }
 
+static struct thread *time_out(void)
+{
+	struct thread *thread = threads;
+
+	while (thread < threads + started && !(thread->awaited && thread->has_limit))
+		thread++;
+	if (thread == threads + started)
+		run_fails("deadlock: every thread sleeps");
+	if (!memory_has_been_stale())
+		run_fails("lost wake-up: a sleep ran to its limit, though no load was stale");
+	thread->awaited = NULL;
+	return thread;
+}
+
 void thread_yield(void)
 {
 	struct thread *ready[MAX_THREADS];
@@ -62,21 +86,30 @@ void thread_yield(void)
 	if (count)
 		switch_to(ready[rng_below(&chance, count)]);
 	else if (running->ended || running->awaited)
-		run_fails("deadlock: every thread sleeps");
+		switch_to(time_out());
 }
 
-void thread_step(void)
+void thread_step(bool is_ordered_write)
 {
 	if (!concurrent)
 		return;
 	if (++steps > MAX_STEPS)
 		run_fails("livelock: no end after %d steps", MAX_STEPS);
-	if (!(rng_next(&chance) & ((running->spinning ? SPINNER_SWITCH_ODDS : switch_odds) - 1)))
+	if (only_at_writes && !is_ordered_write && !running->spinning)
+		return;
+	if (rng_one_in(&chance, running->spinning ? SPINNER_SWITCH_ODDS : switch_odds))
 		thread_yield();
 }
 
-void thread_block(const void *awaited)
+void thread_dawdle(void)
 {
+	if (concurrent && rng_one_in(&chance, 3))
+		thread_yield();
+}
+
+void thread_block(const void *awaited, bool has_limit)
+{
+	running->has_limit = has_limit;
 	running->awaited = awaited;
 	thread_yield();
 }
@@ -137,7 +170,7 @@ struct thread *thread_start(void (*run)(void *arg), void *arg)
 void thread_join(struct thread *thread)
 {
 	while (!thread->ended)
-		thread_block(thread);
+		thread_block(thread, false);
 	memory_join(thread->number);
 	concurrent &= --alive > 1;
 }
@@ -149,7 +182,7 @@ const char *threads_run(uint64_t seed, void (*first)(void *arg), void *arg)
 	while (stacks < MAX_THREADS)
 		make_stack(stacks++);
 	chance = (struct rng){ seed };
-	switch_odds = 2U << rng_below(&chance, 6);
+	only_at_writes = rng_one_in(&chance, 2);
 	started = alive = steps = 0;
 	failure[0] = '\0';
 	memory_reset();

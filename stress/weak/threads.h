@@ -15,6 +15,7 @@ struct thread {
 	bool spinning;	   /* It has paused since its last one. */
 	bool ended;
 	const void *awaited;
+	bool has_limit; /* On its sleep. */
 	void (*run)(void *arg);
 	void *arg;
 	jmp_buf context;
@@ -36,10 +37,13 @@ struct thread *thread_start(void (*run)(void *arg), void *arg);
 void thread_join(struct thread *thread);
 
 /* Comes before each atomic operation: the thread may lose its turn. */
-void thread_step(void);
+void thread_step(bool is_ordered_write);
+/* It often does, as a caller would between two calls. */
+void thread_dawdle(void);
 /* It does lose its turn, if another can run. */
 void thread_yield(void);
-void thread_block(const void *awaited);
+/* A sleep with a limit ends when all others sleep too. Only a stale load may lead to that. */
+void thread_block(const void *awaited, bool has_limit);
 void thread_wake(const void *awaited, unsigned count);
 
 #endif
