@@ -140,6 +140,8 @@ LFB_INLINE bool lfb_private_take_slot(const struct lfb_private_worker *self,
 				      uint64_t page_no, uintptr_t **out)
 {
 	uintptr_t *slot = self->slots, value = lfb_private_slot_value(frame, file_id, page_no);
+	/* Acquire pairs with lfb_frame_bump_version(). */
+	uint64_t version = __atomic_load_n(&frame->version, __ATOMIC_ACQUIRE);
 
 	while (!LFB_LIKELY(*slot == 0))
 		if (++slot == self->slots + LFB_PRIVATE_SLOTS)
@@ -158,7 +160,9 @@ LFB_INLINE bool lfb_private_take_slot(const struct lfb_private_worker *self,
 	*out = slot;
 	if (lfb_private_admits_slots(
 		    (uint32_t)(__atomic_load_n(&frame->state, __ATOMIC_SEQ_CST) >> 32)) &&
-	    lfb_private_has(frame, file_id, page_no))
+	    lfb_private_has(frame, file_id, page_no) &&
+	    /* The slot does not hold a stranger, which may since have made way for this page. */
+	    LFB_LIKELY(__atomic_load_n(&frame->version, __ATOMIC_RELAXED) == version))
 		return true;
 	lfb_private_clear_slot(slot, frame);
 	return false;
