@@ -184,6 +184,7 @@ int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *ou
 {
 	ck_backoff_t backoff = CK_BACKOFF_INITIALIZER;
 	bool may_race = !want->flags; /* Flags forbid a wait or a read, or ask for a ring. */
+	unsigned evictions = worker->residence.evictions;
 	uint32_t frame_no;
 	int result;
 
@@ -199,8 +200,10 @@ int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *ou
 
 	struct lfb_frame *frame = &worker->frames->headers[frame_no];
 
-	lfb_table_mend_hint(&worker->residence.shared->table, want->tag, frame_no,
-			    &worker->hints_refused);
+	/* In a full pool a page gets its hint from its first hit: many never have one. */
+	if (worker->residence.evictions == evictions)
+		lfb_table_mend_hint(&worker->residence.shared->table, want->tag, frame_no,
+				    &worker->hints_refused);
 	if (result != PINNED_IN_SLOT)
 		lfb_give_page(worker, frame, lfb_frame_data(worker->frames, frame_no), want->latch,
 			      want->file, out);

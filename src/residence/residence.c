@@ -116,6 +116,7 @@ bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no,
 	if (state_resident(seen)) {
 		LFB_PROBE(evict, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
 		LFB_COUNT(worker->counts, frame, evictions);
+		worker->evictions++;
 		vacate(worker, frame_no, seen, replaced);
 	}
 	return true;

@@ -72,7 +72,7 @@ struct lfb_residence_worker {
 	struct lfb_counters *counts;
 	struct lfb_roster_entry *entry;
 	int node; /* Where it last found itself. */
-	unsigned serial, home, allocations;
+	unsigned serial, home, allocations, evictions;
 	bool has_home;
 	struct lfb_arrivals arrivals;
 };

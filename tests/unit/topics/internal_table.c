@@ -178,6 +178,23 @@ TEST(others_finish_a_stopped_evictors_unlinking)
 		}
 }
 
+TEST(a_page_that_displaces_another_gets_its_hint_from_its_first_hit)
+{
+	rig_open(.frames = 16);
+	const struct lfb_table *table = &rig.pool->residence.table;
+	struct lfb_tag first = { rig.file->id, 5 }, late = { rig.file->id, 20 };
+
+	read_range(0, 16);
+	assert_int_equal(lfb_table_hint(table, first),
+			 lfb_residence_find(&rig.worker->residence, first));
+	uint32_t before = lfb_table_hint(table, late);
+	read_page(20);
+	assert_int_equal(lfb_table_hint(table, late), before);
+	read_page(20);
+	assert_int_equal(lfb_table_hint(table, late),
+			 lfb_residence_find(&rig.worker->residence, late));
+}
+
 TEST(a_wrong_hint_is_harmless)
 {
 	open_with_chain(CHAIN);
