@@ -85,11 +85,12 @@ static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, u
 
 	if (unlikely(!load_relaxed(&self->evicting)))
 		store_relaxed(&self->evicting, true);
-	if (!lfb_probation_pop(ranking, queues, full_length(queues, sweep), &frame_no, seen)) {
+	if (!lfb_probation_pop(ranking, queues, full_length(queues, sweep), sweep, &frame_no,
+			       seen)) {
 		frame_no = lfb_main_clock_step(ranking, queues, seen);
 		/* The whole clock may be pinned, and then probation must go short. */
 		if (!state_pins(*seen) || !lfb_sweep_tries_anyway(sweep) ||
-		    !lfb_probation_pop(ranking, queues, 1, &frame_no, seen))
+		    !lfb_probation_pop(ranking, queues, 1, sweep, &frame_no, seen))
 			return frame_no;
 	}
 	if (frame_no == LFB_NO_FRAME)
@@ -144,9 +145,10 @@ static void tick(struct lfb_ranking *ranking)
 static void overflow_into_clock(struct lfb_ranking *ranking, struct queues *queues)
 {
 	uint32_t frame_no, too_long = load_relaxed(&queues->target_pages) + 1;
+	struct lfb_sweep one_ticket = { 0 };
 	uint64_t seen;
 
-	if (lfb_probation_pop(ranking, queues, too_long, &frame_no, &seen) &&
+	if (lfb_probation_pop(ranking, queues, too_long, &one_ticket, &frame_no, &seen) &&
 	    frame_no != LFB_NO_FRAME)
 		lfb_probation_promote(ranking, frame_no, seen);
 }

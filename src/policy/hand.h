@@ -15,7 +15,7 @@ struct lfb_hand {
 
 struct lfb_sweep {
 	struct lfb_hand *hand;
-	uint32_t next, left; /* What remains of the frames that it last took from the hand. */
+	uint32_t next, left; /* What remains of its last batch, of frames or of tickets. */
 	uint32_t batch;	     /* How many it takes at a time. */
 	uint32_t passed_over;
 	uint32_t queued; /* How many earlier nominees wait in the freelist, if its thread knows. */

@@ -64,14 +64,14 @@ void lfb_reclaimer_prompt(struct lfb_reclaimer *self)
 	lfb_event_signal(&self->event, 1);
 }
 
-/* Writing can be half of all the work. */
+/* Writing can be half of all the work, and they share the CPUs with as many workers. */
 static uint32_t most_deputies(const lfb_pool_options *options, const struct lfb_frames *frames)
 {
 	uint32_t cpus = lfb_cpu_count() / frames->partition_count;
 	uint32_t most =
 		min_u32(options->max_writers - 1, frames->partition_frames / FRAMES_PER_DEPUTY);
 
-	return cpus < LEAST_CPUS_FOR_DEPUTIES ? 0 : min_u32(cpus / 2, most);
+	return cpus < LEAST_CPUS_FOR_DEPUTIES ? 0 : min_u32(cpus, most);
 }
 
 int lfb_reclaimer_open(struct lfb_reclaimer *self, struct lfb_reclaim *reclaim, unsigned partition)

@@ -9,6 +9,9 @@
 #include "policy/adaptive/probation.h"
 
 #define PREFETCH_TICKETS 12U
+/* Those who fill a long freelist expire a line of slots at a time, and seldom meet at the head. */
+#define MOST_POPPED 16U
+#define LONG_FREELIST (8 * MOST_POPPED)
 
 static size_t slot_bytes(const struct queues *queues)
 {
@@ -101,16 +104,29 @@ void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, cons
 }
 
 bool lfb_probation_pop(struct lfb_ranking *ranking, struct queues *queues, uint32_t least,
-		       uint32_t *frame_no, uint64_t *seen)
+		       struct lfb_sweep *sweep, uint32_t *frame_no, uint64_t *seen)
 {
-	uint32_t ticket = load_relaxed(&queues->head);
+	if (!sweep->left) {
+		uint32_t head = load_relaxed(&queues->head), count;
 
-	do {
-		if ((int32_t)(load_relaxed(&queues->tail) - ticket) < (int32_t)least)
-			return false;
-	} while (!cas_relaxed(&queues->head, &ticket, ticket + 1));
-	prefetch_holder(ranking, queues, ticket + PREFETCH_TICKETS);
-	*frame_no = find_holder(ranking, queues, ticket, seen);
+		do {
+			int32_t spare = (int32_t)(load_relaxed(&queues->tail) - head - least);
+
+			if (spare < 0)
+				return false;
+			count = sweep->queued < LONG_FREELIST
+					? 1
+					: min_u32((uint32_t)spare + 1, MOST_POPPED);
+		} while (!cas_relaxed(&queues->head, &head, head + count));
+		sweep->next = head;
+		sweep->left = count;
+		for (uint32_t i = 1; i < count; i++)
+			prefetch_holder(ranking, queues, head + i);
+		if (count == 1)
+			prefetch_holder(ranking, queues, head + PREFETCH_TICKETS);
+	}
+	sweep->left--;
+	*frame_no = find_holder(ranking, queues, sweep->next++, seen);
 	return true;
 }
 

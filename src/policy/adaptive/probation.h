@@ -16,10 +16,11 @@ void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, cons
 
 /*
  * Expires the oldest ticket, if at least @least, 1 or more, are live. @frame_no is its
- * frame, with its word in @seen, or LFB_NO_FRAME if the page has gone.
+ * frame, with its word in @seen, or LFB_NO_FRAME if the page has gone. It may expire more,
+ * and keep them in @sweep for the next calls; the hand finds any that it never comes back for.
  */
 bool lfb_probation_pop(struct lfb_ranking *ranking, struct queues *queues, uint32_t least,
-		       uint32_t *frame_no, uint64_t *seen);
+		       struct lfb_sweep *sweep, uint32_t *frame_no, uint64_t *seen);
 
 /* Moves a page whose ticket has expired to the main clock. If that fails, the hand tries again. */
 void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t seen);
