@@ -172,6 +172,11 @@ unsigned lfb_current_node(void)
 	return sim_current->core == NO_CORE ? 0 : node_of(sim_current->core);
 }
 
+unsigned lfb_current_cpu(void)
+{
+	return sim_current->core == NO_CORE ? 0 : (unsigned)sim_current->core;
+}
+
 unsigned lfb_cpu_count(void)
 {
 	return sim_cores;

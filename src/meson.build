@@ -12,7 +12,8 @@ lfbuf_layers = {
   ),
   'freelist': files('freelist/marks.c', 'freelist/queue.c'),
   'storage': files(
-    'storage/file_lock.c', 'storage/overlay.c', 'storage/posix.c', 'storage/shared_file.c',
+    'storage/file_lock.c', 'storage/overlay.c', 'storage/posix.c',
+    'storage/readers.c', 'storage/shared_file.c',
     'storage/watch.c',
   ),
   'residence': files(

@@ -16,6 +16,13 @@ static int main_descriptor(const struct lfb_handle *handle)
 	return handle->descriptor.number;
 }
 
+/* A disk bounds direct reads first. On overlayfs, a reader might stay with the lower file. */
+static void spread_reads(const struct lfb_handle *handle, uint64_t size_bytes)
+{
+	if (!handle->descriptor.direct && !handle->file->on_overlay)
+		lfb_readers_open(&handle->file->readers, main_descriptor(handle), size_bytes);
+}
+
 static int open_locked(const char *path, unsigned flags, size_t page_size, lfb_storage_file *out,
 		       struct lfb_file_status *status)
 {
@@ -50,6 +57,8 @@ static int posix_open(void *arg, const char *path, unsigned flags, size_t page_s
 		lfb_handle_close(out->handle);
 		error = open_locked(path, flags, page_size, out, &status);
 	}
+	if (!error)
+		spread_reads(out->handle, status.size_bytes);
 	out->id = status.id;
 	out->size_bytes = status.size_bytes;
 	return error;
@@ -100,7 +109,11 @@ static int posix_descriptor(void *arg, void *opened, lfb_advice advice)
 static int64_t posix_read(void *arg, void *handle, const struct iovec *parts, int count,
 			  uint64_t offset, lfb_advice advice)
 {
-	int descriptor = posix_descriptor(arg, handle, advice);
+	const struct lfb_handle *opened = handle;
+	int descriptor =
+		advice == LFB_ADVICE_NORMAL && !opened->descriptor.direct
+			? lfb_readers_choose(&opened->file->readers, main_descriptor(opened))
+			: posix_descriptor(arg, handle, advice);
 	ssize_t moved = count == 1
 				? pread(descriptor, parts->iov_base, parts->iov_len, (off_t)offset)
 				: preadv(descriptor, parts, count, (off_t)offset);
@@ -165,6 +178,8 @@ static int posix_resize(void *arg, void *handle, uint64_t old_bytes, uint64_t ne
 	error = grow(descriptor, old_bytes, new_bytes);
 	if (error) /* Even if the length is the same: blocks may have been taken beyond it. */
 		set_length(descriptor, before.size_bytes);
+	else
+		spread_reads(handle, new_bytes);
 	return error;
 }
 

@@ -272,6 +272,7 @@ static void destroy(struct lfb_shared_file *file)
 	for (int advice = LFB_ADVICE_RANDOM; advice <= LFB_ADVICE_SEQUENTIAL; advice++)
 		if (atomic_load(&file->advised[advice]) > 0)
 			lfb_close_file(atomic_load(&file->advised[advice]));
+	lfb_readers_close(&file->readers);
 	for (struct lfb_descriptor *each = file->descriptors, *next; each; each = next) {
 		next = each->next;
 		lfb_close_file(each->number);

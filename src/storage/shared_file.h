@@ -11,6 +11,7 @@
 #include <urcu/compiler.h>
 #include <urcu/hlist.h>
 
+#include "storage/readers.h"
 #include "storage/status.h"
 
 #define LFB_NO_DESCRIPTOR (-1)
@@ -40,6 +41,7 @@ struct lfb_shared_file {
 	const struct lfb_descriptor *locker; /* The one that has the lock, if any does. */
 	/* Advice belongs to an open file description, so each kind has its own, opened in a pin. */
 	_Atomic int advised[LFB_ADVICE_SEQUENTIAL + 1];
+	struct lfb_readers readers;
 	bool on_overlay, refuses_direct;
 	lfb_storage_id copied_to; /* See overlay.c. */
 	struct cds_hlist_node link;

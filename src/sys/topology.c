@@ -137,6 +137,13 @@ unsigned lfb_current_node(void)
 	return getcpu(&cpu, &node) ? 0 : node;
 }
 
+unsigned lfb_current_cpu(void)
+{
+	int cpu = sched_getcpu();
+
+	return cpu < 0 ? 0 : (unsigned)cpu;
+}
+
 unsigned lfb_cpu_count(void)
 {
 	cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE];

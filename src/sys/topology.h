@@ -12,6 +12,7 @@ unsigned lfb_memory_nodes(int *nodes, unsigned capacity);
 /* One more than the highest node that a thread can run on. */
 unsigned lfb_node_limit(void);
 unsigned lfb_current_node(void);
+unsigned lfb_current_cpu(void);
 int lfb_node_distance(int from, int to);
 /* How many CPUs the main thread may run on; at least 1. */
 unsigned lfb_cpu_count(void);

@@ -1,0 +1,66 @@
+/* readers.c - When a file gets more descriptors, and how many the process can spare. */
+#include "storage/readers.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "sys/descriptor.h"
+#include "sys/topology.h"
+
+#define CPUS_PER_READER 8U
+/* A smaller file is soon in the pool, or is one of many that share the reads. */
+#define LEAST_BYTES (UINT64_C(64) << 20)
+/* All files together get this share of the process's limit, and only from its lower half. */
+#define LIMIT_DIVISOR 16U
+
+static _Atomic unsigned open_in_process;
+
+/* Through /proc, since the path may now name another file. */
+static int reopen(int descriptor, rlim_t limit)
+{
+	char path[48];
+
+	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", descriptor);
+	int opened = add_relaxed(&open_in_process, 1) < limit / LIMIT_DIVISOR
+			     ? lfb_open_file(path, O_RDONLY, 0)
+			     : -EMFILE;
+	if (opened < 0)
+		add_relaxed(&open_in_process, UINT32_MAX);
+	return opened;
+}
+
+void lfb_readers_open(struct lfb_readers *readers, int first, uint64_t size_bytes)
+{
+	struct rlimit limit;
+
+	if (size_bytes < LEAST_BYTES || atomic_exchange(&readers->tried, true) ||
+	    getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+
+	unsigned groups = min_u32(lfb_cpu_count() / CPUS_PER_READER, LFB_MOST_READERS + 1);
+	unsigned count = 0;
+	for (int last = first; count + 1 < groups && (rlim_t)last < limit.rlim_cur / 2; count++) {
+		last = reopen(first, limit.rlim_cur);
+		if (last < 0)
+			break;
+		readers->descriptors[count] = last;
+	}
+	store_release(&readers->count, count); /* Pairs with lfb_readers_choose(). */
+}
+
+void lfb_readers_close(struct lfb_readers *readers)
+{
+	for (unsigned i = 0; i < load_relaxed(&readers->count); i++) {
+		lfb_close_file(readers->descriptors[i]);
+		add_relaxed(&open_in_process, UINT32_MAX);
+	}
+}
+
+int lfb_readers_choose(const struct lfb_readers *readers, int first)
+{
+	unsigned count = load_acquire(&readers->count);
+	unsigned group = count ? lfb_current_cpu() / CPUS_PER_READER % (count + 1) : 0;
+
+	return group ? readers->descriptors[group - 1] : first;
+}
