@@ -1,12 +1,13 @@
 /*
- * latch.pml - Latches, and sleeping on a frame's futex.
+ * latch.pml - Latches, the line for them, and sleeping on a frame's futex.
  *
- * Follows src/frame/latch.c and wait.c. Each thread is a reader, a writer, an
+ * Follows src/frame/latch.c, turns.c and wait.c. Each thread is a reader, a writer, an
  * upgrader, a cleaner or a checkpoint, in every combination. A CAS loop is one
- * step, since a failed CAS only reads the word again.
+ * step, since a failed CAS only reads the word again. bias.pml has the pins in slots.
  *
- * Claims: a writer is alone, and the page is still while it is written back; every
- * thread finishes, so no wake-up is lost; no flag is left set, SLEEPERS included.
+ * Claims: a writer is alone, and the page is still while it is written back; no newcomer
+ * passes the first in line once that has announced itself; every thread finishes, so no
+ * wake-up is lost; no flag is left set, SLEEPERS included.
  */
 #ifndef THREADS
 #define THREADS 3 /* At most 7. */
@@ -23,12 +24,28 @@
 #define CLEANUP 512
 #define SLEEPERS 1024
 #define WRITING 2048
+#define OWED 4096
 #define BARS_SHARED (EXCLUSIVE | WRITER_WAITING | UPGRADING)
 #define BARS_EXCLUSIVE (EXCLUSIVE | SHARERS | WRITING)
+
+#ifdef OMIT_HEEDING_OWED
+#define BARS_NEWCOMERS 0
+#else
+#define BARS_NEWCOMERS OWED
+#endif
+/* A writer further back in the line may have left WRITER_WAITING. */
+#ifdef OMIT_PASSING_WRITER_WAITING
+#define BARS_FIRST_SHARER BARS_SHARED
+#else
+#define BARS_FIRST_SHARER (EXCLUSIVE | UPGRADING)
+#endif
 
 short state;
 byte wakeups;
 byte asleep; /* The kernel's queue: a bit a thread. */
+
+/* The line. No two tickets share a bell, so each is rung at most once. */
+byte drawn, served, rung;
 
 /* For the claims only. */
 byte readers, writers, finished;
@@ -36,15 +53,15 @@ byte readers, writers, finished;
 /* lfb_frame_wait(), after its spin. It sleeps while the @watched bits are as in seen. */
 inline wait(watched)
 {
-	ticket = wakeups;
+	count = wakeups;
 	if
 	:: d_step { !((state ^ seen) & (watched)) -> state = state | SLEEPERS; seen = 0 };
-#ifdef OMIT_EARLY_TICKET
-	   ticket = wakeups;
+#ifdef OMIT_EARLY_COUNT
+	   count = wakeups;
 #endif
-	   d_step { asleep = asleep | (wakeups == ticket) << _pid; ticket = 0 };
+	   d_step { asleep = asleep | (wakeups == count) << _pid; count = 0 };
 	   !(asleep >> _pid & 1)
-	:: d_step { (state ^ seen) & (watched) -> seen = 0; ticket = 0 }
+	:: d_step { (state ^ seen) & (watched) -> seen = 0; count = 0 }
 	fi
 }
 
@@ -91,33 +108,79 @@ inline pin()
 	d_step { state = state + PIN; hold = PIN }
 }
 
-inline take_shared()
+/* Ends take(). Its CAS clears the @announcement, whoever made it. */
+inline gain(gained, announcement)
 {
-	do
-	:: d_step { !(state & BARS_SHARED) -> state = state + SHARER; hold = PIN + SHARER };
-	   break
-	:: d_step { state & BARS_SHARED -> seen = state }; wait(BARS_SHARED)
-	od
+#ifdef OMIT_CLEARING_OWED
+	state = state + (gained) & ~((announcement) & ~OWED);
+#else
+	state = state + (gained) & ~(announcement);
+#endif
+	hold = hold + (gained);
+	announced = 0
 }
 
-inline take_exclusive(watched, wanted, traded, announcement, only_one)
+/* take(), with SLEEPS. */
+inline take(watched, wanted, gained, announcement, only_one)
 {
 	do
-	:: d_step {
-		(state & (watched)) == wanted ->
-		state = state - traded & ~announced | EXCLUSIVE;
-		announced = 0;
-		hold = PIN + EXCLUSIVE
-	   };
+	:: d_step { (state & (watched)) == wanted -> gain(gained, announcement) };
 	   break
 	:: atomic {
 		(state & (watched)) != wanted ->
 		if
-		:: only_one && !announced && state & announcement -> goto unpin /* -EDEADLK */
-		:: else -> announced = announcement; state = state | announced; seen = state
+		:: only_one && !announced && state & (announcement) -> goto unpin /* -EDEADLK */
+		:: else -> announced = 1; state = state | announcement; seen = state
 		fi
 	   };
-	   wait(watched | announced)
+	   wait(watched | announcement)
+	od
+}
+
+/* lfb_turn_wait(). Its look and its sleep are two steps, and the bell's count guards the gap. */
+inline wait_for_turn()
+{
+	d_step { ticket = drawn; drawn++ };
+	if
+	:: d_step { served == ticket -> ticket = 0 }
+	:: served != ticket;
+	   d_step { rung >> ticket & 1 -> assert(served == ticket); ticket = 0 }
+	fi
+}
+
+/* lfb_turn_pass() */
+inline pass_turn()
+{
+#ifdef OMIT_SERVING_FIRST
+	announced = drawn != served + 1;
+	d_step { served++; ticket = served };
+#else
+	d_step { served++; ticket = served };
+	announced = drawn != ticket;
+#endif
+#ifndef OMIT_BELL
+	d_step { rung = rung | announced << ticket; announced = 0; ticket = 0 }
+#endif
+}
+
+/* lfb_latch_acquire(). A newcomer may stop spinning at any time that it is barred. */
+inline acquire(bars, bars_first, gained, announcement)
+{
+	do
+	:: d_step {
+		!(state & (bars | BARS_NEWCOMERS)) ->
+		assert(!(state & OWED));
+		gain(gained, announcement)
+	   };
+	   break
+	:: d_step { state & (bars | BARS_NEWCOMERS) -> state = state | announcement };
+	   if
+	   :: skip
+	   :: wait_for_turn();
+	      take(bars_first, 0, gained, OWED | announcement, false);
+	      pass_turn();
+	      break
+	   fi
 	od
 }
 
@@ -135,21 +198,22 @@ inline write()
 
 active [THREADS] proctype thread()
 {
-	short seen, announced, hold;
-	byte ticket;
+	short seen, hold;
+	byte count, ticket;
+	bit announced;
 
 	if
 	:: pin();
-	   take_shared();
+	   acquire(BARS_SHARED, BARS_FIRST_SHARER, SHARER, 0);
 	   read();
 	   if
 	   :: goto unpin
-	   :: take_exclusive(BARS_EXCLUSIVE, SHARER, SHARER, UPGRADING, true)
+	   :: take(BARS_EXCLUSIVE, SHARER, EXCLUSIVE - SHARER, UPGRADING, true)
 	   fi
 	:: pin();
-	   take_exclusive(BARS_EXCLUSIVE, 0, 0, WRITER_WAITING, false)
+	   acquire(BARS_EXCLUSIVE, BARS_EXCLUSIVE, EXCLUSIVE, WRITER_WAITING)
 	:: pin();
-	   take_exclusive(PINS | WRITING, PIN, 0, CLEANUP, true)
+	   take(PINS | WRITING, PIN, EXCLUSIVE, CLEANUP, true)
 	:: d_step { !(state & WRITING) -> state = state | WRITING }; /* C3 */
 	   do
 	   :: d_step { state & EXCLUSIVE -> seen = state }; wait(EXCLUSIVE)
