@@ -91,7 +91,7 @@ endforeach
 test('interleave',
   executable('stress-interleave',
     'interleave/ageing.c', 'interleave/blocking.c', 'interleave/main.c', 'interleave/queue_race.c',
-    'interleave/scenario.c', 'interleave/scheduler.c',
+    'interleave/scenario.c', 'interleave/scheduler.c', 'interleave/slot_race.c',
     dependencies: stress_dep,
     link_whole: stepped_lib,
     link_args: diverted,

@@ -9,12 +9,14 @@
 #include "interleave/queue_race.h"
 #include "interleave/scenario.h"
 #include "interleave/scheduler.h"
+#include "interleave/slot_race.h"
 #include "support/require.h"
 #include "sys/memory.h"
 
 #define USUAL_SCHEDULES 5000
 #define REPLAY_EVERY 32
 #define QUEUE_RACE_ODDS 8
+#define SLOT_RACE_ODDS 8
 
 /* Each is 0 unless its flag is given. */
 static uint64_t schedules;
@@ -46,6 +48,8 @@ static struct history run_schedule(uint64_t seed, struct tally *tally, bool trac
 	scheduler_begin(rng_next(&rng), trace);
 	if (rng_one_in(&rng, QUEUE_RACE_ODDS))
 		queue_race(&rng);
+	else if (rng_one_in(&rng, SLOT_RACE_ODDS))
+		slot_race(flags_policy(seed), &rng);
 	else
 		scenario_run(flags_policy(seed), choose_actors(&rng), &rng, tally);
 	return scheduler_end();

@@ -12,10 +12,14 @@
 #include "reclaim/reclaimer.h"
 #include "support/invariants.h"
 #include "support/require.h"
+#include "workload/steps.h"
 
 #define FRAMES 16
 #define MOST_ACTOR_STEPS 24
 #define TEASES 8
+#define HOT_ODDS 4
+#define HOT_PAGES 2
+#define USES_TO_HEAT 10
 
 struct scenario {
 	struct world world;
@@ -45,6 +49,10 @@ static struct plan make_plan(const struct scenario *scenario, const char *policy
 	plan.favoured_steps = rng_next(rng);
 	plan.favoured_steps &= rng_next(rng);
 	plan.overtaking = rng_one_in(rng, 2);
+	if (rng_one_in(rng, HOT_ODDS)) {
+		plan.main_pages = 1 + rng_below(rng, HOT_PAGES);
+		plan.write_odds = 2U << rng_below(rng, 2);
+	}
 	return plan;
 }
 
@@ -111,12 +119,39 @@ static void start_writers(struct scenario *scenario, struct rng *rng)
 		tease_writers(scenario, &list->writers);
 }
 
+/* No schedule is long enough for pages to earn a bias, or to earn it again once it is taken back.
+ */
+static void forgive_scans(struct actor *actor)
+{
+	actor->worker->bias.pins_until_offer = 0;
+}
+
+static void heat_pages(struct world *world)
+{
+	struct actor actor;
+
+	actor_open(&actor, world, 0);
+	for (int role = FILE_CONSTANT; role >= FILE_MAIN; role--)
+		for (unsigned use = 0; use < HOT_PAGES * USES_TO_HEAT; use++) {
+			struct spot spot = { &world->models[role], world->files[role],
+					     use / USES_TO_HEAT };
+
+			forgive_scans(&actor);
+			if (spot.page_no < lfb_file_pages(spot.file))
+				step_read(&actor, spot);
+		}
+	actor_close(&actor);
+}
+
 static void *act(void *arg)
 {
 	struct actor *actor = arg;
 
-	for (uint64_t left = 1 + rng_below(&actor->rng, MOST_ACTOR_STEPS); left > 0; left--)
+	for (uint64_t left = 1 + rng_below(&actor->rng, MOST_ACTOR_STEPS); left > 0; left--) {
+		if (actor->world->plan.write_odds)
+			forgive_scans(actor);
 		actor_step(actor);
+	}
 	return NULL;
 }
 
@@ -164,6 +199,8 @@ void scenario_run(const char *policy, unsigned actors, struct rng *rng, struct t
 	crowd_pool(&scenario, rng);
 	if (rng_one_in(rng, 2))
 		start_writers(&scenario, rng);
+	if (plan.write_odds)
+		heat_pages(&scenario.world);
 	play(&scenario, rng, tally);
 	finish(&scenario);
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The bugs that `run` plants: what each is, the program that must catch it, the complaint that it
 # must make (an extended regular expression), and pairs of old and new text. Each old text must
-# occur exactly once in all of src/, so a bug follows its code from file to file.
+# occur exactly once in all of src/ and include/, so a bug follows its code from file to file.
 # `also` aims the bug before it at a second program.
 
 # ---- Pins and views ----
@@ -16,11 +16,16 @@ bug 'a slow pin does not check the tag again' full-wrap \
 
 bug 'a view skips the tag check' interleave \
 	'torn, or another page' \
-	'wanted) || !lfb_frame_has(frame, tag)' 'wanted)'
+	'!state_readable(state) || !lfb_frame_has(frame, (struct lfb_tag){ file->id, page_no })' \
+	'!state_readable(state)'
+
+bug 'a view of a hot page skips the tag check' interleave \
+	'torn, or another page' \
+	'lfb_private_has(frame, file_id, page_no)) {' 'true) {'
 
 bug 'a view is validated by its version alone' interleave \
 	'a view of a page that has changed is still valid' \
-	'!state_readable(load_acquire(&frame->state))' 'false'
+	'(lfb_private_upper_state(frame) & LFB_PRIVATE_READABLE_WATCHED)' 'LFB_PRIVATE_READABLE_WANTED'
 
 bug 'a writer does not raise the version' interleave \
 	'in a view that became a pin: version' \
@@ -36,7 +41,55 @@ bug 'an eviction claims its frame without a CAS' interleave \
 	'!cas(&frame->state, &seen, state_claimed(seen))' \
 	'atomic_store(&frame->state, state_claimed(seen)), false'
 
+# ---- Pins in slots ----
+
+bug 'a slot pin does not look at the word again' interleave \
+	'a reader and a writer hold one page' \
+	'(uint32_t)(__atomic_load_n(&frame->state, __ATOMIC_SEQ_CST) >> 32)' 'LFB_PRIVATE_SLOT_WANTED'
+
+bug 'a slot pin does not check the tag' interleave \
+	'under a latch: torn, or another page' \
+	'lfb_private_has(frame, file_id, page_no) &&' ''
+
+bug 'a bias is granted during a scan' interleave \
+	'a reader and a writer hold one page' \
+	'atomic_load(scanners_of(frames, frame)) ?' 'false ?'
+
+bug 'a drain scans without closing the bias' interleave \
+	'a reader and a writer hold one page' \
+	'uint64_t state = close_bias(frame);' 'uint64_t state = atomic_load(&frame->state);' \
+	'if ((state & STATE_BIAS) == BIAS_DRAINING) {' 'if (state & BIAS_DRAINING) {' \
+	'unpinned && (state & STATE_BIAS) == BIAS_DRAINING' 'unpinned && (state & BIAS_DRAINING)'
+
+bug 'an evictor ignores the bias' interleave \
+	'under a latch: |version_of.* is false' \
+	'unlikely(seen & STATE_BIAS) &&' 'false &&' \
+	'seen &= ~STATE_BIAS;' ''
+
+bug 'a fence ignores the bias' interleave \
+	'a pinned page was discarded' \
+	'!state_pins(state) && (state & STATE_BIAS) &&' 'false &&' \
+	'if (state_pins(state) || (state & STATE_BIAS))' 'if (state_pins(state))'
+
+bug 'clearing a slot wakes no one' interleave \
+	'^deadlock' \
+	'lfb_private_rouse((struct lfb_frame *)frame);' ';'
+
+bug 'a relatch clears its slot before it is counted' interleave \
+	'before an upgrade: |under a latch: ' \
+	'atomic_fetch_add(&frame->state, lfb_latch_hold(latch));' '' \
+	'lfb_give_page(worker, frame, page->data,' \
+	'atomic_fetch_add(&frame->state, lfb_latch_hold(latch)); lfb_give_page(worker, frame, page->data,'
+
 # ---- Latches and sleep ----
+
+bug 'a turn is not passed on' interleave \
+	'^deadlock' \
+	'lfb_turn_pass(frames, frame);' ''
+
+bug 'a turn is passed without ringing its bell' interleave \
+	'^deadlock' \
+	'atomic_load(&turns->lines[frame_no].drawn) != next' 'false'
 
 bug 'a cleanup latch does not wait for bare pins' interleave \
 	'cleanups. == before is false' \
