@@ -63,8 +63,9 @@ static void warn_while_threads_open_files(void)
 		assert_ok(pthread_create(&thread, NULL, open_again_and_again, paths[i]));
 		assert_ok(pthread_detach(thread));
 	}
+	/* The race for the descriptor is the point, and ThreadSanitizer would report write(). */
 	while (openers)
-		assert_int_equal(write(STDERR_FILENO, "!", 1), -1);
+		assert_int_equal(syscall(SYS_write, STDERR_FILENO, "!", 1), -1);
 }
 
 TEST(not_even_for_a_moment)
