@@ -123,13 +123,13 @@ static void run_thread(void *arg)
 	thread->run(thread->arg);
 }
 
-int lfb_thread_start(pthread_t *out, const char *name, void *(*run)(void *), void *arg)
+int lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *arg)
 {
-	struct thread *thread = must_calloc(1, sizeof(*thread));
+	struct thread *ours = must_calloc(1, sizeof(*ours));
 
-	*thread = (struct thread){ .run = run, .arg = arg };
-	thread->task = task_start(name, 0, run_thread, thread);
-	*out = (pthread_t)thread;
+	*ours = (struct thread){ .run = run, .arg = arg };
+	ours->task = task_start(name, 0, run_thread, ours);
+	*thread = (pthread_t)ours;
 	return 0;
 }
 

@@ -57,7 +57,8 @@ if simulating
     link_whole: virtual_lib,
     link_with: stress_workload_lib,
   )
-  foreach threads : ['8', '32', '128']
+  # qemu-user takes seconds to reserve each simulation's address space, so there it is only built.
+  foreach threads : meson.is_cross_build() ? [] : ['8', '32', '128']
     test('virtual-' + threads, stress_virtual,
       args: ['--threads', threads], suite: 'stress', timeout: stress_timeout)
     test('virtual-hot-' + threads, stress_virtual,

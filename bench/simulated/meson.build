@@ -27,7 +27,7 @@ lfb_sim_args = [
 ]
 # All of lfb-sim but the library, so that a test can link another.
 lfb_sim_dep = declare_dependency(
-  link_whole: [simulated_bench_lib, static_library('lfb-sim',
+  link_whole: [simulated_bench_lib, static_library('sim-commands',
     'check.c', 'hot_lines.c', 'line_names.c', 'loops.c', 'main.c', 'profile.c', 'published.c',
     'runs.c', 'symbols.c', bench_run_sources,
     c_args: lfb_sim_args,
