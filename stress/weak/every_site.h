@@ -15,7 +15,7 @@
 
 #define AT_SITE(kind, object, order, operation)                                                    \
 	__extension__({                                                                            \
-		static struct site here __attribute__((section("sites"))) = {                      \
+		static struct site here __attribute__((section("atomic_sites"))) = {               \
 			__FILE__, __func__, kind,                                                  \
 			#object,  __LINE__, __builtin_constant_p(order) ? order : ORDER_VARIES     \
 		};                                                                                 \

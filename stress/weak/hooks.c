@@ -19,7 +19,7 @@ static unsigned weakened(int order)
 static unsigned begin(int order, bool writes)
 {
 	if (running->site)
-		running->site->reached_by |= sites_visitor;
+		running->site->reached_by |= sites_scenario;
 	thread_step(writes && order != __ATOMIC_RELAXED);
 	return weakened(order);
 }

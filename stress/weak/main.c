@@ -1,10 +1,8 @@
 /* main.c - The scenarios must pass as the code is, and fail with any needed ordering taken out. */
-#include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "kit/memory.h"
 #include "kit/options.h"
 #include "support/rng.h"
 #include "weak/litmus.h"
@@ -21,7 +19,7 @@ static bool litmus;
 
 static const char *part_name(size_t index)
 {
-	static const char *const names[] = { "all", "acquire", "release", "seq_cst", NULL };
+	static const char *const names[] = { "whole", "acquire", "release", "seq_cst", NULL };
 
 	return names[index];
 }
@@ -32,7 +30,7 @@ static const struct option_spec specs[] = {
 	{ "seed", "N", "The first schedule; by default from $LFB_TEST_SEED", OPTION_COUNT,
 	  OPTION_IN(seed), .max = UINT64_MAX },
 	{ "schedules", "N", "For the most searched scenarios", OPTION_COUNT, OPTION_IN(schedules),
-	  .preset = "32000", .min = 1, .max = UINT32_MAX },
+	  .preset = "16000", .min = 1, .max = UINT32_MAX },
 	{ "scenario", "NAME", "Only run this one", OPTION_CHOICE, OPTION_IN(only_scenario),
 	  .names = scenario_name },
 	{ "weaken", "SITES", "Only run the scenarios, with these sites weakened", OPTION_TEXT,
@@ -74,27 +72,12 @@ static struct finding search(uint32_t scenarios, const char *complaint, uint64_t
 	return found;
 }
 
-static void must_fit(const char *patterns)
-{
-	for (const char *at = patterns; *at; at += strspn(at, ", ")) {
-		char *pattern = must_format("%.*s", (int)strcspn(at, ","), at);
-		struct site **site = sites;
-
-		while (*site && !(site_parts(*site) && site_matches(*site, pattern)))
-			site++;
-		if (!*site)
-			errx(EXIT_FAILURE, "no ordering in the source fits '%s'", pattern);
-		at += strlen(pattern);
-		free(pattern);
-	}
-}
-
 /* Returns the scenarios that have reached those sites. */
 static uint32_t take_out(const char *patterns, unsigned parts)
 {
 	uint32_t scenarios = 0;
 
-	must_fit(patterns);
+	sites_must_fit(patterns);
 	for (struct site **site = sites; *site; site++) {
 		bool chosen = site_parts(*site) && site_matches(*site, patterns);
 
@@ -160,9 +143,9 @@ static bool weakenings_are_caught(void)
 	}
 	for (const struct weakening *next = further_weakenings; next->sites; next++)
 		all &= is_caught(next);
-	must_fit(covered_sites);
+	sites_must_fit(covered_sites);
 	for (const struct excuse *excuse = excuses; excuse->sites; excuse++)
-		must_fit(excuse->sites);
+		sites_must_fit(excuse->sites);
 	return all;
 }
 
@@ -188,7 +171,7 @@ int main(int argc, char **argv)
 	static struct options options = {
 		.doc = "Runs the library under C11's memory model, in which loads may be stale."
 		       "\vSITES are shell patterns, with commas between, for files or for names "
-		       "such as 'lfb_view_valid fence'."
+		       "such as 'lfb_frame_stalls load state'."
 	};
 
 	seed = test_seed() << 32;
@@ -196,6 +179,7 @@ int main(int argc, char **argv)
 	options_parse(&options, argc, argv);
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	sites_list();
+	scenarios_prepare();
 	if (litmus)
 		return !litmus_check(seed);
 
@@ -208,7 +192,7 @@ int main(int argc, char **argv)
 	if (!survey)
 		return !(weaken || only_one || weakenings_are_caught());
 
-	must_fit(survey);
+	sites_must_fit(survey);
 	for (struct site **site = sites; *site; site++)
 		if (site_parts(*site) && site_matches(*site, survey))
 			survey_site(*site);

@@ -14,10 +14,10 @@ weak_watched = static_library('weak-watched',
 
 weak_diverted = []
 foreach function : [
-  '__assert_fail', 'lfb_alloc', 'lfb_clock_ns', 'lfb_current_node', 'lfb_free', 'lfb_futex_wait',
-  'lfb_futex_wake', 'lfb_map', 'lfb_map_huge', 'lfb_memory_nodes', 'lfb_node_limit', 'lfb_sleep',
-  'lfb_thread_cpu_ns', 'lfb_thread_sleeps', 'lfb_thread_start', 'lfb_undumped', 'lfb_unmap',
-  'pthread_join', 'pthread_mutex_lock', 'pthread_mutex_unlock',
+  '__assert_fail', 'lfb_alloc', 'lfb_clock_ns', 'lfb_cpu_count', 'lfb_current_node', 'lfb_free',
+  'lfb_futex_wait', 'lfb_futex_wake', 'lfb_map', 'lfb_map_huge', 'lfb_memory_nodes',
+  'lfb_node_limit', 'lfb_sleep', 'lfb_thread_cpu_ns', 'lfb_thread_sleeps', 'lfb_thread_start',
+  'lfb_undumped', 'lfb_unmap', 'pthread_join', 'pthread_mutex_lock', 'pthread_mutex_unlock',
 ]
   weak_diverted += '-Wl,--wrap=' + function
 endforeach
@@ -34,3 +34,8 @@ stress_weak = executable('stress-weak',
 
 test('weak-litmus', stress_weak, args: '--litmus', suite: 'models', timeout: 120)
 test('weak-memory', stress_weak, suite: 'models', timeout: 300)
+test('weak-by-hand', find_program('sh'),
+  args: ['-c', '"$0" --scenario view --weaken "*_valid fence" | grep "a valid view is"', stress_weak],
+  suite: 'models',
+  timeout: 120,
+)

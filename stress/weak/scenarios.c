@@ -22,24 +22,29 @@ static const struct scenario {
 	unsigned stride;
 	enum setting setting;
 	role *roles[MAX_ROLES];
+	const char *stops; /* Sites before which to switch, for a fault that chance seldom finds. */
 } scenarios[] = {
-	{ "read-write", 4, ROOMY, { reader, writer } },
+	{ "read-write", 2, ROOMY, { reader, writer } },
 	{ "turns", 8, ROOMY, { reader, writer, writer } },
 	{ "turns-read", 16, ROOMY, { reader, reader, writer } },
-	{ "rebias", 1, DRAINING, { rebiaser, prober } },
+	{ "rebias",
+	  2,
+	  DRAINING,
+	  { rebiaser, prober },
+	  "lfb_bias_offer add *, lfb_bias_drain add *, lfb_bias_drain cas *" },
 	{ "newcomer", 32, ROOMY, { newcomer, newcomer, writer } },
 	{ "upgrade", 8, ROOMY, { upgrader, upgrader, reader } },
-	{ "relatch", 8, ROOMY, { downgrader, late_latcher, reader } },
+	{ "relatch", 4, ROOMY, { downgrader, late_latcher, reader } },
 	{ "cleanup", 8, ROOMY, { cleaner, holder, reader } },
 	{ "load", 8, ABSENT, { reader, writer, viewer } },
 	{ "prefetch", 32, ABSENT, { prefetcher, writer } },
 	{ "evict", 16, CRAMPED, { reader, writer, evictor } },
-	{ "stranger", 2, DISPLACED, { reader, writer } },
+	{ "stranger", 4, DISPLACED, { reader, writer }, "lfb_private_has load page_no" },
 	{ "stranger-evict", 16, DISPLACED, { reader, writer, evictor } },
-	{ "checkpoint", 32, ROOMY, { checkpointer, writer } },
+	{ "checkpoint", 16, ROOMY, { checkpointer, writer } },
 	{ "truncate", 8, ROOMY, { truncator, reader } },
 	{ "truncate-load", 8, ABSENT, { truncator, reader } },
-	{ "view", 4, ROOMY, { viewer, writer } },
+	{ "view", 2, ROOMY, { viewer, writer } },
 	{ "view-load", 4, ABSENT, { viewer, writer } },
 	{ "view-relatch", 8, ROOMY, { viewer, late_latcher } },
 	{ "view-evict", 8, CRAMPED, { viewer, evictor } },
@@ -90,6 +95,8 @@ static void run(void *arg)
 	lfb_page others[FRAMES];
 	size_t count = 0, held = 0;
 
+	if (scenario->stops && !rng_one_in(&chance, 3))
+		threads_switch_only_at_stops();
 	roles_reset();
 	stage_open(scenario->setting == RECLAIMED);
 	for (; count < MAX_ROLES && scenario->roles[count]; count++) {
@@ -122,6 +129,17 @@ static void run(void *arg)
 	stage_close();
 }
 
+void scenarios_prepare(void)
+{
+	for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+		if (!scenarios[i].stops)
+			continue;
+		sites_must_fit(scenarios[i].stops);
+		for (struct site **site = sites; *site; site++)
+			(*site)->stop_in |= (uint32_t)site_matches(*site, scenarios[i].stops) << i;
+	}
+}
+
 const char *scenario_name(size_t scenario)
 {
 	return scenario < COUNT_OF(scenarios) ? scenarios[scenario].name : NULL;
@@ -134,6 +152,6 @@ unsigned scenario_stride(size_t scenario)
 
 const char *scenario_run(size_t scenario, uint64_t seed)
 {
-	sites_visitor = UINT32_C(1) << scenario;
+	sites_scenario = UINT32_C(1) << scenario;
 	return threads_run(seed, run, (void *)&scenarios[scenario]);
 }

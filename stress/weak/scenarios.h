@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* After sites_list(). */
+void scenarios_prepare(void);
+
 /* NULL past the last. There are at most 32. */
 const char *scenario_name(size_t scenario);
 /* A costly scenario, or one whose faults show easily, runs one schedule in this many. */

@@ -1,6 +1,7 @@
 /* sites.c - Making one list, with names that outlast edits, of what every_site.h left. */
 #include "weak/sites.h"
 
+#include <err.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,10 +10,11 @@
 #include "kit/memory.h"
 #include "weak/threads.h"
 
-extern struct site copies[] __asm__("__start_sites"), copies_end[] __asm__("__stop_sites");
+extern struct site copies[] __asm__("__start_atomic_sites"), copies_end[] __asm__(
+								     "__stop_atomic_sites");
 
 struct site **sites;
-uint32_t sites_visitor;
+uint32_t sites_scenario;
 
 struct site *site_enter(struct site *site)
 {
@@ -65,6 +67,21 @@ bool site_matches(const struct site *site, const char *patterns)
 		at += length;
 	}
 	return false;
+}
+
+void sites_must_fit(const char *patterns)
+{
+	for (const char *at = patterns; *at; at += strspn(at, ", ")) {
+		char *pattern = must_format("%.*s", (int)strcspn(at, ","), at);
+		struct site **site = sites;
+
+		while (*site && !(site_parts(*site) && site_matches(*site, pattern)))
+			site++;
+		if (!*site)
+			errx(EXIT_FAILURE, "no ordering in the source fits '%s'", pattern);
+		at += strlen(pattern);
+		free(pattern);
+	}
 }
 
 static const char *from_the_top(const char *path)

@@ -18,8 +18,9 @@ struct site {
 	int line, order;
 
 	struct site *first_copy; /* The rest is kept there. */
-	const char *name;	 /* As "lfb_view_valid load state", then "2" for a second such. */
+	const char *name;	 /* As "lfb_frame_stalls load state", then "2" for a second such. */
 	uint32_t reached_by;	 /* A bit for each scenario. */
+	uint32_t stop_in;	 /* Likewise: those in which a turn often ends here. */
 	unsigned taken_out;	 /* Parts of its order. */
 };
 
@@ -28,8 +29,8 @@ void site_leave(struct site *const *outer);
 
 /* Those of the library, in the order of the source, up to a NULL. */
 extern struct site **sites;
-/* What to add to reached_by. */
-extern uint32_t sites_visitor;
+/* The bit of the scenario that is running. */
+extern uint32_t sites_scenario;
 
 void sites_list(void);
 /* The parts of one of the compiler's __ATOMIC_ orders. */
@@ -38,5 +39,7 @@ unsigned order_parts(int order);
 unsigned site_parts(const struct site *site);
 /* Whether its file or name fits one of the shell @patterns, which have commas between. */
 bool site_matches(const struct site *site, const char *patterns);
+/* Exits unless each of the @patterns fits an ordering. */
+void sites_must_fit(const char *patterns);
 
 #endif

@@ -80,6 +80,11 @@ WRAP(unsigned, lfb_node_limit, void)
 	return 1;
 }
 
+WRAP(unsigned, lfb_cpu_count, void)
+{
+	return 2;
+}
+
 WRAP(unsigned, lfb_current_node, void)
 {
 	return 0;

@@ -25,7 +25,7 @@ enum { STACK_BYTES = 256 << 10, MAX_STEPS = 100000 };
 static struct thread threads[MAX_THREADS], outside;
 static jmp_buf beginnings[MAX_THREADS];
 static unsigned started, alive, steps, switch_odds;
-static bool only_at_writes;
+static enum { ANYWHERE, AT_WRITES, AT_STOPS } switching;
 static char failure[512];
 
 struct thread *running = &outside;
@@ -37,8 +37,9 @@ static void switch_to(struct thread *next)
 	struct thread *self = running;
 
 	running = next;
-	switch_odds = rng_one_in(&chance, 2) ? CALM_SWITCH_ODDS
-					     : 2U << rng_below(&chance, only_at_writes ? 2 : 5);
+	switch_odds = rng_one_in(&chance, 2)
+			      ? CALM_SWITCH_ODDS
+			      : 2U << rng_below(&chance, switching == AT_WRITES ? 2 : 5);
 	if (next != self && !_setjmp(self->context))
 		_longjmp(next->context, 1);
 }
@@ -89,15 +90,28 @@ void thread_yield(void)
 		switch_to(time_out());
 }
 
+void threads_switch_only_at_stops(void)
+{
+	switching = AT_STOPS;
+}
+
+static bool turn_ends(bool at_ordered_write)
+{
+	if (running->spinning)
+		return rng_one_in(&chance, SPINNER_SWITCH_ODDS);
+	if (switching == AT_STOPS)
+		return running->site && (running->site->stop_in & sites_scenario) &&
+		       rng_one_in(&chance, 2);
+	return (switching == ANYWHERE || at_ordered_write) && rng_one_in(&chance, switch_odds);
+}
+
 void thread_step(bool is_ordered_write)
 {
 	if (!concurrent)
 		return;
 	if (++steps > MAX_STEPS)
 		run_fails("livelock: no end after %d steps", MAX_STEPS);
-	if (only_at_writes && !is_ordered_write && !running->spinning)
-		return;
-	if (rng_one_in(&chance, running->spinning ? SPINNER_SWITCH_ODDS : switch_odds))
+	if (turn_ends(is_ordered_write))
 		thread_yield();
 }
 
@@ -182,7 +196,7 @@ const char *threads_run(uint64_t seed, void (*first)(void *arg), void *arg)
 	while (stacks < MAX_THREADS)
 		make_stack(stacks++);
 	chance = (struct rng){ seed };
-	only_at_writes = rng_one_in(&chance, 2);
+	switching = rng_one_in(&chance, 2) ? AT_WRITES : ANYWHERE;
 	started = alive = steps = 0;
 	failure[0] = '\0';
 	memory_reset();

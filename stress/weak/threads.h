@@ -30,6 +30,8 @@ extern bool tracing;
 
 /* Runs @first as the first thread of a new world. Returns why that failed, or NULL. */
 const char *threads_run(uint64_t seed, void (*first)(void *arg), void *arg);
+/* For this run, turns end only at the scenario's own stops, and where threads dawdle or wait. */
+void threads_switch_only_at_stops(void);
 /* Ends the run. */
 _Noreturn void run_fails(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
