@@ -61,17 +61,20 @@ void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, ui
 void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, enum lfb_victim_cost cost)
 {
 	uint32_t high = load_relaxed(&marks->high), raised = high + high / 4 + 1;
+	uint32_t low = load_relaxed(&marks->low);
 	uint64_t sample = popped - marks->judged_at;
 
 	if (marks->least == marks->most || sample < max_u32(high, LEAST_SAMPLE))
 		return;
-	marks->judged_at = popped;
+	bool started_empty = marks->judged_at == 0;
 
+	marks->judged_at = popped;
 	uint64_t touched = atomic_exchange_explicit(&marks->touched, 0, memory_order_relaxed);
-	bool ran_dry = atomic_exchange_explicit(&marks->ran_dry, false, memory_order_relaxed);
+	bool ran_dry = atomic_exchange_explicit(&marks->ran_dry, false, memory_order_relaxed) &&
+		       !started_empty;
 	if (cost == VICTIMS_SLEEP && ran_dry)
 		touched /= DRY_OVER_TOUCHED;
-	marks->reserve = ran_dry ? WAKING_RESERVE : marks->reserve - marks->reserve / 64;
+	marks->reserve = ran_dry ? min_u32(low + low / 2 + 1, WAKING_RESERVE) : low - low / 32;
 
 	if (touched * 1000 > sample * TOUCHED_TO_FALL ||
 	    (cost == VICTIMS_CLEAN && high > marks->most_if_clean))

@@ -65,6 +65,9 @@ uint32_t lfb_queue_push(struct lfb_queue *queue, const uint32_t *values, uint32_
 	uint64_t limit = atomic_load(&queue->head) + capacity_of(queue);
 	uint32_t pushed = 0;
 
+	/* Or each line would come twice: for the look, and for the CAS. */
+	for (uint32_t i = 0; i < count; i += CACHE_LINE / sizeof(*queue->cells))
+		__builtin_prefetch(cell_at(queue, position + i), 1);
 	while (pushed < count) {
 		uint64_t cell = atomic_load(cell_at(queue, position));
 

@@ -9,7 +9,9 @@
 
 /* A worker leaves home when that has evicted this share of its frames more than another. */
 #define LEAD_MARGIN_DIVISOR 8
-#define MOST_EVICTIONS_PER_CHOICE 16
+/* Turns away are short, since a partition's pages stay young until its next. */
+#define MOST_EVICTIONS_AWAY 16
+#define MOST_EVICTIONS_AT_HOME 64
 
 static double laps_evicted(const struct lfb_hand *hand)
 {
@@ -53,10 +55,15 @@ unsigned lfb_balance_choose(struct lfb_reclaim_worker *worker)
 	if (worker->frames->partition_count == 1)
 		return 0;
 	if (worker->evictions_left == 0) {
+		unsigned last = worker->chosen;
+
 		worker->chosen = choose(worker);
 		worker->choices++;
-		worker->evictions_left = clamp_u32(lfb_partition_size(worker->frames, 0) / 64, 1,
-						   MOST_EVICTIONS_PER_CHOICE);
+		worker->evictions_left =
+			clamp_u32(lfb_partition_size(worker->frames, 0) / 64, 1,
+				  worker->chosen == last && last == worker->residence->home
+					  ? MOST_EVICTIONS_AT_HOME
+					  : MOST_EVICTIONS_AWAY);
 		add_relaxed(&worker->shared->residence->ranking.hands[worker->chosen].evictions,
 			    worker->evictions_left);
 	}

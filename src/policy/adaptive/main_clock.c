@@ -12,6 +12,7 @@
 /* The most that one challenge looks at. */
 #define CHALLENGE_PAGES 4U
 #define CHALLENGE_FRAMES 16U
+#define PREFETCH_FRAMES 8U
 
 enum verdict { ON_PROBATION, STAYS, IS_VICTIM };
 
@@ -48,6 +49,8 @@ uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues,
 {
 	uint32_t frame_no = lfb_hand_advance(queues->hand, 1);
 
+	if (frame_no + PREFETCH_FRAMES < ranking->frames.count)
+		__builtin_prefetch(&ranking->frames.headers[frame_no + PREFETCH_FRAMES], 1);
 	return age(ranking, queues, frame_no, seen) == IS_VICTIM ? frame_no : LFB_NO_FRAME;
 }
 
