@@ -9,7 +9,9 @@
  */
 #include "residence/residence.h"
 
-#define FIRST_TURN_DIVISOR 8U
+#define FIRST_TURN_DIVISOR 32U
+/* A huge page of the usual pages, unless that is over an eighth of the partition. */
+#define LEAST_FIRST_TURN 256U
 #define LATER_TURN_FRAMES 16U
 #define NO_PARTITION LFB_MAX_PARTITIONS
 
@@ -66,7 +68,7 @@ static uint32_t next_untouched(struct lfb_residence *self, unsigned index)
 	uint32_t size = lfb_partition_size(&self->frames, index);
 	uint64_t used = add_relaxed(&self->partitions[index].frames_used, 1);
 
-	if (used + 1 >= size / FIRST_TURN_DIVISOR)
+	if (used + 1 >= max_u32(size / FIRST_TURN_DIVISOR, min_u32(LEAST_FIRST_TURN, size / 8)))
 		leave(&self->empties.starting, index);
 	if (used + 1 >= size)
 		leave(&self->empties.untouched, index);
