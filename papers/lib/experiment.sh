@@ -61,9 +61,10 @@ measure() { # CASE ROUNDS DURATION ARGUMENT...
 }
 
 # Runs lfb-sim and keeps its rows. Virtual time is exact, so one round is enough.
-simulate() { # CASE DURATION ARGUMENT...
+simulate() { # CASE DURATION_OR_REQUESTS ARGUMENT...
 	local arguments=(run "${@:3}" --duration "$(full_or_quick "$2" 20us)")
 
+	[[ $2 == *s ]] || arguments=(run "${@:3}" --requests "$(full_or_quick "$2" 1000)")
 	note_command lfb-sim "${arguments[@]}"
 	"${bench%/*}/simulated/lfb-sim" "${arguments[@]}" --output json | keep_rows "$1"
 	plotted_on=simulated
