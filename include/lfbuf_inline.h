@@ -4,8 +4,9 @@
  * On random pages a hit is one long cache miss, and the CPU overlaps as many hits as fit in its
  * instruction window. So speed is the count of instructions, and a call would be a third of them.
  *
- * These serve a hot page whose hint is right, and write no shared cache line. src/frame/bias.h has
- * the protocol. src/access/hit.c has the other hits, and checks this file's picture of the layouts.
+ * These serve a SATURATED page whose hint is right and whose latch is free. One load finds the
+ * frame. A pin then fills a slot (src/frame/bias.h), or is counted in the frame's word by one CAS.
+ * src/access/hit.c has the other hits, and checks this file's picture of the layouts.
  */
 #ifndef LFBUF_INLINE_H
 #define LFBUF_INLINE_H
@@ -17,7 +18,14 @@ extern "C" {
 #endif
 
 /* Never emitted. Where a public call is not inlined, the library's plain function serves. */
-#define LFB_INLINE extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
+#define LFB_MAY_INLINE extern __inline__ __attribute__((__gnu_inline__, __no_instrument_function__))
+#define LFB_INLINE LFB_MAY_INLINE __attribute__((__always_inline__))
+/* In C, gcc inlines these wherever it can, and makes a call from a function for another target. */
+#if defined(__clang__) || defined(__cplusplus)
+#define LFB_INLINE_CALL LFB_INLINE
+#else
+#define LFB_INLINE_CALL LFB_MAY_INLINE
+#endif
 #define LFB_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #ifdef LFB_PAUSE_HEADER /* Only in the project's own test builds. */
 #include LFB_PAUSE_HEADER
@@ -26,7 +34,7 @@ extern "C" {
 #define LFB_INLINE_PAUSE(point)
 #endif
 
-/* Two steps are faster in assembly, which checkers cannot see. */
+/* Some steps are faster in assembly, which checkers cannot see. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(LFB_PAUSE_HEADER)
 #define LFB_INLINE_X86
 #endif
@@ -36,7 +44,7 @@ extern "C" {
 #endif
 #endif
 
-/* How a worker begins. It is constant, and one cache line. */
+/* How a worker begins. The first cache line is constant. */
 struct lfb_private_worker {
 	uintptr_t *slots;
 	const uint32_t *hints;
@@ -46,6 +54,14 @@ struct lfb_private_worker {
 	size_t page_size;
 	uint64_t *hits;
 	size_t hits_stride; /* From one partition's count to the next; 0 if there is only one. */
+
+	int64_t pins[LFB_EXCLUSIVE + 1]; /* By latch, but for those in slots. */
+	int64_t pins_until_offer;	 /* Of a bias. */
+};
+
+struct __attribute__((__may_alias__)) lfb_private_file {
+	uint64_t id;
+	lfb_latch strongest_latch;
 };
 
 struct __attribute__((__may_alias__)) lfb_private_frame {
@@ -53,7 +69,18 @@ struct __attribute__((__may_alias__)) lfb_private_frame {
 	uint8_t others[31], partition;
 };
 
-/* The masks are for the upper half of a frame's state. */
+/* By latch: the bits of a frame's word that a counted pin looks at, and what it adds. */
+#define LFB_PRIVATE_COUNT_WATCHED(latch)                                                           \
+	((latch) == LFB_SHARED	    ? UINT64_C(0x497e080020000)                                    \
+	 : (latch) == LFB_EXCLUSIVE ? UINT64_C(0x7d1e0fffe0000)                                    \
+				    : UINT64_C(0x90e080020000))
+#define LFB_PRIVATE_COUNT_WANTED UINT64_C(0x10a000000000)
+#define LFB_PRIVATE_HOLD(latch)                                                                    \
+	((latch) == LFB_SHARED	    ? UINT64_C(0x40001)                                            \
+	 : (latch) == LFB_EXCLUSIVE ? UINT64_C(0x10000000001)                                      \
+				    : 1)
+
+/* These masks are for the upper half of the word. */
 enum {
 	LFB_PRIVATE_SLOTS = 8,
 	LFB_PRIVATE_SLOT_WATCHED = 0x79700,
@@ -64,13 +91,18 @@ enum {
 	LFB_PRIVATE_READABLE_WANTED = 0xa0,
 };
 
-/* The other cases. @hint is any number at all. */
+/* The other cases. A hint is any number at all. */
 int lfb_private_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch,
-		    lfb_page *out, uint32_t hint);
-int lfb_private_unpin(lfb_worker *worker, lfb_page *page);
+		    lfb_page *out);
+int lfb_private_unpin(lfb_worker *worker, struct lfb_frame *frame, uintptr_t holder);
 int lfb_private_view(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 		     uint32_t hint);
 __attribute__((__cold__)) void lfb_private_rouse(struct lfb_frame *frame);
+__attribute__((__cold__)) void lfb_private_back_off(lfb_worker *worker, struct lfb_frame *frame);
+__attribute__((__cold__)) void lfb_private_leave_stranger(struct lfb_frame *frame, lfb_latch latch);
+__attribute__((__cold__)) void lfb_private_offer_bias(lfb_worker *worker, struct lfb_frame *frame);
+__attribute__((__cold__)) int lfb_private_wake(lfb_worker *worker, struct lfb_frame *frame,
+					       lfb_latch latch);
 
 /* As lfb_table_hint(). */
 LFB_INLINE uint32_t lfb_private_hint(const struct lfb_private_worker *self, uint64_t file_id,
@@ -104,7 +136,7 @@ LFB_INLINE void lfb_private_count_hit(const struct lfb_private_worker *self,
 	if (!LFB_LIKELY(self->hits_stride == 0))
 		hits += self->hits_stride * __atomic_load_n(&frame->partition, __ATOMIC_RELAXED);
 #ifdef LFB_INLINE_X86
-	__asm__("{addq $1, %0|add %0, 1}" : "+m"(*hits));
+	__asm__("{addq $1, %0|add QWORD PTR %0, 1}" : "+m"(*hits));
 #else
 	__atomic_store_n(hits, __atomic_load_n(hits, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
 #endif
@@ -112,11 +144,11 @@ LFB_INLINE void lfb_private_count_hit(const struct lfb_private_worker *self,
 
 /*
  * What a slot holds. It is odd, and its low 38 bits tell any two frames apart. The rest is from the
- * tag, so that a pin that a wrong hint led to a stranger does not hold that page up.
+ * version, so that a pin that comes too late does not hold up the frame's next page.
  */
-LFB_INLINE uintptr_t lfb_private_slot_value(const void *frame, uint64_t file_id, uint64_t page_no)
+LFB_INLINE uintptr_t lfb_private_slot_value(const void *frame, uint64_t version)
 {
-	return (uintptr_t)frame + 1 + ((file_id + page_no) << 38);
+	return (uintptr_t)frame + 1 + (version << 38);
 }
 
 /* Release pairs with the scan in bias.c. No fence follows, so a wake-up can be missed (B4). */
@@ -129,19 +161,21 @@ LFB_INLINE void lfb_private_clear_slot(uintptr_t *slot, struct lfb_private_frame
 		lfb_private_rouse((struct lfb_frame *)frame);
 }
 
-LFB_INLINE bool lfb_private_admits_slots(uint32_t upper_state)
+LFB_INLINE bool lfb_private_admits_slots(uint64_t state)
 {
-	return LFB_LIKELY((upper_state & LFB_PRIVATE_SLOT_WATCHED) == LFB_PRIVATE_SLOT_WANTED);
+	return ((uint32_t)(state >> 32) & LFB_PRIVATE_SLOT_WATCHED) == LFB_PRIVATE_SLOT_WANTED;
 }
 
-/* Tries to take a shared pin in a slot, and leaves that in @out. Only its worker writes a slot. */
+/*
+ * Tries for a pin in a slot. As for a view (V2), the caller has read the @version, then a word that
+ * was @seen to admit one, and then the tag. Only its worker writes a slot.
+ */
 LFB_INLINE bool lfb_private_take_slot(const struct lfb_private_worker *self,
-				      struct lfb_private_frame *frame, uint64_t file_id,
-				      uint64_t page_no, uintptr_t **out)
+				      struct lfb_private_frame *frame, uint64_t version,
+				      uint64_t seen, uintptr_t **out)
 {
-	uintptr_t *slot = self->slots, value = lfb_private_slot_value(frame, file_id, page_no);
-	/* Acquire pairs with lfb_frame_bump_version(). */
-	uint64_t version = __atomic_load_n(&frame->version, __ATOMIC_ACQUIRE);
+	uintptr_t *slot = self->slots, value = lfb_private_slot_value(frame, version);
+	uint64_t state;
 
 	while (!LFB_LIKELY(*slot == 0))
 		if (++slot == self->slots + LFB_PRIVATE_SLOTS)
@@ -158,57 +192,126 @@ LFB_INLINE bool lfb_private_take_slot(const struct lfb_private_worker *self,
 #endif
 	LFB_INLINE_PAUSE(SLOT_FILLED);
 	*out = slot;
-	if (lfb_private_admits_slots(
-		    (uint32_t)(__atomic_load_n(&frame->state, __ATOMIC_SEQ_CST) >> 32)) &&
-	    lfb_private_has(frame, file_id, page_no) &&
-	    /* The slot does not hold a stranger, which may since have made way for this page. */
+	state = __atomic_load_n(&frame->state, __ATOMIC_SEQ_CST);
+	if ((LFB_LIKELY(state == seen) || lfb_private_admits_slots(state)) &&
 	    LFB_LIKELY(__atomic_load_n(&frame->version, __ATOMIC_RELAXED) == version))
 		return true;
 	lfb_private_clear_slot(slot, frame);
 	return false;
 }
 
-/* The other cases get a copy of the handle, so that the caller's can stay in registers. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wtsan" /* Our fences order only views, which it does not watch.   \
+					 */
+#pragma GCC diagnostic ignored "-Wuninitialized" /* See lfb_private_inline_pin(). */
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+
+/* Tries to count a pin in a word last seen as @state, with the page's tag. It is to become @used.
+ */
+LFB_INLINE bool lfb_private_count_pin(lfb_worker *worker, struct lfb_private_frame *frame,
+				      uint64_t state, uint64_t used, uint64_t file_id,
+				      uint64_t page_no, lfb_latch latch)
+{
+	/* The CAS waits for all that came before it, but this does not. */
+#ifdef LFB_INLINE_X86 /* CPUs that lack it ignore it. */
+	__asm__("prefetchw %0" : : "m"(*(const char *)frame));
+#else
+	__builtin_prefetch(frame, 1);
+#endif
+	LFB_INLINE_PAUSE(PIN_CHECKED_TAG);
+	/* Pairs with the releases in latch.h, and in lfb_private_uncount_pin(). */
+	if (!LFB_LIKELY(__atomic_compare_exchange_n(&frame->state, &state,
+						    used + LFB_PRIVATE_HOLD(latch), false,
+						    __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))) {
+		lfb_private_back_off(worker, (struct lfb_frame *)frame);
+		return false;
+	}
+	LFB_INLINE_PAUSE(PIN_TOOK_PIN);
+	if (!lfb_private_has(frame, file_id, page_no)) { /* F3 */
+		lfb_private_leave_stranger((struct lfb_frame *)frame, latch);
+		return false;
+	}
+	if (latch == LFB_EXCLUSIVE)
+		__atomic_thread_fence(__ATOMIC_RELEASE); /* As lfb_frame_begin_change(). */
+	((struct lfb_private_worker *)worker)->pins[latch]++;
+	return true;
+}
+
+/*
+ * A handle names its worker and its latch in one word, which an unpin checks at one stroke.
+ * For the commonest latch it is the worker's plain address. For a pin in a slot, it is the slot's.
+ */
+LFB_INLINE uintptr_t lfb_private_holder(const lfb_worker *worker, lfb_latch latch)
+{
+	return (uintptr_t)worker + (latch ^ LFB_SHARED);
+}
+
+LFB_INLINE int lfb_private_give(lfb_page *out, void *data, struct lfb_private_frame *frame,
+				uintptr_t holder, const lfb_file *file)
+{
+	out->data = data;
+	out->private_frame = (struct lfb_frame *)frame;
+	out->private_holder = holder;
+	out->private_file = file;
+	return 0;
+}
+
 LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no,
 				      lfb_latch latch, lfb_page *out)
 {
-	const struct lfb_private_worker *self = (const struct lfb_private_worker *)worker;
-	uint64_t file_id = *(const uint64_t *)file;
+	struct lfb_private_worker *self = (struct lfb_private_worker *)worker;
+	const struct lfb_private_file *known = (const struct lfb_private_file *)file;
+	uint64_t file_id = known->id;
 	uint32_t hint = lfb_private_hint(self, file_id, page_no);
-	lfb_page page;
+	lfb_page page; /* Only this one need be in memory. */
 	int error;
 
-	if (LFB_LIKELY(latch == LFB_SHARED) && LFB_LIKELY(hint < self->frame_count)) {
+	if (LFB_LIKELY(hint < self->frame_count) &&
+	    LFB_LIKELY((unsigned)latch <= LFB_SHARED || latch == known->strongest_latch)) {
 		struct lfb_private_frame *frame = &self->headers[hint];
+		char *data = self->pages + hint * self->page_size;
+		/* These acquires pair with lfb_frame_bump_version() and lfb_residence_publish(). */
+		uint64_t version = latch == LFB_SHARED
+					   ? __atomic_load_n(&frame->version, __ATOMIC_ACQUIRE)
+					   : 0;
+		uint64_t state = __atomic_load_n(&frame->state, __ATOMIC_ACQUIRE);
+		uintptr_t *slot = 0;
 
-		if (lfb_private_admits_slots(lfb_private_upper_state(frame))) {
-			char *data = self->pages + hint * self->page_size;
-			uintptr_t *slot;
-
-			/* While hits are the rule, the CPU starts this before the header arrives.
+		if (lfb_private_has(frame, file_id, page_no)) {
+			/*
+			 * The caller will read the page next. While hits are the rule, the CPU
+			 * predicts that check and starts this at once; while misses are, it wastes
+			 * no page walk.
 			 */
 			__builtin_prefetch(data);
-			if (LFB_LIKELY(
-				    lfb_private_take_slot(self, frame, file_id, page_no, &slot))) {
+			if (latch == LFB_SHARED && lfb_private_admits_slots(state)) {
+				if (LFB_LIKELY(lfb_private_take_slot(self, frame, version, state,
+								     &slot))) {
+					lfb_private_count_hit(self, frame);
+					return lfb_private_give(out, data, frame, (uintptr_t)slot,
+								file);
+				}
+			} else if (LFB_LIKELY((state & LFB_PRIVATE_COUNT_WATCHED(latch)) ==
+					      LFB_PRIVATE_COUNT_WANTED) &&
+				   lfb_private_count_pin(worker, frame, state, state, file_id,
+							 page_no, latch)) {
 				lfb_private_count_hit(self, frame);
-				out->data = data;
-				out->private_frame = (struct lfb_frame *)frame;
-				out->private_holder = (uintptr_t)slot;
-				out->private_file = file;
-				return 0;
+				if (latch == LFB_SHARED && --self->pins_until_offer < 0)
+					lfb_private_offer_bias(worker, (struct lfb_frame *)frame);
+				return lfb_private_give(out, data, frame,
+							lfb_private_holder(worker, latch), file);
 			}
 		}
 	}
-	error = lfb_private_pin(worker, file, page_no, latch, &page, hint);
-	if (LFB_LIKELY(!error)) {
-		out->data = page.data;
-		out->private_frame = page.private_frame;
-		out->private_holder = page.private_holder;
-		out->private_file = page.private_file;
-	} else {
-		/* Or a caller that ignores the error would be warned, as after no plain call. */
-		__asm__("" : "+m"(*out));
-	}
+	error = lfb_private_pin(worker, file, page_no, latch, &page);
+	if (LFB_LIKELY(!error))
+		return lfb_private_give(out, page.data,
+					(struct lfb_private_frame *)page.private_frame,
+					page.private_holder, file);
+	/* Or a caller that ignores the error would be warned, as it is after no plain call. */
+	__asm__(""
+		: "+r"(out->data), "+r"(out->private_frame), "+r"(out->private_holder),
+		  "+r"(out->private_file));
 	return error;
 }
 
@@ -221,21 +324,43 @@ LFB_INLINE bool lfb_private_in_slot(const struct lfb_private_worker *self, const
 			  (uint32_t)(uintptr_t)page->private_frame + 1);
 }
 
+/* For a pin that is counted, and not exclusive. To look first would fetch a hot line twice. */
+LFB_INLINE int lfb_private_uncount_pin(lfb_worker *worker, struct lfb_private_frame *frame,
+				       lfb_latch latch)
+{
+	uint64_t after;
+
+	((struct lfb_private_worker *)worker)->pins[latch]--;
+	/* Release pairs with the CAS of the next latch, write-back or eviction. */
+	after = __atomic_sub_fetch(&frame->state, LFB_PRIVATE_HOLD(latch), __ATOMIC_RELEASE);
+	LFB_INLINE_PAUSE(LATCH_RELEASED);
+	return LFB_LIKELY((int64_t)after >= 0)
+		       ? 0
+		       : lfb_private_wake(worker, (struct lfb_frame *)frame, latch);
+}
+
 LFB_INLINE int lfb_private_inline_unpin(lfb_worker *worker, lfb_page *page)
 {
-	lfb_page copy;
-	int error;
+	struct lfb_private_worker *self = (struct lfb_private_worker *)worker;
+	struct lfb_private_frame *frame = (struct lfb_private_frame *)page->private_frame;
+	uintptr_t holder = page->private_holder;
+	bool in_slot = lfb_private_in_slot(self, page);
+	int error = 0;
 
-	if (lfb_private_in_slot((const struct lfb_private_worker *)worker, page)) {
-		lfb_private_clear_slot((uintptr_t *)page->private_holder,
-				       (struct lfb_private_frame *)page->private_frame);
-		page->private_holder = 0;
-		return 0;
+	page->private_holder = 0; /* First, since the latch may be what guards the handle. */
+	if (in_slot) {
+		lfb_private_clear_slot((uintptr_t *)holder, frame);
+	} else if (holder == lfb_private_holder(worker, LFB_SHARED) &&
+		   LFB_LIKELY(self->pins[LFB_SHARED])) {
+		error = lfb_private_uncount_pin(worker, frame, LFB_SHARED);
+	} else if (holder == lfb_private_holder(worker, LFB_UNLATCHED) &&
+		   LFB_LIKELY(self->pins[LFB_UNLATCHED])) {
+		error = lfb_private_uncount_pin(worker, frame, LFB_UNLATCHED);
+	} else {
+		error = lfb_private_unpin(worker, (struct lfb_frame *)frame, holder);
 	}
-	copy.private_frame = page->private_frame;
-	copy.private_holder = page->private_holder;
-	error = lfb_private_unpin(worker, &copy);
-	page->private_holder = copy.private_holder;
+	if (!LFB_LIKELY(!error))
+		page->private_holder = holder;
 	return error;
 }
 
@@ -273,8 +398,6 @@ LFB_INLINE int lfb_private_inline_view(lfb_worker *worker, lfb_file *file, uint6
 	return error;
 }
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wtsan" /* ThreadSanitizer does not watch views. */
 LFB_INLINE bool lfb_private_inline_valid(const lfb_view *view)
 {
 	const struct lfb_private_frame *frame =
@@ -292,23 +415,24 @@ LFB_INLINE bool lfb_private_inline_valid(const lfb_view *view)
 #pragma GCC diagnostic pop
 
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(LFB_NO_INLINE)
-LFB_INLINE int lfb_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch,
-		       lfb_page *out)
+LFB_INLINE_CALL int lfb_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch,
+			    lfb_page *out)
 {
 	return lfb_private_inline_pin(worker, file, page_no, latch, out);
 }
 
-LFB_INLINE int lfb_unpin(lfb_worker *worker, lfb_page *page)
+LFB_INLINE_CALL int lfb_unpin(lfb_worker *worker, lfb_page *page)
 {
 	return lfb_private_inline_unpin(worker, page);
 }
 
-LFB_INLINE int lfb_view_begin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out)
+LFB_INLINE_CALL int lfb_view_begin(lfb_worker *worker, lfb_file *file, uint64_t page_no,
+				   lfb_view *out)
 {
 	return lfb_private_inline_view(worker, file, page_no, out);
 }
 
-LFB_INLINE bool lfb_view_valid(const lfb_view *view)
+LFB_INLINE_CALL bool lfb_view_valid(const lfb_view *view)
 {
 	return lfb_private_inline_valid(view);
 }

@@ -72,8 +72,7 @@ int lfb_pin_frame(lfb_worker *worker, struct lfb_frame *frame, uint64_t seen, ui
 	LFB_PAUSE(PIN_CHECKED_TAG);
 	/* Pairs with the releases in latch.h. */
 	if (!cas(&frame->state, &seen, next + *hold)) {
-		LFB_COUNT(worker->residence.counts, frame, cas_retries);
-		worker->bias.pins_until_offer -= LFB_LOST_CAS_PINS;
+		lfb_note_lost_cas(worker, frame);
 		return -EAGAIN;
 	}
 	LFB_PAUSE(PIN_TOOK_PIN);
@@ -122,8 +121,7 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 		lfb_note_hit(worker, frame);
 	else if (!(want->flags & LFB_PIN_WAS_READ_AHEAD))
 		LFB_COUNT(worker->residence.counts, frame, hits);
-	if (want->latch == LFB_SHARED && (state & STATE_SATURATED) && lfb_bias_due(&worker->bias))
-		lfb_bias_offer(&worker->bias, worker->frames, frame);
+	lfb_consider_bias(worker, frame, state, want->latch);
 	return 0;
 }
 
@@ -145,7 +143,7 @@ static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, 
 	if (!lfb_frame_has(frame, want->tag))
 		return LFB_LOOK_AGAIN;
 	if (want->latch == LFB_SHARED &&
-	    lfb_pin_in_slot(worker, want->file, want->tag, frame, state, out)) {
+	    lfb_pin_in_slot(worker, want->file, want->tag, frame, out)) {
 		if (!(want->flags & LFB_PIN_WAS_READ_AHEAD))
 			LFB_COUNT(worker->residence.counts, frame, hits);
 		return PINNED_IN_SLOT;

@@ -35,15 +35,32 @@ static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame)
 					       lfb_frame_number(&residence->frames, frame));
 }
 
-/* Tries to pin a frame that held @tag, with @state, in a slot. */
-static inline bool lfb_pin_in_slot(lfb_worker *worker, const lfb_file *file, struct lfb_tag tag,
-				   struct lfb_frame *frame, uint64_t state, lfb_page *out)
+/* With its back-off, a lost CAS costs as much as many pins, and so brings a bias nearer. */
+static inline void lfb_note_lost_cas(lfb_worker *worker, const struct lfb_frame *frame)
 {
+	LFB_COUNT(worker->residence.counts, frame, cas_retries);
+	worker->hit.pins_until_offer -= 32;
+}
+
+/* After a counted pin, of a word that was @state. */
+static inline void lfb_consider_bias(lfb_worker *worker, struct lfb_frame *frame, uint64_t state,
+				     lfb_latch latch)
+{
+	if (latch == LFB_SHARED && (state & STATE_SATURATED) && --worker->hit.pins_until_offer < 0)
+		lfb_private_offer_bias(worker, frame);
+}
+
+/* Tries to pin a frame in a slot, if it holds @tag. */
+static inline bool lfb_pin_in_slot(lfb_worker *worker, const lfb_file *file, struct lfb_tag tag,
+				   struct lfb_frame *frame, lfb_page *out)
+{
+	/* These acquires pair with lfb_frame_bump_version() and lfb_residence_publish(). */
+	uint64_t version = load_acquire(&frame->version);
+	uint64_t state = load_acquire(&frame->state);
 	uintptr_t *slot;
 
-	if (!lfb_private_admits_slots((uint32_t)(state >> 32)) ||
-	    !lfb_private_take_slot(&worker->hit, lfb_inline_frame(frame), tag.file_id, tag.page_no,
-				   &slot))
+	if (!lfb_private_admits_slots(state) || !lfb_frame_has(frame, tag) ||
+	    !lfb_private_take_slot(&worker->hit, lfb_inline_frame(frame), version, state, &slot))
 		return false;
 	*out = (lfb_page){ lfb_frame_data(worker->frames, lfb_frame_number(worker->frames, frame)),
 			   frame, (uintptr_t)slot, file };

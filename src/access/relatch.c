@@ -27,9 +27,9 @@ static int settle(lfb_worker *worker, lfb_page *page, lfb_latch latch, int error
 {
 	if (error)
 		return lfb_fail_latch(worker, error, page);
-	worker->pins[latch]++;
+	worker->hit.pins[latch]++;
 	lfb_count_release(worker, lfb_page_latch(page));
-	page->private_holder = lfb_holder(worker, latch);
+	page->private_holder = lfb_private_holder(worker, latch);
 	return 0;
 }
 
@@ -39,7 +39,7 @@ static int relatch(lfb_worker *worker, lfb_page *page, lfb_latch latch, bool wai
 	int error = 0;
 
 	if (!lfb_holds(worker, page, held))
-		return lfb_refuse_handle(worker, page, "latch");
+		return lfb_refuse_handle(worker, page->private_holder, "latch");
 	if (lfb_private_in_slot(&worker->hit, page)) {
 		if (latch == LFB_SHARED)
 			return 0;
@@ -70,7 +70,7 @@ int lfb_latch_for_cleanup(lfb_worker *worker, lfb_page *page)
 	int error = -EINVAL;
 
 	if (!lfb_holds(worker, page, lfb_page_latch(page)))
-		return lfb_refuse_handle(worker, page, "latch");
+		return lfb_refuse_handle(worker, page->private_holder, "latch");
 	if (lfb_page_latch(page) == LFB_UNLATCHED)
 		error = lfb_file_writable(page->private_file)
 				? lfb_latch_cleanup(worker->frames, worker->residence.counts,

@@ -159,11 +159,10 @@ static int pin_if_unchanged(lfb_worker *worker, const lfb_view *view, lfb_latch 
 static bool pin_unchanged_in_slot(lfb_worker *worker, const lfb_view *view, lfb_page *out)
 {
 	struct lfb_frame *frame = view->private_frame;
-	uint64_t state = load_acquire(&frame->state); /* Pairs with lfb_latch_leave_exclusive(). */
 	lfb_page page;
 
 	if (!unchanged(view) ||
-	    !lfb_pin_in_slot(worker, view->private_file, lfb_frame_tag(frame), frame, state, &page))
+	    !lfb_pin_in_slot(worker, view->private_file, lfb_frame_tag(frame), frame, &page))
 		return false;
 	if (!unchanged(view)) {
 		lfb_unpin(worker, &page);
@@ -200,8 +199,6 @@ int lfb_view_pin(lfb_worker *worker, const lfb_view *view, lfb_latch latch, lfb_
 		worker, frame,
 		lfb_frame_data(&residence->frames, lfb_frame_number(&residence->frames, frame)),
 		latch, view->private_file, out);
-	if (latch == LFB_SHARED && (load_relaxed(&frame->state) & STATE_SATURATED) &&
-	    lfb_bias_due(&worker->bias))
-		lfb_bias_offer(&worker->bias, worker->frames, frame);
+	lfb_consider_bias(worker, frame, load_relaxed(&frame->state), latch);
 	return 0;
 }

@@ -7,13 +7,17 @@
 #include "sys/pause.h"
 
 /* A scan costs about a pin for each row, and this many more. */
-#define SCAN_OVERHEAD 8U
+#define SCAN_OVERHEAD 128U
 /* So many counted pins pay for each of those, which bounds the share of time that scans take. */
 #define PINS_PER_ROW 32U
 #define ROWS_AHEAD 16U
 
 static_assert(LFB_SLOT_ROWS * LFB_PRIVATE_SLOTS < STATE_SHARERS / STATE_SHARER / 2,
 	      "slots alone cannot take a page that is not CROWDED past a limit");
+
+/* For workers with no row. These slots are not free, and hold no pin. */
+static struct lfb_slot_row full_row = { .slots = { 2, 2, 2, 2, 2, 2, 2, 2 } };
+static_assert(LFB_PRIVATE_SLOTS == 8, "the row is full");
 
 void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames)
 {
@@ -31,9 +35,7 @@ void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frame
 		worker->row = &bias->rows[row];
 		return;
 	}
-	worker->row = &bias->full_row;
-	for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++)
-		store_relaxed(&worker->row->slots[i], 2); /* Not free, and no pin. */
+	worker->row = &full_row;
 }
 
 void lfb_bias_worker_close(struct lfb_bias_worker *worker)
@@ -63,7 +65,7 @@ static _Atomic uint32_t *scanners_of(const struct lfb_frames *frames, const stru
  * offers a bias. In debt, offers are rare enough to pay for their own scans, and so they fall on
  * the hottest pages.
  */
-static void schedule_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames)
+static int64_t pins_until_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames)
 {
 	uint64_t scans = load_relaxed(&frames->bias->scans);
 	uint32_t rows = load_relaxed(&frames->bias->rows_used);
@@ -79,16 +81,14 @@ static void schedule_offer(struct lfb_bias_worker *worker, const struct lfb_fram
 	uint64_t paid = worker->pins_owed < price ? worker->pins_owed : price;
 
 	worker->pins_owed -= paid;
-	worker->pins_until_offer = (int64_t)paid;
+	return (int64_t)paid;
 }
 
-void lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
-		    struct lfb_frame *frame)
+static void grant(const struct lfb_frames *frames, struct lfb_frame *frame)
 {
 	const uint64_t bars = STATE_BARS_SHARED | STATE_CLEANUP | STATE_CROWDED;
 	uint64_t state = load_relaxed(&frame->state), before;
 
-	schedule_offer(worker, frames);
 	do {
 		before = state & STATE_BIAS;
 		if ((state & bars) || before == BIAS_OPENING || before == BIAS_BIASED)
@@ -96,8 +96,20 @@ void lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *fra
 	} while (!cas(&frame->state, &state, state - before + BIAS_OPENING));
 	LFB_PAUSE(BIAS_OPENED);
 
-	uint64_t after = atomic_load(scanners_of(frames, frame)) ? before : BIAS_BIASED; /* B3 */
-	atomic_fetch_add(&frame->state, after - BIAS_OPENING);
+	bool scanned = atomic_load(scanners_of(frames, frame)); /* B3 */
+
+	for (state += BIAS_OPENING - before;
+	     !cas(&frame->state, &state,
+		  state - BIAS_OPENING +
+			  (scanned || (state & STATE_CROWDED) ? before : BIAS_BIASED));)
+		;
+}
+
+int64_t lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
+		       struct lfb_frame *frame)
+{
+	grant(frames, frame);
+	return pins_until_offer(worker, frames);
 }
 
 /* ---- Taking it back ---- */
@@ -117,8 +129,8 @@ static unsigned scan(const struct lfb_frames *frames, const struct lfb_frame *fr
 		     unsigned enough, bool patient)
 {
 	const struct lfb_slot_row *rows = frames->bias->rows;
-	struct lfb_tag tag = lfb_frame_tag(frame); /* It can change only once there is no slot. */
-	uintptr_t value = lfb_private_slot_value(frame, tag.file_id, tag.page_no);
+	/* The version can change only once there is no slot. The word has shown us the latest. */
+	uintptr_t value = lfb_private_slot_value(frame, load_acquire(&frame->version));
 	uint32_t used = atomic_load(&frames->bias->rows_used);
 	unsigned found = 0;
 

@@ -27,8 +27,6 @@
 
 /* Any more workers have no slots, and all their pins are counted in the word. */
 #define LFB_SLOT_ROWS 1000U
-/* A lost CAS and its back-off cost about as much as this many pins. */
-#define LFB_LOST_CAS_PINS 16
 
 struct lfb_slot_row {
 	/* Two lines apart, since some CPUs fetch lines in pairs. */
@@ -40,11 +38,10 @@ struct lfb_bias {
 	_Atomic uint32_t rows_used; /* It never falls. */
 	alignas(CACHE_LINE) _Atomic uint64_t scans;
 	alignas(CACHE_LINE) _Atomic uint32_t scanners[512]; /* Frames share these. */
-	struct lfb_slot_row rows[LFB_SLOT_ROWS], full_row;
+	struct lfb_slot_row rows[LFB_SLOT_ROWS];
 };
 
 struct lfb_bias_worker {
-	int64_t pins_until_offer;
 	uint64_t pins_owed, scans_seen;
 	struct lfb_slot_row *row;
 };
@@ -53,15 +50,12 @@ void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frame
 void lfb_bias_worker_close(struct lfb_bias_worker *worker);
 size_t lfb_bias_worker_pins(const struct lfb_bias_worker *worker);
 
-/* Says whether the time has come for lfb_bias_offer(), after a counted pin of a SATURATED page. */
-static inline bool lfb_bias_due(struct lfb_bias_worker *worker)
-{
-	return --worker->pins_until_offer <= 0;
-}
-
-/* Biases a frame, if nothing forbids it. The caller has a counted shared latch. */
-void lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
-		    struct lfb_frame *frame);
+/*
+ * Biases a frame, if nothing forbids it. The caller has a counted shared latch. Returns how many
+ * such pins of SATURATED pages should pass before the worker's next offer.
+ */
+int64_t lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
+		       struct lfb_frame *frame);
 
 /*
  * Tries to make a frame PLAIN. Returns false if its page is pinned. If @patient, it spins a little

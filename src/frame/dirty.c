@@ -42,19 +42,10 @@ void lfb_dirty_close(struct lfb_dirty_set *set)
 	lfb_unmap(set->bits, mapped_bytes(set));
 }
 
-void lfb_dirty_mark(struct lfb_dirty_set *set, struct lfb_frame *frame, uint64_t lsn)
+void lfb_dirty_add(struct lfb_dirty_set *set, struct lfb_frame *frame)
 {
 	uint32_t frame_no = lfb_frame_number(set->frames, frame);
 	size_t group = frame_no / GROUP_FRAMES;
-	uint64_t first_lsn = load_relaxed(&frame->first_lsn);
-
-	/* The latch orders these for write-back. Release pairs with lfb_recovery_lsn(). */
-	if (lsn > load_relaxed(&frame->last_lsn))
-		store_relaxed(&frame->last_lsn, lsn);
-	if (lfb_earlier_lsn(first_lsn, lsn) != first_lsn)
-		store_release(&frame->first_lsn, lsn);
-	if (load_relaxed(&frame->state) & STATE_DIRTY)
-		return;
 
 	atomic_fetch_or(&frame->state, STATE_DIRTY);
 	atomic_fetch_or(&set->bits[frame_no / 64], bit(frame_no));

@@ -29,8 +29,20 @@ static inline uint64_t lfb_earlier_lsn(uint64_t a, uint64_t b)
 int lfb_dirty_open(struct lfb_dirty_set *set, const struct lfb_frames *frames);
 void lfb_dirty_close(struct lfb_dirty_set *set);
 
+void lfb_dirty_add(struct lfb_dirty_set *set, struct lfb_frame *frame);
+
 /* Records a change. The caller holds the exclusive latch. */
-void lfb_dirty_mark(struct lfb_dirty_set *set, struct lfb_frame *frame, uint64_t lsn);
+static inline void lfb_dirty_mark(struct lfb_dirty_set *set, struct lfb_frame *frame, uint64_t lsn)
+{
+	/* The latch orders these for write-back. Release pairs with lfb_recovery_lsn(). */
+	if (lsn > load_relaxed(&frame->last_lsn))
+		store_relaxed(&frame->last_lsn, lsn);
+	if (lsn && lfb_earlier_lsn(load_relaxed(&frame->first_lsn), lsn) == lsn)
+		store_release(&frame->first_lsn, lsn);
+	if (unlikely(!(load_relaxed(&frame->state) & STATE_DIRTY)))
+		lfb_dirty_add(set, frame);
+}
+
 /* Forgets the frame's changes. The caller holds WRITING or owns it, and clears DIRTY. */
 void lfb_dirty_forget(struct lfb_dirty_set *set, uint32_t frame_no);
 

@@ -133,17 +133,6 @@ int lfb_latch_cleanup(const struct lfb_frames *frames, struct lfb_counters *coun
 	return take(frames, counts, frame, &cleanup, SLEEPS);
 }
 
-void lfb_latch_leave_exclusive(struct lfb_frame *frame, uint64_t given_up)
-{
-	/* Release pairs with the CAS of the next latch, write-back or eviction, and with views. */
-	uint64_t before = atomic_fetch_sub_explicit(&frame->state, given_up, memory_order_release);
-
-	assert((before & STATE_EXCLUSIVE) && "a page was unpinned twice");
-	LFB_PAUSE(LATCH_RELEASED);
-	if (before & STATE_SLEEPERS)
-		lfb_frame_wake(frame, before);
-}
-
 /*
  * Only a would-be writer waits for sharers or pins, and its own release will clear
  * SLEEPERS. So the bit stays, and any holder that came since will see it in turn.

@@ -6,7 +6,7 @@
 #ifndef LFB_FRAME_LATCH_H
 #define LFB_FRAME_LATCH_H
 
-#include "frame/frame.h"
+#include "frame/wait.h"
 #include "sys/pause.h"
 
 static inline uint64_t lfb_latch_hold(lfb_latch latch)
@@ -32,24 +32,28 @@ static inline uint64_t lfb_latch_bars(lfb_latch latch)
 
 /* Wakes a frame's sleepers, if giving up @given_up may have let one of them go on. */
 void lfb_latch_wake(struct lfb_frame *frame, uint64_t given_up);
-/* Subtracts @given_up from the word, ending the exclusive latch. */
-void lfb_latch_leave_exclusive(struct lfb_frame *frame, uint64_t given_up);
 
-/* Subtracts @given_up from the word. Returns whether lfb_latch_wake() must follow. */
-static inline bool lfb_latch_subtract(struct lfb_frame *frame, uint64_t given_up)
+/* Subtracts @given_up from the word, ending the exclusive latch. */
+static inline void lfb_latch_leave_exclusive(struct lfb_frame *frame, uint64_t given_up)
 {
-	/* Release pairs with the CAS of the next latch, write-back or eviction. */
-	uint64_t after =
-		atomic_fetch_sub_explicit(&frame->state, given_up, memory_order_release) - given_up;
+	/* Release pairs with the CAS of the next latch, write-back or eviction, and with views. */
+	uint64_t before = atomic_fetch_sub_explicit(&frame->state, given_up, memory_order_release);
+
+	assert((before & STATE_EXCLUSIVE) && "a page was unpinned twice");
 	LFB_PAUSE(LATCH_RELEASED);
-	return (int64_t)after < 0; /* SLEEPERS */
+	if (unlikely(before & STATE_SLEEPERS))
+		lfb_frame_wake(frame, before);
 }
 
 /* For a holder without the exclusive latch. */
 static inline void lfb_latch_leave(struct lfb_frame *frame, uint64_t given_up)
 {
 	assert(state_pins(load_relaxed(&frame->state)) > 0);
-	if (unlikely(lfb_latch_subtract(frame, given_up)))
+	/* Release pairs with the CAS of the next latch, write-back or eviction. */
+	uint64_t before = atomic_fetch_sub_explicit(&frame->state, given_up, memory_order_release);
+
+	LFB_PAUSE(LATCH_RELEASED);
+	if (unlikely(before & STATE_SLEEPERS))
 		lfb_latch_wake(frame, given_up);
 }
 

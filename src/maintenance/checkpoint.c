@@ -58,7 +58,7 @@ static void write_batch(struct checkpoint *self)
 /* Whether an exclusive latch may be one that will never be released; see slips.c. */
 static bool waiting_may_hang(const lfb_worker *worker)
 {
-	return worker->pins[LFB_EXCLUSIVE] || atomic_load(&worker->slips->deserted_workers);
+	return worker->hit.pins[LFB_EXCLUSIVE] || atomic_load(&worker->slips->deserted_workers);
 }
 
 /* If it cannot wait, it gives up the claim on the batch's one page. */

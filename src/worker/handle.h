@@ -4,15 +4,6 @@
 
 #include "worker/worker.h"
 
-/*
- * A handle names its worker and its latch in one word, which an unpin checks at one stroke.
- * For the commonest latch it is the worker's plain address. For a pin in a slot, it is the slot's.
- */
-static inline uintptr_t lfb_holder(const lfb_worker *worker, lfb_latch latch)
-{
-	return (uintptr_t)worker + (latch ^ LFB_SHARED);
-}
-
 static inline lfb_latch lfb_page_latch(const lfb_page *page)
 {
 	return (lfb_latch)(page->private_holder % sizeof(uintptr_t) ^ LFB_SHARED);
@@ -28,15 +19,15 @@ static inline uintptr_t *lfb_page_slot(const lfb_worker *worker, const lfb_page 
 static inline void lfb_give_page(lfb_worker *worker, struct lfb_frame *frame, void *data,
 				 lfb_latch latch, const lfb_file *file, lfb_page *out)
 {
-	worker->pins[latch]++;
-	*out = (lfb_page){ data, frame, lfb_holder(worker, latch), file };
+	worker->hit.pins[latch]++;
+	*out = (lfb_page){ data, frame, lfb_private_holder(worker, latch), file };
 }
 
 /* Takes a pin off the worker's count. */
 static inline void lfb_count_release(lfb_worker *worker, lfb_latch latch)
 {
-	worker->pins[latch]--;
-	if (unlikely(worker->deserted) && !worker->pins[LFB_EXCLUSIVE]) {
+	worker->hit.pins[latch]--;
+	if (unlikely(worker->deserted) && !worker->hit.pins[LFB_EXCLUSIVE]) {
 		worker->deserted = false;
 		atomic_fetch_sub(&worker->slips->deserted_workers, 1);
 	}
@@ -45,17 +36,17 @@ static inline void lfb_count_release(lfb_worker *worker, lfb_latch latch)
 /* Whether the handle, the worker and the frame all agree that the worker has this pin. */
 static inline bool lfb_holds(const lfb_worker *worker, const lfb_page *page, lfb_latch latch)
 {
-	static const uint64_t signs[] = { [LFB_UNLATCHED] = STATE_PINS,
-					  [LFB_SHARED] = STATE_SHARERS,
-					  [LFB_EXCLUSIVE] = STATE_EXCLUSIVE };
-
 	if (latch == LFB_SHARED && lfb_private_in_slot(&worker->hit, page))
 		return true;
-	if (latch > LFB_EXCLUSIVE || page->private_holder != lfb_holder(worker, latch) ||
-	    !worker->pins[latch])
+	if (latch > LFB_EXCLUSIVE || page->private_holder != lfb_private_holder(worker, latch) ||
+	    !worker->hit.pins[latch])
 		return false;
 	uint64_t state = load_relaxed(&page->private_frame->state); /* Our own pin keeps it so. */
-	return state_resident(state) && (state & signs[latch]);
+	if (latch == LFB_EXCLUSIVE)
+		return (state & (STATE_PHASE | STATE_EXCLUSIVE)) ==
+		       (STATE_RESIDENT | STATE_EXCLUSIVE);
+	return state_resident(state) &&
+	       (state & (latch == LFB_SHARED ? STATE_SHARERS : STATE_PINS));
 }
 
 #endif

@@ -21,12 +21,11 @@ int lfb_check_call(lfb_worker *worker, const lfb_file *file)
 }
 
 /* Such a handle's file may be closed, so the error cannot name it. */
-int lfb_refuse_handle(lfb_worker *worker, const lfb_page *page, const char *action)
+int lfb_refuse_handle(lfb_worker *worker, uintptr_t holder, const char *action)
 {
-	bool is_strangers = page->private_holder &&
-			    page->private_holder - (uintptr_t)worker->hit.slots >=
-				    sizeof(worker->bias.row->slots) &&
-			    page->private_holder != lfb_holder(worker, lfb_page_latch(page));
+	bool is_strangers =
+		holder && holder - (uintptr_t)worker >= sizeof(*worker) &&
+		holder - (uintptr_t)worker->hit.slots >= sizeof(worker->bias.row->slots);
 
 	if (lfb_frames_inherited(worker->frames))
 		return -ECHILD;
@@ -46,7 +45,7 @@ int lfb_refuse_change(lfb_worker *worker, const lfb_page *page)
 	}
 	if (!file || (!cas(&worker->slips->refused_file, &earlier, file) && earlier != file))
 		atomic_store(&worker->slips->refused_file, SOME_FILES);
-	return lfb_refuse_handle(worker, page, "mark");
+	return lfb_refuse_handle(worker, page->private_holder, "mark");
 }
 
 static void take_refusal(struct lfb_inode *inode, void *found)
@@ -79,7 +78,7 @@ static int rouse_if_latched(void *headers, uint32_t frame_no)
 
 int lfb_refuse_close(lfb_worker *worker)
 {
-	if (worker->pins[LFB_EXCLUSIVE] && !worker->deserted) {
+	if (worker->hit.pins[LFB_EXCLUSIVE] && !worker->deserted) {
 		worker->deserted = true;
 		atomic_fetch_add(&worker->slips->deserted_workers, 1);
 		lfb_dirty_scan(&worker->residence.shared->dirty, 0, rouse_if_latched,

@@ -30,8 +30,8 @@ const char *lfb_last_error(const lfb_worker *worker)
 
 size_t lfb_worker_pins(const lfb_worker *worker)
 {
-	return (size_t)(worker->pins[LFB_UNLATCHED] + worker->pins[LFB_SHARED] +
-			worker->pins[LFB_EXCLUSIVE]) +
+	return (size_t)(worker->hit.pins[LFB_UNLATCHED] + worker->hit.pins[LFB_SHARED] +
+			worker->hit.pins[LFB_EXCLUSIVE]) +
 	       lfb_bias_worker_pins(&worker->bias);
 }
 

@@ -19,7 +19,6 @@ struct lfb_slips {
 
 struct lfb_worker {
 	alignas(CACHE_LINE) struct lfb_private_worker hit;
-	int64_t pins[LFB_EXCLUSIVE + 1]; /* By latch, but for those in slots. */
 	struct lfb_bias_worker bias;
 	unsigned hints_refused;
 	struct lfb_residence_worker residence;
@@ -45,7 +44,7 @@ void lfb_worker_prepare_hits(lfb_worker *worker);
 int lfb_check_call(lfb_worker *worker, const lfb_file *file);
 
 /* Both explain why a handle is refused, and return the error. */
-__attribute__((cold)) int lfb_refuse_handle(lfb_worker *worker, const lfb_page *page,
+__attribute__((cold)) int lfb_refuse_handle(lfb_worker *worker, uintptr_t holder,
 					    const char *action);
 __attribute__((cold)) int lfb_refuse_change(lfb_worker *worker, const lfb_page *page);
 /* Refuses to close a worker that has pins. */

@@ -39,6 +39,8 @@
 /* As lfbuf_inline.h spells them. */
 #define __atomic_load_n(...) STEP_1(__atomic_load_n, __VA_ARGS__)
 #define __atomic_store_n(...) STEP_2(__atomic_store_n, __VA_ARGS__)
+#define __atomic_sub_fetch(...) STEP_2(__atomic_sub_fetch, __VA_ARGS__)
+#define __atomic_compare_exchange_n(...) STEP_3(__atomic_compare_exchange_n, __VA_ARGS__)
 #define __atomic_thread_fence(order) (STEP(), __atomic_thread_fence(order))
 
 #ifdef __clang__

@@ -77,7 +77,7 @@ static void heat(void)
 
 static void hot_pin(void)
 {
-	sleeper.worker->bias.pins_until_offer = INT64_MAX;
+	sleeper.worker->hit.pins_until_offer = INT64_MAX;
 	heat();
 	quick_pin();
 }

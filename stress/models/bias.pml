@@ -22,7 +22,8 @@ byte sharers;
 bit claimed, exclusive, writer_waiting, sleepers;
 
 bit page, asleep;
-bit slot[READERS];
+byte version;
+byte slot[READERS]; /* One more than a version, or 0. */
 byte scanners, wakeups;
 byte readers; /* For the claims only. */
 
@@ -63,8 +64,9 @@ inline offer()
 
 inline scan()
 {
-	for (i : 0 .. READERS - 1) { held = held | slot[i] };
-	i = 0
+	seen = version;
+	for (i : 0 .. READERS - 1) { held = held | slot[i] == seen + 1 };
+	d_step { i = 0; seen = 0 }
 }
 
 /* lfb_bias_drain(). Leaves held set if the page may be in a slot. */
@@ -87,19 +89,20 @@ inline drain()
 active [READERS] proctype reader()
 {
 	bit wanted, held;
-	byte pins;
+	byte pins, seen;
 	mtype before;
 
 	for (pins : 1 .. PINS) {
 		if
-		:: d_step { bias == BIASED -> wanted = page }; /* A stranger may come at any time. */
-		   slot[_pid] = 1;
+		:: d_step { bias == BIASED -> seen = version; wanted = page };
+		   slot[_pid] = seen + 1;
 #ifndef OMIT_SECOND_LOOK
 		   held = bias != BIASED;
 #endif
-#ifndef OMIT_SECOND_TAG_CHECK
-		   held = held | page != wanted;
+#ifndef OMIT_VERSION_CHECK
+		   held = held | version != seen;
 #endif
+		   seen = 0;
 		   if
 		   :: held -> held = 0
 		   :: else -> read()
@@ -118,7 +121,7 @@ active [READERS] proctype reader()
 active proctype writer()
 {
 	bit held;
-	byte i, ticket;
+	byte i, seen, ticket;
 
 	d_step { !claimed -> writer_waiting = 1 };
 	do
@@ -136,20 +139,20 @@ active proctype writer()
 	   :: else
 	   fi
 	od;
-	assert(!readers);
+	d_step { assert(!readers); version++ };
 	d_step { exclusive = 0; sleepers = 0 }
 }
 
 active proctype evictor()
 {
 	bit held;
-	byte i;
+	byte i, seen;
 
 	drain();
 	held = 0;
 	if
 	:: d_step { !sharers && !exclusive && !writer_waiting && bias == PLAIN -> claimed = 1 };
-	   d_step { assert(!readers); page = !page };
+	   d_step { assert(!readers); page = !page; version++ };
 	   claimed = 0
 	:: skip
 	fi;

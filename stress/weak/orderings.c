@@ -8,8 +8,8 @@ const char covered_sites[] = "include/lfbuf*, src/access/hit.c, src/access/pin.[
 			     "src/frame/[!d]*, src/sys/event.h";
 
 const struct excuse excuses[] = {
-	{ "pin_hinted load state, join load state, pin_if_unchanged load state, "
-	  "pin_unchanged_in_slot load state",
+	{ "lfb_private_inline_pin load state, pin_and_rank load state, join load state, "
+	  "pin_if_unchanged load state, lfb_pin_in_slot load state",
 	  "a pin checks again once it is held" },
 	{ "unchanged load version", "the check that counts comes after a pin's CAS" },
 	{ "view_by_pinning load state", "its pin and the version have shown it every change" },
@@ -24,11 +24,11 @@ const struct excuse excuses[] = {
 	{ "lfb_latch_acquire and state", "only an overflow gets here" },
 	{ "lfb_private_has load file_id", "the scenarios have one file" },
 	{ "count_pin add state", "the slot's release publishes it" },
-	{ "lfb_bias_offer add state", "it continues the opening CAS's release sequence" },
+	{ "grant cas state 2", "it continues the opening CAS's release sequence" },
 	{ "lfb_bias_worker_* taken", "the roster's mutex orders a row's handover too" },
 	{ "lfb_bias_wait or state", "the sleep's limit covers a missed wake-up" },
-	{ "lfb_bias_worker_open load rows_used, lfb_bias_drain subtract *, lfb_private_take_slot "
-	  "load version",
+	{ "lfb_bias_worker_open load rows_used, lfb_bias_drain subtract *, lfb_private_inline_pin "
+	  "load version, lfb_pin_in_slot load version",
 	  "C11 needs it, against a reordering that the model cannot show" },
 	{ 0 },
 };
@@ -45,8 +45,8 @@ const struct weakening further_weakenings[] = {
 	{ "close_bias cas *", TOTAL, NULL, "" },
 	{ "scan load slots", TOTAL, NULL, "" },
 	/* B3: so do an opener and a scanner. */
-	{ "lfb_bias_offer cas *", TOTAL, "rebias", "" },
-	{ "lfb_bias_offer load *", TOTAL, "rebias", "" },
+	{ "grant cas *", TOTAL, "rebias", "" },
+	{ "grant load *", TOTAL, "rebias", "" },
 	{ "lfb_bias_drain add *", TOTAL, "rebias", "" },
 	{ "close_bias load *", TOTAL, "rebias", "" },
 	/* So do one that joins a line and one that leaves it. */

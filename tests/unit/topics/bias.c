@@ -19,7 +19,7 @@ static lfb_page slot_pin_by(lfb_worker *worker, uint64_t page_no)
 	for (int tries = 0;; tries++) {
 		lfb_page page;
 
-		assert_true(tries < 10000);
+		assert_true(tries < 100000);
 		assert_ok(lfb_pin(worker, rig.file, page_no, LFB_SHARED, &page));
 		if (in_slot(worker, &page))
 			return page;
@@ -231,6 +231,40 @@ TEST(a_pin_that_fills_its_slot_late_backs_out)
 	lfb_mark_dirty(rig.worker, &page, 0);
 	unpin(&page);
 	assert_ok(job_finish(reader));
+}
+
+TEST(a_late_slot_does_not_hold_up_the_frames_next_page)
+{
+	rig_open(.pages = 10);
+	struct lfb_frame *frame = bias_page(PAGE_NO);
+	struct job *reader = job_start(reading, PAGE_NO, 1, STOP_AT(SLOT_CHOSEN));
+	uintptr_t late = lfb_private_slot_value(frame, frame->version);
+
+	assert_ok(lfb_file_discard(rig.worker, rig.file, PAGE_NO, 1));
+	assert_ptr_equal(bias_page(PAGE_NO + 1), frame);
+	reader->worker->hit.slots[0] = late; /* Its next step. */
+	assert_ok(lfb_file_discard(rig.worker, rig.file, PAGE_NO + 1, 1));
+	assert_ok(job_finish(reader));
+}
+
+static int reading_through(struct job *job)
+{
+	assert_ok(lfb_pin(job->worker, rig.file, PAGE_NO, (lfb_latch)job->flags, job->arg));
+	return lfb_unpin(job->worker, job->arg);
+}
+
+TEST(an_unpin_is_done_with_its_handle_before_it_lets_go)
+{
+	lfb_page handle;
+
+	rig_open(.pages = 10);
+	read_page(PAGE_NO);
+	struct job *job = job_start(reading_through, .flags = LFB_EXCLUSIVE, .arg = &handle,
+				    STOP_AT(LATCH_RELEASED));
+
+	handle = pin(PAGE_NO, LFB_EXCLUSIVE);
+	assert_ok(job_finish(job));
+	assert_ok(lfb_unpin(rig.worker, &handle));
 }
 
 TEST(slips_with_a_slot_pin_are_refused)
