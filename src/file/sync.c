@@ -14,6 +14,7 @@
  * S2  Until then a read may give older data, so none that ends after the loss is used.
  * S3  Or Linux may keep the newer bytes, marked clean, and a redo would skip them. So its
  *     cache is dropped: at once, in case the process dies, and again at the abandon.
+ * S4  A sync sees every write whose mark it takes, even one that found the file marked already.
  */
 #include "file/sync.h"
 
@@ -22,6 +23,11 @@
 
 void lfb_sync_note_change(struct lfb_inode *inode, uint64_t first_lsn)
 {
+	/*
+	 * S4. Pairs with the fence in sync_locked(). Without it the loads below could pass the
+	 * storage's stores, and a sync could take the mark that they saw and miss the write.
+	 */
+	atomic_thread_fence(memory_order_seq_cst);
 	uint64_t seen = atomic_load(&inode->unsynced_lsn);
 
 	while (lfb_earlier_lsn(seen, first_lsn) != seen &&
@@ -50,6 +56,7 @@ static int sync_locked(const lfb_pool_options *options, struct lfb_inode *inode)
 	do
 		atomic_store(&inode->syncing_lsn, lsn);
 	while (!cas(&inode->unsynced_lsn, &lsn, 0));
+	atomic_thread_fence(memory_order_seq_cst); /* Pairs with lfb_sync_note_change(). */
 	LFB_PAUSE(SYNC_TOOK_CHANGES);
 
 	if (!options->skip_sync) {

@@ -1,8 +1,8 @@
 unit_topics = [
   'bias', 'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
   'footprint', 'forks', 'hosts', 'inspection', 'internal_dirty', 'internal_queue',
-  'internal_table', 'internal_topology', 'io', 'latches', 'length', 'locks', 'log', 'losses',
-  'many_cpus',
+  'internal_sync', 'internal_table', 'internal_topology', 'io', 'latches', 'length', 'locks',
+  'log', 'losses', 'many_cpus',
   'model', 'overtaking', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'rings',
   'scarcity', 'streams', 'threads', 'uring', 'views', 'writers',
 ]
