@@ -16,6 +16,17 @@
 
 static _Atomic unsigned open_in_process;
 
+/* The kernel gives the lowest free number. Not tried on the file: a close would end its locks. */
+static bool lower_half_has_room(rlim_t limit)
+{
+	int probe = lfb_open_file("/", O_PATH, 0);
+
+	if (probe < 0)
+		return false;
+	lfb_close_file(probe);
+	return (rlim_t)probe < limit / 2;
+}
+
 /* Through /proc, since the path may now name another file. */
 static int reopen(int descriptor, rlim_t limit)
 {
@@ -40,11 +51,12 @@ void lfb_readers_open(struct lfb_readers *readers, int first, uint64_t size_byte
 
 	unsigned groups = min_u32(lfb_cpu_count() / CPUS_PER_READER, LFB_MOST_READERS + 1);
 	unsigned count = 0;
-	for (int last = first; count + 1 < groups && (rlim_t)last < limit.rlim_cur / 2; count++) {
-		last = reopen(first, limit.rlim_cur);
-		if (last < 0)
+	for (; count + 1 < groups && lower_half_has_room(limit.rlim_cur); count++) {
+		int opened = reopen(first, limit.rlim_cur);
+
+		if (opened < 0)
 			break;
-		readers->descriptors[count] = last;
+		readers->descriptors[count] = opened;
 	}
 	store_release(&readers->count, count); /* Pairs with lfb_readers_choose(). */
 }

@@ -15,7 +15,7 @@ endforeach
 unit_tests = executable('unit-tests', unit_sources,
   dependencies: [lfbuf_testing_dep, test_support_dep, cmocka_dep, jemalloc_dep],
   link_args: ['-Wl,--wrap=fallocate64', '-Wl,--wrap=lfb_alloc',
-    '-Wl,--wrap=lfb_cpu_count', '-Wl,--wrap=lfb_current_cpu'],
+    '-Wl,--wrap=lfb_cpu_count', '-Wl,--wrap=lfb_current_cpu', '-Wl,--wrap=lfb_thread_start'],
 )
 
 foreach topic : unit_topics

@@ -2,11 +2,13 @@
  * many_cpus.c - What a pool does only on a large machine, which these tests pretend to be.
  */
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "job.h"
 #include "pool/pool.h"
+#include "process.h"
 #include "reclaim/reclaimer.h"
 #include "storage/shared_file.h"
 #include "support/wrap.h"
@@ -16,9 +18,11 @@
 
 /* The other topics see two CPUs on any machine, so that their counts of things are the same. */
 static unsigned cpus = 2, this_cpu;
+static atomic_bool no_more_threads;
 
 WRAP(lfb_cpu_count);
 WRAP(lfb_current_cpu);
+WRAP(lfb_thread_start);
 
 unsigned wrap_lfb_cpu_count(void)
 {
@@ -30,13 +34,9 @@ unsigned wrap_lfb_current_cpu(void)
 	return this_cpu;
 }
 
-static unsigned open_descriptors(void)
+int wrap_lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *arg)
 {
-	unsigned count = 0;
-
-	for (int descriptor = 0; descriptor < 1024; descriptor++)
-		count += fcntl(descriptor, F_GETFD) >= 0;
-	return count;
+	return no_more_threads ? -EAGAIN : real_lfb_thread_start(thread, name, run, arg);
 }
 
 /* Returns how many descriptors that took. */
@@ -100,7 +100,48 @@ TEST(they_take_a_sixteenth_of_the_limit_at_most)
 	assert_int_equal(taken, 100 / 16);
 }
 
-static const struct lfb_deputies *open_with_deputies(unsigned cpu_count)
+/* The file's own number is low, since it was opened early. */
+TEST(they_take_none_once_half_of_the_limit_is_in_use)
+{
+	struct rlimit usual;
+	int hosts[50];
+
+	rig_open(.real_files = true);
+	for (unsigned i = 0; i < 50; i++)
+		hosts[i] = dup(rig.fd);
+	assert_ok(getrlimit(RLIMIT_NOFILE, &usual));
+	assert_ok(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 100, usual.rlim_max }));
+	unsigned taken = grow_large(128);
+	assert_ok(setrlimit(RLIMIT_NOFILE, &usual));
+	for (unsigned i = 0; i < 50; i++)
+		close(hosts[i]);
+	assert_int_equal(taken, 0);
+}
+
+static void find_no_reader(void)
+{
+	const struct lfb_handle *handle = rig.file->inode->handle;
+	const struct lfb_readers *readers = &handle->file->readers;
+
+	for (unsigned i = 0; i < readers->count; i++)
+		assert_true(fcntl(readers->descriptors[i], F_GETFL) & O_PATH);
+}
+
+TEST(they_keep_to_a_renamed_file_through_a_truncation_and_reach_no_child)
+{
+	rig_open(.real_files = true);
+	assert_ok(rename(DATA_PATH, "moved"));
+	close(creat(DATA_PATH, 0644));
+	assert_int_equal(grow_large(16), 1);
+	this_cpu = 8;
+	assert_int_equal(read_page(5), 1);
+	assert_ok(lfb_file_truncate(rig.worker, rig.file, 10));
+	assert_int_equal(read_page(9), 1);
+	this_cpu = 0;
+	assert_in_child(find_no_reader);
+}
+
+static struct lfb_deputies *open_with_deputies(unsigned cpu_count)
 {
 	cpus = cpu_count;
 	rig_open(.frames = 1024, .reclaimers = true, .pool = { .low_mark = 100, .high_mark = 200 });
@@ -139,4 +180,39 @@ TEST(clean_victims_and_small_machines_need_no_deputy)
 	deputies = open_with_deputies(2);
 	fill_the_list_once(true);
 	assert_int_equal(deputies->count, 0);
+}
+
+TEST(a_deputy_that_cannot_start_is_done_without_until_it_can)
+{
+	struct lfb_deputies *deputies = open_with_deputies(8);
+
+	no_more_threads = true;
+	fill_the_list_once(true);
+	write_range(0, rig.pages, 3);
+	assert_int_equal(deputies->count, 0);
+	no_more_threads = false;
+	AWAIT((write_range(0, rig.pages, 4), deputies->count > 0));
+	assert_ok(lfb_checkpoint(rig.worker));
+	assert_stored(0, rig.pages, 4);
+}
+
+/* It holds a batch of victims, and with adaptive the tickets of more. */
+TEST_EACH_POLICY(a_frozen_deputy_strands_no_frame)
+{
+	struct lfb_deputies *deputies = open_with_deputies(8);
+	static lfb_page pages[1024];
+	static struct gate gate;
+
+	write_range(0, rig.frames, 2);
+	gate_init(&gate);
+	stop_anyone_at(LFB_PAUSE_RECLAIM_QUEUED, &gate);
+	lfb_deputies_call(&rig.pool->reclaim, deputies); /* The reclaimer has yet to wake. */
+	gate_await(&gate);
+	pin_range(pages, rig.frames, rig.frames);
+	unpin_all(pages, rig.frames);
+	write_range(rig.frames, rig.frames, 3);
+	gate_open(&gate);
+	assert_ok(lfb_checkpoint(rig.worker));
+	assert_stored(0, rig.frames, 2);
+	assert_stored(rig.frames, rig.frames, 3);
 }
