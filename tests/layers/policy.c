@@ -122,12 +122,32 @@ static void a_page_that_never_lines_up_stays_while_used_and_then_goes(UNUSED_STA
 		assert_true(++others < 8 * SIZE);
 }
 
+/* P1. A reclaimer with a long list takes a batch, and may sleep or freeze with the rest of it. */
+static void what_a_sweep_took_and_never_nominated_comes_round_again(UNUSED_STATE)
+{
+	nominee();
+	for (uint32_t frame_no = SIZE; frame_no < 2 * SIZE; frame_no++) {
+		if (policy->left)
+			policy->left(&ranking, frame_no, frames.headers[frame_no].state, false);
+		admit(frame_no);
+	}
+	sweep = (struct lfb_sweep){ &ranking.hands[1], .batch = 16, .queued = 1000 };
+	nominee();
+	assert_true(sweep.left > 0 || !policy->line_up);
+	sweep = (struct lfb_sweep){ &ranking.hands[1], .batch = 1 };
+	for (unsigned found = 0; found < SIZE; found++)
+		frames.headers[nominee()].state += STATE_PIN;
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup_teardown(the_one_idle_frame_is_found, open_full, close_full),
 		cmocka_unit_test_setup_teardown(
 			a_page_that_never_lines_up_stays_while_used_and_then_goes, open_full,
+			close_full),
+		cmocka_unit_test_setup_teardown(
+			what_a_sweep_took_and_never_nominated_comes_round_again, open_full,
 			close_full),
 		cmocka_unit_test_setup_teardown(a_nominee_that_stays_comes_round_again, open_full,
 						close_full),

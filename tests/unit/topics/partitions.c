@@ -1,8 +1,9 @@
 /*
  * partitions.c - How many a pool gets, and that having many costs it nothing.
  */
+#include "job.h"
+#include "policy/adaptive/parts.h"
 #include "pool/pool.h"
-#include "rig.h"
 
 static unsigned wanted(size_t frames, unsigned nodes, unsigned cpus, unsigned high_mark)
 {
@@ -95,4 +96,40 @@ TEST(one_worker_can_have_the_whole_allowance_and_no_more)
 		reserved++;
 	assert_int_equal(reserved, 103 / 4);
 	lfb_io_return_frames(&rig.worker->io, reserved);
+}
+
+/* The giver has queued the frame, and not yet told of it. */
+TEST_EACH_POLICY(a_frame_whose_giver_is_frozen_is_still_found)
+{
+	lfb_page pages[64];
+
+	rig_open(.frames = 64, .pool.partitions = 4);
+	pin_range(pages, 0, 63);
+	read_page(rig.pages - 1);
+	struct job *giver = job_start(truncating, rig.pages - 1, STOP_AT(QUEUE_FILLED_CELL));
+
+	pin_range(pages + 63, 63, 1);
+	assert_ok(job_finish(giver));
+	assert_error(try_read(rig.worker, 64, 0, NULL), -ENOBUFS);
+	unpin_all(pages, 64);
+}
+
+TEST(every_partition_hears_of_the_time_and_the_target)
+{
+	rig_open(.frames = 1024, .pool = { .partitions = 4, .policy = "adaptive" });
+	const struct adaptive *adaptive = rig.pool->residence.ranking.state;
+	uint32_t first_target = lfb_target_pages(&adaptive->target);
+
+	for (uint64_t page_no = 0; page_no < rig.pages; page_no++) {
+		read_page(page_no);
+		read_page(page_no - min_u32((uint32_t)page_no, 100));
+	}
+	assert_true(adaptive->now > 0 && adaptive->main_now > 0);
+	assert_int_not_equal(lfb_target_pages(&adaptive->target), first_target);
+	for (unsigned i = 0; i < 4; i++) {
+		assert_int_equal(adaptive->queues[i].now, adaptive->now);
+		assert_int_equal(adaptive->queues[i].main_now, adaptive->main_now);
+		assert_int_equal(adaptive->queues[i].target_pages,
+				 lfb_target_pages(&adaptive->target));
+	}
 }
