@@ -301,8 +301,9 @@ int lfb_file_remove(lfb_worker *worker, const char *path);
 typedef enum { LFB_UNLATCHED, LFB_SHARED, LFB_EXCLUSIVE } lfb_latch;
 
 /*
- * A pin. It may be moved. Every call that takes one gives -EINVAL, and does nothing, if it has
- * been unpinned or comes through another worker than the one that took it.
+ * A pin. It may be moved, after which only the new copy stands for it. Every call that takes one
+ * gives -EINVAL, and does nothing, if it has been unpinned or comes through another worker than
+ * the one that took it.
  */
 typedef struct {
 	void *data; /* Aligned to the page size, or to 4096 if that is less. */

@@ -75,6 +75,8 @@ struct __attribute__((__may_alias__)) lfb_private_frame {
 	 : (latch) == LFB_EXCLUSIVE ? UINT64_C(0x7d1e0fffe0000)                                    \
 				    : UINT64_C(0x90e080020000))
 #define LFB_PRIVATE_COUNT_WANTED UINT64_C(0x10a000000000)
+#define LFB_PRIVATE_PINS UINT64_C(0x3ffff)
+#define LFB_PRIVATE_SHARERS UINT64_C(0xfffc0000)
 #define LFB_PRIVATE_HOLD(latch)                                                                    \
 	((latch) == LFB_SHARED	    ? UINT64_C(0x40001)                                            \
 	 : (latch) == LFB_EXCLUSIVE ? UINT64_C(0x10000000001)                                      \
@@ -201,13 +203,12 @@ LFB_INLINE bool lfb_private_take_slot(const struct lfb_private_worker *self,
 }
 
 #pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wtsan" /* Our fences order only views, which it does not watch.   \
-					 */
-#pragma GCC diagnostic ignored "-Wuninitialized" /* See lfb_private_inline_pin(). */
+/* Our fences order only views, which ThreadSanitizer does not watch. */
+#pragma GCC diagnostic ignored "-Wtsan"
+#pragma GCC diagnostic ignored "-Wuninitialized" /* See LFB_PRIVATE_SEEMS_SET. */
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 
-/* Tries to count a pin in a word last seen as @state, with the page's tag. It is to become @used.
- */
+/* Tries to count a pin in a word seen as @state, with the page's tag. It is to become @used. */
 LFB_INLINE bool lfb_private_count_pin(lfb_worker *worker, struct lfb_private_frame *frame,
 				      uint64_t state, uint64_t used, uint64_t file_id,
 				      uint64_t page_no, lfb_latch latch)
@@ -255,6 +256,15 @@ LFB_INLINE int lfb_private_give(lfb_page *out, void *data, struct lfb_private_fr
 	out->private_file = file;
 	return 0;
 }
+
+/* Stores nothing. Without it, gcc warns a caller that ignores an error, as no plain call would. */
+#define LFB_PRIVATE_SEEMS_SET(field)                                                               \
+	do {                                                                                       \
+		__typeof__(field) same = (field);                                                  \
+		__asm__("" : "+r"(same));                                                          \
+		if (same != (field))                                                               \
+			(field) = same;                                                            \
+	} while (0)
 
 LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no,
 				      lfb_latch latch, lfb_page *out)
@@ -308,10 +318,14 @@ LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64
 		return lfb_private_give(out, page.data,
 					(struct lfb_private_frame *)page.private_frame,
 					page.private_holder, file);
-	/* Or a caller that ignores the error would be warned, as it is after no plain call. */
-	__asm__(""
-		: "+r"(out->data), "+r"(out->private_frame), "+r"(out->private_holder),
-		  "+r"(out->private_file));
+#ifndef __clang__
+	if (__builtin_object_size(out, 0) != (size_t)-1) {
+		LFB_PRIVATE_SEEMS_SET(out->data);
+		LFB_PRIVATE_SEEMS_SET(out->private_frame);
+		LFB_PRIVATE_SEEMS_SET(out->private_holder);
+		LFB_PRIVATE_SEEMS_SET(out->private_file);
+	}
+#endif
 	return error;
 }
 
@@ -324,7 +338,17 @@ LFB_INLINE bool lfb_private_in_slot(const struct lfb_private_worker *self, const
 			  (uint32_t)(uintptr_t)page->private_frame + 1);
 }
 
-/* For a pin that is counted, and not exclusive. To look first would fetch a hot line twice. */
+/* Whether the worker and the word both have a counted pin like this one. Our pin keeps it so. */
+LFB_INLINE bool lfb_private_in_word(lfb_worker *worker, const struct lfb_private_frame *frame,
+				    uintptr_t holder, lfb_latch latch)
+{
+	return holder == lfb_private_holder(worker, latch) &&
+	       LFB_LIKELY(((struct lfb_private_worker *)worker)->pins[latch]) &&
+	       LFB_LIKELY(__atomic_load_n(&frame->state, __ATOMIC_RELAXED) &
+			  (latch == LFB_SHARED ? LFB_PRIVATE_SHARERS : LFB_PRIVATE_PINS));
+}
+
+/* For a pin that is counted, and not exclusive. */
 LFB_INLINE int lfb_private_uncount_pin(lfb_worker *worker, struct lfb_private_frame *frame,
 				       lfb_latch latch)
 {
@@ -350,11 +374,9 @@ LFB_INLINE int lfb_private_inline_unpin(lfb_worker *worker, lfb_page *page)
 	page->private_holder = 0; /* First, since the latch may be what guards the handle. */
 	if (in_slot) {
 		lfb_private_clear_slot((uintptr_t *)holder, frame);
-	} else if (holder == lfb_private_holder(worker, LFB_SHARED) &&
-		   LFB_LIKELY(self->pins[LFB_SHARED])) {
+	} else if (lfb_private_in_word(worker, frame, holder, LFB_SHARED)) {
 		error = lfb_private_uncount_pin(worker, frame, LFB_SHARED);
-	} else if (holder == lfb_private_holder(worker, LFB_UNLATCHED) &&
-		   LFB_LIKELY(self->pins[LFB_UNLATCHED])) {
+	} else if (lfb_private_in_word(worker, frame, holder, LFB_UNLATCHED)) {
 		error = lfb_private_uncount_pin(worker, frame, LFB_UNLATCHED);
 	} else {
 		error = lfb_private_unpin(worker, (struct lfb_frame *)frame, holder);

@@ -156,19 +156,19 @@ static int pin_if_unchanged(lfb_worker *worker, const lfb_view *view, lfb_latch 
 	return error;
 }
 
+/* A slot that holds the view's own version can hold up no other page. */
 static bool pin_unchanged_in_slot(lfb_worker *worker, const lfb_view *view, lfb_page *out)
 {
 	struct lfb_frame *frame = view->private_frame;
-	lfb_page page;
+	uint64_t state = load_relaxed(&frame->state); /* Taking the slot reads it again. */
+	uintptr_t *slot;
 
-	if (!unchanged(view) ||
-	    !lfb_pin_in_slot(worker, view->private_file, lfb_frame_tag(frame), frame, &page))
+	if (!lfb_private_admits_slots(state) ||
+	    !lfb_private_take_slot(&worker->hit, lfb_inline_frame(frame), view->private_version,
+				   state, &slot))
 		return false;
-	if (!unchanged(view)) {
-		lfb_unpin(worker, &page);
-		return false;
-	}
-	*out = page;
+	*out = (lfb_page){ lfb_frame_data(worker->frames, lfb_frame_number(worker->frames, frame)),
+			   frame, (uintptr_t)slot, view->private_file };
 	return true;
 }
 

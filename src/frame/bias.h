@@ -14,6 +14,7 @@
  * B1  Only a PLAIN frame is evicted, fenced or latched exclusively.
  * B2  A pin fills its slot and then reads the word; a scanner closes the word and then reads the
  *     slots. All four are sequentially consistent, so the pin backs out or the scan finds it.
+ *     The pin then reads the version again: if that is as before, so is the frame's page.
  * B3  A scanner counts itself in before it reads the word, and an opener reads that count after
  *     its CAS. So no bias is granted during a scan, and no scan is stale. Any number of threads may
  *     scan, and one that freezes only keeps a few pages from being biased.

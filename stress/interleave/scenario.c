@@ -123,7 +123,7 @@ static void start_writers(struct scenario *scenario, struct rng *rng)
  */
 static void forgive_scans(struct actor *actor)
 {
-	actor->worker->bias.pins_until_offer = 0;
+	actor->worker->hit.pins_until_offer = 0;
 }
 
 static void heat_pages(struct world *world)

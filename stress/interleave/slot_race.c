@@ -29,7 +29,7 @@ static void share(struct actor *actor, bool slowly)
 {
 	lfb_page page;
 
-	actor->worker->bias.pins_until_offer = 0;
+	actor->worker->hit.pins_until_offer = 0;
 	REQUIRE(checked_pin(actor, the_page(), LFB_SHARED, 0, &page));
 	uint64_t earlier_discards = discards_begun;
 

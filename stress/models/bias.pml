@@ -66,7 +66,7 @@ inline scan()
 {
 	seen = version;
 	for (i : 0 .. READERS - 1) { held = held | slot[i] == seen + 1 };
-	d_step { i = 0; seen = 0 }
+	atomic { i = 0; seen = 0 }
 }
 
 /* lfb_bias_drain(). Leaves held set if the page may be in a slot. */
@@ -80,7 +80,7 @@ inline drain()
 #endif
 	   };
 	   scan();
-	   d_step { bias = (!held && bias != OPENING && bias != PLAIN -> PLAIN : bias) }
+	   atomic { bias = (!held && bias != OPENING && bias != PLAIN -> PLAIN : bias) }
 	:: d_step { bias == PLAIN || bias == OPENING -> held = bias == OPENING }
 	fi;
 	scanners--
@@ -139,7 +139,7 @@ active proctype writer()
 	   :: else
 	   fi
 	od;
-	d_step { assert(!readers); version++ };
+	atomic { assert(!readers); version++ };
 	d_step { exclusive = 0; sleepers = 0 }
 }
 

@@ -8,7 +8,7 @@
 
 bug 'a hit does not check the tag again after its CAS' full-wrap \
 	'under a latch: torn, or another page' \
-	'return leave_stranger(worker, file, page_no, latch, out, frame);' ';'
+	'(!lfb_private_has(frame, file_id, page_no)) { /* F3 */' '(false) {'
 
 bug 'a slow pin does not check the tag again' full-wrap \
 	'under a latch: torn, or another page' \
@@ -21,7 +21,7 @@ bug 'a view skips the tag check' interleave \
 
 bug 'a view of a hot page skips the tag check' interleave \
 	'torn, or another page' \
-	'lfb_private_has(frame, file_id, page_no)) {' 'true) {'
+	$'VIEW_WANTED) &&\n\t\t    lfb_private_has(frame, file_id, page_no)' 'VIEW_WANTED)'
 
 bug 'a view is validated by its version alone' interleave \
 	'a view of a page that has changed is still valid' \
@@ -45,15 +45,15 @@ bug 'an eviction claims its frame without a CAS' interleave \
 
 bug 'a slot pin does not look at the word again' interleave \
 	'a reader and a writer hold one page' \
-	'(uint32_t)(__atomic_load_n(&frame->state, __ATOMIC_SEQ_CST) >> 32)' 'LFB_PRIVATE_SLOT_WANTED'
+	'state = __atomic_load_n(&frame->state, __ATOMIC_SEQ_CST);' 'state = seen;'
 
-bug 'a slot pin does not check the tag' interleave \
+bug 'a slot pin does not check the version' interleave \
 	'under a latch: torn, or another page' \
-	'lfb_private_has(frame, file_id, page_no) &&' ''
+	'LFB_LIKELY(__atomic_load_n(&frame->version, __ATOMIC_RELAXED) == version)' 'true'
 
 bug 'a bias is granted during a scan' interleave \
 	'a reader and a writer hold one page' \
-	'atomic_load(scanners_of(frames, frame)) ?' 'false ?'
+	'scanned = atomic_load(scanners_of(frames, frame));' 'scanned = false;'
 
 bug 'a drain scans without closing the bias' interleave \
 	'a reader and a writer hold one page' \

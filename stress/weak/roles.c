@@ -159,6 +159,7 @@ void holder(lfb_worker *worker)
 	const struct contents *contents = page.data;
 	uint64_t tuple = contents->tuple;
 
+	page_check(&page, HOT_PAGE);
 	succeeds(worker, lfb_relatch(worker, &page, LFB_UNLATCHED), 0);
 	EXPECT(contents->tuple == tuple, "a cleanup happened under a pin");
 	unpin(worker, &page);

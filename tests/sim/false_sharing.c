@@ -1,5 +1,5 @@
 /*
- * false_sharing.c - Each worker counts its unpins in a word of its own.
+ * false_sharing.c - Each worker counts its updates in a word of its own.
  *
  * The words lie side by side, or with $PADDED in a cache line each.
  */
@@ -11,7 +11,7 @@
 
 enum { MOST_WORKERS = 64, WORDS_PER_LINE = CACHE_LINE / sizeof(uint64_t) };
 
-static alignas(CACHE_LINE) _Atomic uint64_t unpin_counts[MOST_WORKERS * WORDS_PER_LINE];
+static alignas(CACHE_LINE) _Atomic uint64_t update_counts[MOST_WORKERS * WORDS_PER_LINE];
 
 /* Unseen by the simulator, so it takes no time and no other thread runs meanwhile. */
 static __attribute__((noinline, no_sanitize("thread"))) size_t place_of(const lfb_worker *worker)
@@ -29,10 +29,10 @@ static __attribute__((noinline, no_sanitize("thread"))) size_t place_of(const lf
 	return index * stride;
 }
 
-WRAP(lfb_unpin);
+WRAP(lfb_mark_dirty);
 
-int wrap_lfb_unpin(lfb_worker *worker, lfb_page *page)
+int wrap_lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn)
 {
-	atomic_fetch_add(&unpin_counts[place_of(worker)], 1); /* The planted line. */
-	return real_lfb_unpin(worker, page);
+	atomic_fetch_add(&update_counts[place_of(worker)], 1); /* The planted line. */
+	return real_lfb_mark_dirty(worker, page, lsn);
 }

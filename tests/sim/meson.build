@@ -4,7 +4,7 @@ lfb_sim_planted = executable('lfb-sim-planted', 'false_sharing.c',
   include_directories: [sim_includes, test_support_includes],
   implicit_include_directories: false,
   dependencies: [lfb_sim_dep, sim_needs],
-  link_args: '-Wl,--wrap=lfb_unpin',
+  link_args: '-Wl,--wrap=lfb_mark_dirty',
   link_with: simulated_lib,
 )
 blocking_lib = static_library('blocking', 'blocking.c', 'namesake.c',

@@ -4,22 +4,26 @@
 
 load sim
 
+planted() { # COMMAND
+	LFB_BENCH=$LFB_SIM_PLANTED simulate "$1" --write-share 100%
+}
+
 @test "false sharing is the top line, with its variable and its line of source" {
 	local line
 
 	line=$(grep -n 'The planted line' "$BATS_TEST_DIRNAME/false_sharing.c" | cut -d: -f1)
-	LFB_BENCH=$LFB_SIM_PLANTED simulate lines
-	rows ".[0] | .rank == 1 and .line_share > 0.1 and (.line | contains(\"unpin_counts\"))
+	planted lines
+	rows ".[0] | .rank == 1 and .line_share > 0.1 and (.line | contains(\"update_counts\"))
 		and (.source | contains(\"false_sharing.c:$line \"))"
 }
 
 @test "padding takes it off the list, and the rate rises" {
-	PADDED=yes LFB_BENCH=$LFB_SIM_PLANTED simulate lines
-	rows 'all(.line | contains("unpin_counts") | not)'
-	PADDED=yes LFB_BENCH=$LFB_SIM_PLANTED simulate run
+	PADDED=yes planted lines
+	rows 'all(.line | contains("update_counts") | not)'
+	PADDED=yes planted run
 	mv rows.json padded.json
-	LFB_BENCH=$LFB_SIM_PLANTED simulate run
-	rows ".[0] | (.hot_line | contains(\"unpin_counts\"))
+	planted run
+	rows ".[0] | (.hot_line | contains(\"update_counts\"))
 		and 1.1 * .ops_per_sec < $("$JQ" '.[0].ops_per_sec' padded.json)"
 }
 

@@ -135,6 +135,19 @@ TEST(and_so_does_a_change_after_the_unpin)
 	assert_next_checkpoint_fails();
 }
 
+TEST(a_copy_of_a_readers_ended_pin_ends_no_other)
+{
+	rig_open(.pages = 10);
+	for (lfb_latch latch = LFB_UNLATCHED; latch <= LFB_SHARED; latch++) {
+		lfb_page other = pin(4, latch), page = pin(3, latch), copy = page;
+		unpin(&page);
+		assert_error(lfb_unpin(rig.worker, &copy), -EINVAL);
+		unpin(&other);
+		page = pin(3, LFB_EXCLUSIVE);
+		unpin(&page);
+	}
+}
+
 TEST(each_file_answers_for_its_own_refused_changes)
 {
 	lfb_file *files[3];
