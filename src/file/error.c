@@ -1,7 +1,6 @@
 /* error.c - A worker's last error. */
 #include "file/error.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -30,9 +29,32 @@ int lfb_fail_file(struct lfb_error *error, int code, const char *path, const cha
 			lfb_error_text(code));
 }
 
+static char *append(const struct lfb_error *error, char *end, const char *text)
+{
+	size_t length = strnlen(text, (size_t)(error->text + sizeof(error->text) - 1 - end));
+
+	return mempcpy(end, text, length);
+}
+
+/* LFB_PIN_RESIDENT and LFB_PIN_TRY fail as a matter of course, and printf() costs many pins. */
 int lfb_fail_page(struct lfb_error *error, int code, const struct lfb_inode *inode,
 		  uint64_t page_no, const char *action, const char *cause)
 {
-	return lfb_fail(error, code, "%s: page %" PRIu64 ": cannot %s: %s", inode->path, page_no,
-			action, cause ? cause : lfb_error_text(code));
+	char digits[21] = "", *number = digits + 20, *end = error->text;
+
+	do
+		*--number = (char)('0' + page_no % 10);
+	while (page_no /= 10);
+	const char *parts[] = { inode->path,
+				": page ",
+				number,
+				": cannot ",
+				action,
+				": ",
+				cause ? cause : lfb_error_text(code) };
+
+	for (size_t i = 0; i < sizeof(parts) / sizeof(*parts); i++)
+		end = append(error, end, parts[i]);
+	*end = '\0';
+	return code;
 }

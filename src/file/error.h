@@ -18,9 +18,8 @@ __attribute__((cold, format(printf, 3, 4))) int lfb_fail(struct lfb_error *error
 __attribute__((cold)) int lfb_fail_file(struct lfb_error *error, int code, const char *path,
 					const char *action);
 /* "PATH: page N: cannot ACTION: CAUSE". A NULL @cause stands for the errno's text. */
-__attribute__((cold)) int lfb_fail_page(struct lfb_error *error, int code,
-					const struct lfb_inode *inode, uint64_t page_no,
-					const char *action, const char *cause);
+int lfb_fail_page(struct lfb_error *error, int code, const struct lfb_inode *inode,
+		  uint64_t page_no, const char *action, const char *cause);
 
 /* What a hook or a storage function returned, as 0 or a negative errno. */
 static inline int lfb_as_error(int result)
