@@ -93,18 +93,17 @@ enum {
 	LFB_PRIVATE_READABLE_WANTED = 0xa0,
 };
 
-/* The other cases. A hint is any number at all. */
+/* The other cases. A hint is any number at all. None is "cold", or gcc takes every unpin to be. */
 int lfb_private_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch,
 		    lfb_page *out);
 int lfb_private_unpin(lfb_worker *worker, struct lfb_frame *frame, uintptr_t holder);
 int lfb_private_view(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 		     uint32_t hint);
-__attribute__((__cold__)) void lfb_private_rouse(struct lfb_frame *frame);
-__attribute__((__cold__)) void lfb_private_back_off(lfb_worker *worker, struct lfb_frame *frame);
-__attribute__((__cold__)) void lfb_private_leave_stranger(struct lfb_frame *frame, lfb_latch latch);
-__attribute__((__cold__)) void lfb_private_offer_bias(lfb_worker *worker, struct lfb_frame *frame);
-__attribute__((__cold__)) int lfb_private_wake(lfb_worker *worker, struct lfb_frame *frame,
-					       lfb_latch latch);
+void lfb_private_rouse(struct lfb_frame *frame);
+void lfb_private_back_off(lfb_worker *worker, struct lfb_frame *frame);
+void lfb_private_leave_stranger(struct lfb_frame *frame, lfb_latch latch);
+void lfb_private_offer_bias(lfb_worker *worker, struct lfb_frame *frame);
+int lfb_private_wake(lfb_worker *worker, struct lfb_frame *frame, lfb_latch latch);
 
 /* As lfb_table_hint(). */
 LFB_INLINE uint32_t lfb_private_hint(const struct lfb_private_worker *self, uint64_t file_id,
@@ -115,12 +114,27 @@ LFB_INLINE uint32_t lfb_private_hint(const struct lfb_private_worker *self, uint
 	return __atomic_load_n(&self->hints[key & self->hint_mask], __ATOMIC_RELAXED) ^ key;
 }
 
+/* Whether a word has a value, by a load in @order. Compilers spend two more instructions on it. */
+#ifdef LFB_INLINE_X86
+#define LFB_PRIVATE_IS(word, value, order)                                                         \
+	__extension__({                                                                            \
+		bool same;                                                                         \
+		__asm__ __volatile__("cmp {%2, %1|%1, %2}"                                         \
+				     : "=@cce"(same)                                               \
+				     : "m"(word), "r"(value)                                       \
+				     : "memory");                                                  \
+		LFB_LIKELY(same);                                                                  \
+	})
+#else
+#define LFB_PRIVATE_IS(word, value, order) LFB_LIKELY(__atomic_load_n(&(word), order) == (value))
+#endif
+
 /* As lfb_frame_has(). */
 LFB_INLINE bool lfb_private_has(const struct lfb_private_frame *frame, uint64_t file_id,
 				uint64_t page_no)
 {
-	return LFB_LIKELY(__atomic_load_n(&frame->page_no, __ATOMIC_ACQUIRE) == page_no) &&
-	       LFB_LIKELY(__atomic_load_n(&frame->file_id, __ATOMIC_ACQUIRE) == file_id);
+	return LFB_PRIVATE_IS(frame->page_no, page_no, __ATOMIC_ACQUIRE) &&
+	       LFB_PRIVATE_IS(frame->file_id, file_id, __ATOMIC_ACQUIRE);
 }
 
 /* Acquire pairs with lfb_residence_publish() and lfb_latch_leave_exclusive(). */
@@ -142,6 +156,25 @@ LFB_INLINE void lfb_private_count_hit(const struct lfb_private_worker *self,
 #else
 	__atomic_store_n(hits, __atomic_load_n(hits, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
 #endif
+}
+
+/*
+ * The caller will read the page next, so fetch it ahead of the fence. While hits are the rule, the
+ * CPU predicts the tag check and starts at once; while misses are, it wastes no page walk.
+ */
+LFB_INLINE void lfb_private_fetch(const char *data, lfb_latch latch)
+{
+#ifdef LFB_INLINE_X86 /* On Zen 5, a chain of pins is a tenth faster with a load. */
+	if (latch == LFB_SHARED) {
+		__asm__ __volatile__("cmp {%1, %0|%0, %1}"
+				     :
+				     : "m"(*(const uintptr_t *)data), "r"(data)
+				     : "cc");
+		return;
+	}
+#endif
+	(void)latch;
+	__builtin_prefetch(data);
 }
 
 /*
@@ -177,10 +210,10 @@ LFB_INLINE bool lfb_private_take_slot(const struct lfb_private_worker *self,
 				      uint64_t seen, uintptr_t **out)
 {
 	uintptr_t *slot = self->slots, value = lfb_private_slot_value(frame, version);
-	uint64_t state;
 
 	while (!LFB_LIKELY(*slot == 0))
-		if (++slot == self->slots + LFB_PRIVATE_SLOTS)
+		if ((uintptr_t)++slot % (LFB_PRIVATE_SLOTS * sizeof(*slot)) ==
+		    0) /* Rows are aligned. */
 			return false;
 	LFB_INLINE_PAUSE(SLOT_CHOSEN);
 
@@ -194,9 +227,9 @@ LFB_INLINE bool lfb_private_take_slot(const struct lfb_private_worker *self,
 #endif
 	LFB_INLINE_PAUSE(SLOT_FILLED);
 	*out = slot;
-	state = __atomic_load_n(&frame->state, __ATOMIC_SEQ_CST);
-	if ((LFB_LIKELY(state == seen) || lfb_private_admits_slots(state)) &&
-	    LFB_LIKELY(__atomic_load_n(&frame->version, __ATOMIC_RELAXED) == version))
+	if ((LFB_PRIVATE_IS(frame->state, seen, __ATOMIC_SEQ_CST) ||
+	     lfb_private_admits_slots(__atomic_load_n(&frame->state, __ATOMIC_SEQ_CST))) &&
+	    LFB_PRIVATE_IS(frame->version, version, __ATOMIC_RELAXED))
 		return true;
 	lfb_private_clear_slot(slot, frame);
 	return false;
@@ -228,7 +261,7 @@ LFB_INLINE bool lfb_private_count_pin(lfb_worker *worker, struct lfb_private_fra
 		return false;
 	}
 	LFB_INLINE_PAUSE(PIN_TOOK_PIN);
-	if (!lfb_private_has(frame, file_id, page_no)) { /* F3 */
+	if (!LFB_LIKELY(lfb_private_has(frame, file_id, page_no))) { /* F3 */
 		lfb_private_leave_stranger((struct lfb_frame *)frame, latch);
 		return false;
 	}
@@ -288,13 +321,8 @@ LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64
 		uintptr_t *slot = 0;
 
 		if (lfb_private_has(frame, file_id, page_no)) {
-			/*
-			 * The caller will read the page next. While hits are the rule, the CPU
-			 * predicts that check and starts this at once; while misses are, it wastes
-			 * no page walk.
-			 */
-			__builtin_prefetch(data);
-			if (latch == LFB_SHARED && lfb_private_admits_slots(state)) {
+			lfb_private_fetch(data, latch);
+			if (latch == LFB_SHARED && LFB_LIKELY(lfb_private_admits_slots(state))) {
 				if (LFB_LIKELY(lfb_private_take_slot(self, frame, version, state,
 								     &slot))) {
 					lfb_private_count_hit(self, frame);
@@ -306,7 +334,8 @@ LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64
 				   lfb_private_count_pin(worker, frame, state, state, file_id,
 							 page_no, latch)) {
 				lfb_private_count_hit(self, frame);
-				if (latch == LFB_SHARED && --self->pins_until_offer < 0)
+				if (latch == LFB_SHARED &&
+				    !LFB_LIKELY(--self->pins_until_offer >= 0))
 					lfb_private_offer_bias(worker, (struct lfb_frame *)frame);
 				return lfb_private_give(out, data, frame,
 							lfb_private_holder(worker, latch), file);
@@ -372,7 +401,7 @@ LFB_INLINE int lfb_private_inline_unpin(lfb_worker *worker, lfb_page *page)
 	int error = 0;
 
 	page->private_holder = 0; /* First, since the latch may be what guards the handle. */
-	if (in_slot) {
+	if (LFB_LIKELY(in_slot)) {
 		lfb_private_clear_slot((uintptr_t *)holder, frame);
 	} else if (lfb_private_in_word(worker, frame, holder, LFB_SHARED)) {
 		error = lfb_private_uncount_pin(worker, frame, LFB_SHARED);

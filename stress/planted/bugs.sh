@@ -8,7 +8,7 @@
 
 bug 'a hit does not check the tag again after its CAS' full-wrap \
 	'under a latch: torn, or another page' \
-	'(!lfb_private_has(frame, file_id, page_no)) { /* F3 */' '(false) {'
+	'(!LFB_LIKELY(lfb_private_has(frame, file_id, page_no))) { /* F3 */' '(false) {'
 
 bug 'a slow pin does not check the tag again' full-wrap \
 	'under a latch: torn, or another page' \
@@ -45,11 +45,11 @@ bug 'an eviction claims its frame without a CAS' interleave \
 
 bug 'a slot pin does not look at the word again' interleave \
 	'a reader and a writer hold one page' \
-	'state = __atomic_load_n(&frame->state, __ATOMIC_SEQ_CST);' 'state = seen;'
+	'LFB_PRIVATE_IS(frame->state, seen, __ATOMIC_SEQ_CST)' 'seen'
 
 bug 'a slot pin does not check the version' interleave \
 	'under a latch: torn, or another page' \
-	'LFB_LIKELY(__atomic_load_n(&frame->version, __ATOMIC_RELAXED) == version)' 'true'
+	'LFB_PRIVATE_IS(frame->version, version, __ATOMIC_RELAXED)' 'true'
 
 bug 'a bias is granted during a scan' interleave \
 	'a reader and a writer hold one page' \

@@ -22,6 +22,7 @@ const struct excuse excuses[] = {
 	{ "lfb_frame_wait_unless load unless", "reading the event has ordered it" },
 	{ "lfb_pin_wanted store yielding_on", "only loads from real files yield" },
 	{ "lfb_latch_acquire and state", "only an overflow gets here" },
+	{ "lfb_private_take_slot load state 2", "the load before it has ordered it" },
 	{ "scan load version", "reading the word has shown it the last change" },
 	{ "lfb_frame_end_io and state", "a write-back's own fence (S4) comes just before it" },
 	{ "count_pin add state", "the slot's release publishes it" },
