@@ -68,7 +68,7 @@ endif
 if not tests.disabled()
   # These suites need more tools and minutes. `--setup all` runs them too, as CI does.
   add_test_setup('default', is_default: not meson.is_subproject(),
-    exclude_suites: ['apsw', 'install', 'planted', 'numa'])
+    exclude_suites: ['apsw', 'install', 'planted', 'numa', 'scaling'])
   add_test_setup('all')
   subdir('tests')
   subdir('tests/cpp')

@@ -13,7 +13,15 @@ blocking_lib = static_library('blocking', 'blocking.c', 'namesake.c',
   dependencies: sim_needs,
 )
 
-foreach name : ['calibration', 'rows', 'planted', 'refusals']
+test('sim-fairness', executable('sim-fairness', 'fairness.c',
+    c_args: '-DSIM_USUAL_MACHINE=' + sim_usual_machine,
+    dependencies: [test_support_dep, sim_dep, sim_needs],
+    link_with: simulated_lib,
+  ),
+  suite: 'sim',
+)
+
+foreach name : ['calibration', 'rows', 'planted', 'refusals', 'scaling']
   test('sim-' + name, bats,
     args: ['--tap', files(name + '.bats')],
     env: {
@@ -26,7 +34,7 @@ foreach name : ['calibration', 'rows', 'planted', 'refusals']
     },
     depends: [lfb_bench, lfb_sim, lfb_sim_planted, blocking_lib],
     protocol: 'tap',
-    suite: 'sim',
-    timeout: 120,
+    suite: name == 'scaling' ? name : 'sim',
+    timeout: 600,
   )
 endforeach

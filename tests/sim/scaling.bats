@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# The pool's targets on 128 simulated cores in two nodes, with default options.
+
+load sim
+
+# 131,072 frames.
+on_128_cores() { # WORKLOAD DATA_SIZE OPTION...
+	"$LFB_SIM" run --threads 128 --page-size 512B --pool-size 64MB --write-share 0 \
+		--workload "$1" --data-size "$2" --output json "${@:3}" >rows.json
+}
+
+scales() { # As on_128_cores.
+	on_128_cores "$@"
+	rows 'length == 1 and (.[0] | .nodes == 2 and .efficiency >= 0.75)'
+}
+
+@test "views of one page scale" {
+	scales hot 1MB --access view --duration 200us
+}
+
+@test "pins of one page scale" {
+	scales hot 1MB --duration 400us
+}
+
+@test "uniform hits scale" {
+	scales uniform 56MB
+}
+
+@test "zipf hits scale" {
+	scales zipf 56MB
+}
+
+@test "descents scale" {
+	scales descent 56MB
+}
+
+@test "uniform eviction scales, and freelists serve it" {
+	scales uniform 512MB
+	rows '.[0] | .buffers_alloc > 100000 and .freelist_allocs >= 0.9 * .buffers_alloc'
+}
+
+@test "zipf eviction scales" {
+	scales zipf 512MB
+}
+
+# The floor is from papers/results/sim-steps.md: twice its first row.
+@test "zipf with 5% of the operations writing does not collapse" {
+	on_128_cores zipf 56MB --write-share 5%
+	rows '.[0] | .updates > 0 and .ops_per_sec >= 3.8e6'
+}
