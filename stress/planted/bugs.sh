@@ -47,7 +47,7 @@ bug 'a slot pin does not look at the word again' interleave \
 	'a reader and a writer hold one page' \
 	'LFB_PRIVATE_IS(frame->state, seen, __ATOMIC_SEQ_CST)' 'seen'
 
-bug 'a slot pin does not check the version' interleave \
+bug 'a slot pin does not check the version' full-wrap \
 	'under a latch: torn, or another page' \
 	'LFB_PRIVATE_IS(frame->version, version, __ATOMIC_RELAXED)' 'true'
 
