@@ -19,7 +19,7 @@ done
 # Bound at the start, or the dynamic linker's steps would be counted. The stubs are for calls.
 for exceptions in -fexceptions -fno-exceptions; do
 	echo "$compiler -O2 $exceptions"
-	"$compiler" -std=c++11 -O2 $exceptions "${strict[@]}" -Wl,-z,now -DLFB_NO_INLINE \
+	"$compiler" -std=c++11 -O2 $exceptions "${strict[@]}" -Wl,-z,now \
 		"$here/cost.cc" "$here/stubs.cc" -o "$scratch/cost"
 	"$scratch/cost"
 done

@@ -4,6 +4,8 @@
  * A child does the work one step at a time under ptrace, so the counts are exact. The
  * library is stubs.cc, whose calls take the same steps for both.
  */
+#define LFB_NO_INLINE
+
 #include <lfbuf.hpp>
 
 #include <csignal>

@@ -1,4 +1,6 @@
 /* stubs.cc - The library's calls with no work in them, so that only the caller's is counted. */
+#define LFB_NO_INLINE
+
 #include "stubs.h"
 
 #include <cerrno>

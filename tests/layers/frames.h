@@ -31,6 +31,7 @@ static inline int close_frames(void **state)
 }
 
 #define LAYER_TEST(name) cmocka_unit_test_setup_teardown(name, open_frames, close_frames)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a parameter. */
 #define UNUSED_STATE void **state __attribute__((unused))
 
 /* Gives a frame a page, as the layer above would. */
