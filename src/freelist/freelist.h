@@ -21,9 +21,12 @@ struct lfb_freelist {
 
 /* Entries that a worker has popped and not yet used. */
 #define LFB_MOST_POPPED 12
+#define LFB_POP_TRIES 2
+#define LFB_LONGEST_REST 256
 struct lfb_popped {
 	uint32_t frames[LFB_MOST_POPPED];
 	uint32_t next, count;
+	uint16_t rest, last_rest; /* Misses for which to leave a busy list alone. */
 };
 
 /* Sets QUEUED on a frame last seen resident. Relaxed: it hands over nothing (L2). */
@@ -39,7 +42,11 @@ static inline void lfb_freelist_push(struct lfb_freelist *list, struct lfb_count
 	lfb_queue_push(&list->queue, frames, count, &counts[list->partition].cas_retries);
 }
 
-/* Popped entries go stale too, so a worker takes few of the @frames_each that are its due. */
+/*
+ * Popped entries go stale too, so a worker takes few of the @frames_each that are its due.
+ * One head serves only so many cores, and retries there feed on each other. So a worker that keeps
+ * losing rests from the list, for longer each time, and sweeps.
+ */
 static inline void lfb_freelist_pop(struct lfb_freelist *list, struct lfb_counters *counts,
 				    uint32_t frames_each, struct lfb_popped *out)
 {
@@ -47,8 +54,15 @@ static inline void lfb_freelist_pop(struct lfb_freelist *list, struct lfb_counte
 				    LFB_MOST_POPPED);
 
 	out->next = 0;
-	out->count = lfb_queue_pop(&list->queue, out->frames, wanted,
-				   &counts[list->partition].cas_retries);
+	out->count = lfb_queue_try_pop(&list->queue, out->frames, wanted, LFB_POP_TRIES,
+				       &counts[list->partition].cas_retries);
+	if (unlikely(out->count == LFB_QUEUE_BUSY)) {
+		out->count = 0;
+		out->rest = out->last_rest =
+			(uint16_t)min_u32(2U * out->last_rest + 1, LFB_LONGEST_REST);
+		return;
+	}
+	out->last_rest = (uint16_t)(out->last_rest * 3 / 4);
 	if (!out->count && !load_relaxed(&list->marks.ran_dry))
 		store_relaxed(&list->marks.ran_dry, true);
 }

@@ -96,10 +96,10 @@ uint32_t lfb_queue_push(struct lfb_queue *queue, const uint32_t *values, uint32_
 	return pushed;
 }
 
-uint32_t lfb_queue_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
-		       _Atomic uint64_t *retries)
+uint32_t lfb_queue_try_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
+			   unsigned tries, _Atomic uint64_t *retries)
 {
-	for (;; lfb_counter_add(retries, 1)) {
+	for (; tries--; lfb_counter_add(retries, 1)) {
 		uint64_t head = atomic_load(&queue->head);
 		uint32_t found = 0;
 		int32_t ahead = 0;
@@ -118,4 +118,15 @@ uint32_t lfb_queue_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count
 		if (found && cas(&queue->head, &head, head + found))
 			return found;
 	}
+	return LFB_QUEUE_BUSY;
+}
+
+uint32_t lfb_queue_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
+		       _Atomic uint64_t *retries)
+{
+	uint32_t found;
+
+	while ((found = lfb_queue_try_pop(queue, values, count, 1, retries)) == LFB_QUEUE_BUSY)
+		;
+	return found;
 }

@@ -23,6 +23,10 @@ uint32_t lfb_queue_push(struct lfb_queue *queue, const uint32_t *values, uint32_
 			_Atomic uint64_t *retries);
 uint32_t lfb_queue_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
 		       _Atomic uint64_t *retries);
+/* The same, but it gives this once it has lost @tries races with other pops. */
+#define LFB_QUEUE_BUSY UINT32_MAX
+uint32_t lfb_queue_try_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
+			   unsigned tries, _Atomic uint64_t *retries);
 
 /* Exact when the queue is quiet. */
 static inline uint32_t lfb_queue_depth(const struct lfb_queue *queue)

@@ -36,6 +36,10 @@ static void prefetch_victims(struct lfb_residence *residence, const struct lfb_p
 static bool pop_more(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *reclaimer,
 		     struct lfb_search *search)
 {
+	if (unlikely(search->popped.rest)) {
+		search->popped.rest--;
+		return false;
+	}
 	uint32_t callers = max_u32(load_relaxed(&worker->shared->callers), 1);
 
 	lfb_freelist_pop(&reclaimer->list, worker->counts, worker->frames->count / callers,

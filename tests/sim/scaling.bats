@@ -48,3 +48,11 @@ scales() { # As on_128_cores.
 	on_128_cores zipf 56MB --write-share 5%
 	rows '.[0] | .updates > 0 and .ops_per_sec >= 3.8e6'
 }
+
+# These have too few partitions for their cores. Retries at a queue's head would leave them under 2%.
+@test "eviction in a small pool does not collapse" {
+	on_128_cores uniform 16MB --pool-size 4MB --duration 2ms
+	rows '.[0] | .partitions == 2 and .efficiency >= 0.07'
+	on_128_cores uniform 8MB --pool-size 2MB --duration 2ms --policy clock
+	rows '.[0] | .partitions == 2 and .efficiency >= 0.3'
+}

@@ -107,17 +107,17 @@ bool lfb_probation_pop(struct lfb_ranking *ranking, struct queues *queues, uint3
 		       struct lfb_sweep *sweep, uint32_t *frame_no, uint64_t *seen)
 {
 	if (!sweep->left) {
-		uint32_t head = load_relaxed(&queues->head), count;
+		int32_t spare = (int32_t)(load_relaxed(&queues->tail) -
+					  load_relaxed(&queues->head) - least);
 
-		do {
-			int32_t spare = (int32_t)(load_relaxed(&queues->tail) - head - least);
+		if (spare < 0)
+			return false;
+		uint32_t count = sweep->queued < LONG_FREELIST
+					 ? 1
+					 : min_u32((uint32_t)spare + 1, MOST_POPPED);
+		/* A race may expire a few tickets early. With a CAS, many cores would all retry. */
+		uint32_t head = add_relaxed(&queues->head, count);
 
-			if (spare < 0)
-				return false;
-			count = sweep->queued < LONG_FREELIST
-					? 1
-					: min_u32((uint32_t)spare + 1, MOST_POPPED);
-		} while (!cas_relaxed(&queues->head, &head, head + count));
 		sweep->next = head;
 		sweep->left = count;
 		for (uint32_t i = 1; i < count; i++)

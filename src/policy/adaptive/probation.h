@@ -25,11 +25,12 @@ bool lfb_probation_pop(struct lfb_ranking *ranking, struct queues *queues, uint3
 /* Moves a page whose ticket has expired to the main clock. If that fails, the hand tries again. */
 void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t seen);
 
+/* Racing sweeps can take the head a little past the tail. */
 static inline bool lfb_probation_is_live(const struct queues *queues, uint32_t ticket)
 {
-	uint32_t head = load_relaxed(&queues->head);
+	uint32_t head = load_relaxed(&queues->head), length = load_relaxed(&queues->tail) - head;
 
-	return ticket - head < load_relaxed(&queues->tail) - head;
+	return (int32_t)length > 0 && ticket - head < length;
 }
 
 #endif
