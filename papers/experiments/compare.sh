@@ -3,8 +3,8 @@
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 
-# After each batch of operations it spins for a ninth of the batch's time. So on any machine the
-# workers spend a tenth of their time on nothing.
+# Now and then a worker spins for a ninth of the time since it last did. So on any machine it spends
+# a tenth of its time on nothing. A clock read for every batch would cost as much again.
 plant_slowdown() { # FILE
 	sed -i 's/^void lfbuf_perform(/static void perform_at_full_speed(/' "$1"
 	cat >>"$1" <<-'END'
@@ -12,14 +12,18 @@ plant_slowdown() { # FILE
 
 		void lfbuf_perform(struct client *client, struct batch batch)
 		{
-			uint64_t start_ns = team_clock_ns();
+			static _Thread_local uint64_t batches, since_ns;
 
 			perform_at_full_speed(client, batch);
+			if (++batches % 32)
+				return;
 
-			uint64_t now_ns = team_clock_ns(), due_ns = now_ns + (now_ns - start_ns) / 9;
+			uint64_t now_ns = team_clock_ns(), worked_ns = now_ns - since_ns;
+			/* A long gap lay between two phases of the run. */
+			uint64_t due_ns = now_ns + (worked_ns < 2000000 ? worked_ns / 9 : 0);
 
-			while (now_ns < due_ns)
-				now_ns = team_clock_ns();
+			for (since_ns = now_ns; since_ns < due_ns;)
+				since_ns = team_clock_ns();
 		}
 	END
 }

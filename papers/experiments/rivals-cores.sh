@@ -3,6 +3,7 @@
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 keep_files_in_memory
+give_all_huge_pages
 
 threads=$(nproc)
 while ((${threads%%,*} > 1)); do

@@ -3,6 +3,7 @@
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 keep_files_in_memory
+give_all_huge_pages
 
 race=(run --engine 'lfbuf,bdb,pread,mmap,floor' --threads 2 --write-share 0
 	--workload 'uniform,zipf' --data-size "$(megabytes 448)")

@@ -3,6 +3,7 @@
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 keep_files_in_memory
+give_all_huge_pages
 
 measure "" 31 500ms run --engine lfbuf,rocksdb-lru --threads 2,128 --write-share 0 \
 	--workload uniform,zipf --pool-size "$(megabytes 256)" --data-size "$(megabytes 2048)"

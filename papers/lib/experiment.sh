@@ -13,6 +13,7 @@ if [[ ! -x $bench ]]; then
 	echo "$0: $bench is missing; build it first" >&2
 	exit 1
 fi
+simulator=${bench%/*}/simulated/lfb-sim
 mkdir -p "$2"
 output=$(realpath "$2")
 name=$(basename "$0" .sh)
@@ -49,6 +50,25 @@ keep_files_in_memory() {
 	note_command export TMPDIR=/dev/shm
 }
 
+# lfbuf asks for huge pages, and the rivals' allocator does not.
+give_all_huge_pages() {
+	export MALLOC_CONF=thp:always
+	note_command export MALLOC_CONF=thp:always
+}
+
+# Builds one program of an earlier commit, and moves it into the scratch folder.
+build_commit() { # COMMIT TARGET NAME
+	local tree=$scratch/tree
+
+	mkdir "$tree"
+	git -C "$papers/.." archive "$1" | tar -C "$tree" -x
+	meson setup "$tree/build" "$tree" -Dtests=disabled -Dsqlite=disabled -Drocksdb=disabled \
+		-Dbdb=disabled >/dev/null
+	ninja --quiet -C "$tree/build" "$2" >/dev/null
+	mv "$tree/build/$2" "$scratch/$3"
+	rm -rf "$tree"
+}
+
 # Runs lfb-bench and keeps its rows.
 record() { # CASE ARGUMENT...
 	note_command lfb-bench "${@:2}"
@@ -66,7 +86,7 @@ simulate() { # CASE DURATION_OR_REQUESTS ARGUMENT...
 
 	[[ $2 == *s ]] || arguments=(run "${@:3}" --requests "$(full_or_quick "$2" 1000)")
 	note_command lfb-sim "${arguments[@]}"
-	"${bench%/*}/simulated/lfb-sim" "${arguments[@]}" --output json | keep_rows "$1"
+	"$simulator" "${arguments[@]}" --output json | keep_rows "$1"
 	plotted_on=simulated
 }
 

@@ -45,5 +45,11 @@ def markdown: (first | keys_unsorted) as $headings | . as $lines
 	| $headings,
 	  ($headings | map(. as $heading
 		| if $lines | all(.[$heading] | tostring | test("^[-0-9]|^null$")) then "--:" else "---" end)),
-	  (.[] | [.[$headings[]] // "-" | tostring])
+	  (.[] | [$headings[] as $heading | .[$heading] // "-" | tostring])
 	| "| " + join(" | ") + " |";
+
+# The cache line that took most of the simulated cores' time, if 1% or more.
+def hot_line: if .hot_line_share >= 0.01 then "\(.hot_line) (\(.hot_line_share | percent))" else "-" end;
+
+# Of a row of "lfb-bench compare".
+def ratio: "\(.ratio | times) (\(.ratio_ci_low | fixed(2)) to \(.ratio_ci_high | fixed(2)))";
