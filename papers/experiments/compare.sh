@@ -3,8 +3,8 @@
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 
-# Now and then a worker spins for a ninth of the time since it last did. So on any machine it spends
-# a tenth of its time on nothing. A clock read for every batch would cost as much again.
+# Now and then a worker spins for a seventeenth of the time since it last did. With the sampling and
+# the wake-ups that this upsets, it costs about a tenth.
 plant_slowdown() { # FILE
 	sed -i 's/^void lfbuf_perform(/static void perform_at_full_speed(/' "$1"
 	cat >>"$1" <<-'END'
@@ -20,7 +20,7 @@ plant_slowdown() { # FILE
 
 			uint64_t now_ns = team_clock_ns(), worked_ns = now_ns - since_ns;
 			/* A long gap lay between two phases of the run. */
-			uint64_t due_ns = now_ns + (worked_ns < 2000000 ? worked_ns / 9 : 0);
+			uint64_t due_ns = now_ns + (worked_ns < 2000000 ? worked_ns / 17 : 0);
 
 			for (since_ns = now_ns; since_ns < due_ns;)
 				since_ns = team_clock_ns();
@@ -50,7 +50,7 @@ for ((trial = 1; trial <= $(full_or_quick 20 4); trial++)); do
 done
 record 'the slowed build, at length' compare ./plain ./slowed --repeat "$(full_or_quick 500 8)"
 
-table "A build compared with itself, and with one whose workers waste a tenth of their time. The long
+table "A build compared with itself, and with one whose workers waste some of their time. The long
 comparison measures what that costs." <<'END'
 groups(.case) | def range_of(f): map(f) | [min, max] | unique | map(fixed(3)) | join(" to "); {
 	against: first.case, trials: length, rounds: first.repeats,

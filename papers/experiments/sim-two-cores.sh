@@ -11,7 +11,7 @@ note_command 'lfb-bench machine >mine.ini'
 compare() { # CASE ARGUMENT...
 	local work=("${@:2}" --threads "1,2" --write-share 0 --page-size 512B --pool-size "$(megabytes 64)")
 
-	measure "$1" 7 80ms run "${work[@]}"
+	measure "$1" 15 400ms run "${work[@]}"
 	simulate "$1" 40ms "${work[@]}" --machine mine.ini
 }
 

@@ -17,12 +17,12 @@ reads=(--threads 2 --write-share 0)
 hits=("${reads[@]}" --pool-size "$(megabytes 1024)" --data-size "$(megabytes 896)")
 misses=("${reads[@]}" --pool-size "$(megabytes 64)" --data-size "$(megabytes 512)")
 
-race "uniform hits" 31 400ms "${hits[@]}" --workload uniform
-race "zipf hits" 31 400ms "${hits[@]}" --workload zipf
+race "uniform hits" 21 2s "${hits[@]}" --workload uniform
+race "zipf hits" 21 2s "${hits[@]}" --workload zipf
 race "uniform hits, dependent keys" 21 400ms "${hits[@]}" --workload uniform --dependent
 race "one hot page, pinned" 31 50ms "${hits[@]}" --workload hot --data-size 1MB
-race "uniform eviction" 61 100ms "${misses[@]}" --workload uniform
-race "zipf eviction" 61 100ms "${misses[@]}" --workload zipf
+race "uniform eviction" 41 500ms "${misses[@]}" --workload uniform
+race "zipf eviction" 41 500ms "${misses[@]}" --workload zipf
 
 table "Operations a second at two threads: medians, and the median ratio with its 95% interval." <<'END'
 {
