@@ -82,7 +82,10 @@ void caches_begin(uint64_t seed)
 	lines = sparse_map(DIRECTORY_BYTES);
 	core_caches = sparse_map(CORE_CACHES_BYTES);
 	node_caches = sparse_map(NODE_CACHES_BYTES);
+	/* Each access looks these up at random, which is most of the real time of a run. */
+	madvise(lines, DIRECTORY_BYTES, MADV_HUGEPAGE);
 	madvise(core_caches, CORE_CACHES_BYTES, MADV_HUGEPAGE);
+	madvise(node_caches, NODE_CACHES_BYTES, MADV_HUGEPAGE);
 }
 
 void caches_end(void)
