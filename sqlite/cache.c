@@ -340,12 +340,21 @@ int cache_truncate(struct cache *cache, const struct cache_user *user, int64_t s
 	return grow_to(cache, user, size);
 }
 
-int cache_note_growth(struct cache *cache, const struct cache_user *user)
+int cache_hint_size(struct cache *cache, const struct cache_user *user, void *hint)
 {
 	int64_t size;
+
+	/* SQLite writes zeros past the end that it saw, so no write-back may move that end. */
+	pthread_mutex_lock(&cache->writer_lock);
+	int hinted = user->file->pMethods->xFileControl(user->file, SQLITE_FCNTL_SIZE_HINT, hint);
+
+	pthread_mutex_unlock(&cache->writer_lock);
+	/* A hint that failed may have made the file longer too. */
 	int rc = file_size(user, &size);
 
-	return rc ? rc : grow_to(cache, user, size);
+	if (!rc)
+		rc = grow_to(cache, user, size);
+	return hinted ? hinted : rc;
 }
 
 static void set_writer(struct cache *cache, struct cache_user *user, bool is_writer)

@@ -39,8 +39,8 @@ void *cache_fetch(struct cache *cache, const struct cache_user *user, int64_t si
 int cache_write(struct cache *cache, const struct cache_user *user, const void *from, int64_t size,
 		int64_t offset);
 int cache_truncate(struct cache *cache, const struct cache_user *user, int64_t size);
-/* Takes in growth that did not come from a write. */
-int cache_note_growth(struct cache *cache, const struct cache_user *user);
+/* SQLITE_FCNTL_SIZE_HINT, which with a chunk size makes the file longer. */
+int cache_hint_size(struct cache *cache, const struct cache_user *user, void *hint);
 
 /* Only a connection that has the database to itself may be the writer. */
 void cache_begin_writing(struct cache *cache, struct cache_user *user);

@@ -263,7 +263,6 @@ static int wal_unmap(sqlite3_file *file, int delete_index)
 
 /* ---- The rest ---------------------------------------------------------- */
 
-/* With a chunk size, a hint makes the file longer. */
 static int hint_size(sqlite3_file *file, void *size)
 {
 	struct cache *cache;
@@ -271,10 +270,8 @@ static int hint_size(sqlite3_file *file, void *size)
 
 	if (rc)
 		return rc;
-	rc = unix_methods(file)->xFileControl(unwrap(file), SQLITE_FCNTL_SIZE_HINT, size);
-	int noted = cache ? cache_note_growth(cache, &connection_of(file)->user) : SQLITE_OK;
-
-	return rc ? rc : noted;
+	return cache ? cache_hint_size(cache, &connection_of(file)->user, size)
+		     : unix_methods(file)->xFileControl(unwrap(file), SQLITE_FCNTL_SIZE_HINT, size);
 }
 
 static int file_control(sqlite3_file *file, int op, void *arg)

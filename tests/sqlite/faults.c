@@ -10,9 +10,11 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/gate.h"
 #include "unit.h"
 
 enum { ROWS = 400, NEVER = INT_MAX }; /* More pages than the pool has frames. */
@@ -21,7 +23,7 @@ enum { ROWS = 400, NEVER = INT_MAX }; /* More pages than the pool has frames. */
 
 static atomic_int writes_left = NEVER, reads_left = NEVER, failure = EIO;
 static atomic_bool has_failed;
-static void (*_Atomic after_next_read)(void);
+static void (*_Atomic after_next_read)(void), (*_Atomic before_next_write)(void);
 
 static bool fails(atomic_int *calls_left, int descriptor)
 {
@@ -37,6 +39,10 @@ static bool fails(atomic_int *calls_left, int descriptor)
 
 static ssize_t failing_write(int descriptor, const void *from, size_t size, off_t offset)
 {
+	void (*interlude)(void) = atomic_exchange(&before_next_write, NULL);
+
+	if (interlude)
+		interlude();
 	return fails(&writes_left, descriptor) ? -1 : pwrite(descriptor, from, size, offset);
 }
 
@@ -269,6 +275,58 @@ static void slow_miss_does_not_hide_a_write(void **state)
 	close_db(writer);
 }
 
+static struct {
+	sqlite3 *db;
+	pthread_t thread;
+	atomic_int thread_id;
+	atomic_bool done;
+} scan;
+
+static void *fill_the_pool(void *arg)
+{
+	scan.thread_id = gettid();
+	for (int pass = 0; pass < 4; pass++)
+		ask(scan.db, TOTAL);
+	scan.done = true;
+	return NULL;
+}
+
+static void evict_meanwhile(void)
+{
+	REQUIRE(pthread_create(&scan.thread, NULL, fill_the_pool, NULL) == 0);
+	AWAIT(scan.done || thread_is_asleep(scan.thread_id));
+}
+
+/* SQLite grows a file by reading its length, and then writing a zero in each block past that. */
+static void size_hint_spares_a_page_that_is_written_back_meanwhile(void **state)
+{
+	sqlite3 *db = open_pooled(DB);
+	sqlite3_file *file = file_of(db);
+	const sqlite3_io_methods *io = file->pMethods;
+	int chunk = 65536;
+	sqlite3_int64 size = chunk;
+	char written[4096], found[4096];
+
+	make_table(db, 1);
+	scan.db = open_pooled("other.db");
+	make_table(scan.db, 10 * ROWS);
+	memset(written, '!', sizeof(written));
+	assert_int_equal(io->xLock(file, SQLITE_LOCK_SHARED), SQLITE_OK);
+	assert_int_equal(io->xLock(file, SQLITE_LOCK_EXCLUSIVE), SQLITE_OK);
+	assert_int_equal(io->xFileControl(file, SQLITE_FCNTL_CHUNK_SIZE, &chunk), SQLITE_OK);
+	assert_int_equal(io->xWrite(file, written, sizeof(written), chunk / 2), SQLITE_OK);
+	before_next_write = evict_meanwhile;
+	assert_int_equal(io->xFileControl(file, SQLITE_FCNTL_SIZE_HINT, &size), SQLITE_OK);
+	if (atomic_exchange(&before_next_write, NULL))
+		fill_the_pool(NULL); /* This SQLite has posix_fallocate(). */
+	else
+		assert_int_equal(pthread_join(scan.thread, NULL), 0);
+	assert_int_equal(io->xRead(file, found, sizeof(found), chunk / 2), SQLITE_OK);
+	assert_memory_equal(found, written, sizeof(found));
+	close_db(scan.db);
+	close_db(db);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -281,6 +339,7 @@ int main(void)
 		SCRATCH_TEST(checkpoint_on_close_fails),
 		SCRATCH_TEST(write_that_fails_at_unlock_is_forgotten),
 		SCRATCH_TEST(slow_miss_does_not_hide_a_write),
+		SCRATCH_TEST(size_hint_spares_a_page_that_is_written_back_meanwhile),
 	};
 
 	replace_system_call("pwrite", "pwrite64", (sqlite3_syscall_ptr)failing_write);

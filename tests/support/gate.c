@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "support/require.h"
@@ -52,4 +53,19 @@ void await_more(long *since, const char *file, int line, const char *condition)
 	if (now.tv_sec - *since > PATIENCE_S)
 		die_at(file, line, "%s never came true", condition);
 	sched_yield();
+}
+
+bool thread_is_asleep(int thread_id)
+{
+	char path[64], state = 0;
+	FILE *stat;
+
+	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", thread_id);
+	stat = fopen(path, "re");
+	if (!stat)
+		return false;
+	if (fscanf(stat, "%*s (%*[^)]) %c", &state) != 1)
+		state = 0;
+	fclose(stat);
+	return state == 'S';
 }

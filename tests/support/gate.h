@@ -7,6 +7,7 @@
 #define SUPPORT_GATE_H
 
 #include <semaphore.h>
+#include <stdbool.h>
 
 #define PATIENCE_S 60
 
@@ -32,5 +33,8 @@ void gate_open(struct gate *gate);
 	await_more(&await_since, __FILE__, __LINE__, #condition)
 
 void await_more(long *since, const char *file, int line, const char *condition);
+
+/* Whether a thread of this process is blocked in the kernel. */
+bool thread_is_asleep(int thread_id);
 
 #endif

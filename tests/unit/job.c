@@ -3,7 +3,6 @@
  */
 #include "job.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #include "kit/team.h"
@@ -36,17 +35,7 @@ struct job *job_start_with(const struct job *plan)
 
 bool job_is_asleep(const struct job *job)
 {
-	char path[64], state = 0;
-	FILE *stat;
-
-	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", job->thread_id);
-	stat = fopen(path, "re");
-	if (!stat)
-		return false;
-	if (fscanf(stat, "%*s (%*[^)]) %c", &state) != 1)
-		state = 0;
-	fclose(stat);
-	return state == 'S';
+	return thread_is_asleep(job->thread_id);
 }
 
 void job_await_blocked(struct job *job)
