@@ -146,7 +146,11 @@ static struct lfb_deputies *open_with_deputies(unsigned cpu_count)
 	cpus = cpu_count;
 	rig_open(.frames = 1024, .reclaimers = true, .pool = { .low_mark = 100, .high_mark = 200 });
 	cpus = 2;
-	return &((struct lfb_reclaimer *)rig.pool->reclaim.state)->deputies;
+	struct lfb_reclaimer *reclaimer = rig.pool->reclaim.state;
+
+	/* An emulator's own locks make writes seem to sleep, and writers would take the work. */
+	reclaimer->writers.most = 0;
+	return &reclaimer->deputies;
 }
 
 /* The first refill starts from an empty list, so one batch leaves it under its low mark. */
