@@ -25,9 +25,12 @@ static Dwfl_Module *program(void)
 /* From the project's top, wherever that was. */
 static const char *from_the_top(const char *path)
 {
+	static const char *const tops[] = { "src/", "bench/", "include/lfbuf" };
+
 	for (const char *at = path + strlen(path); at > path; at--)
-		if (at[-1] == '/' && (strncmp(at, "src/", 4) == 0 || strncmp(at, "bench/", 6) == 0))
-			return at;
+		for (size_t i = 0; i < sizeof(tops) / sizeof(*tops); i++)
+			if (at[-1] == '/' && strncmp(at, tops[i], strlen(tops[i])) == 0)
+				return at;
 	return path;
 }
 

@@ -16,7 +16,7 @@ install_from source --buildtype=plain -Dprograms=enabled -Dtests=disabled -Dsqli
 small=(run --threads 2 --data-size 1MB --requests 1000 --output json)
 prefix/bin/lfb-bench "${small[@]}" | jq --exit-status '.[0].simulated == false'
 prefix/bin/lfb-sim "${small[@]}" --workload hot |
-	jq --exit-status '.[0] | .simulated and (.hot_line_source | test("^src/.*:[0-9]+ in "))'
+	jq --exit-status '.[0] | .simulated and (.hot_line_source | test("^(src|include)/[^.]*[.][ch]:[0-9]+ in "))'
 
 cat >>source/src/pool/pool.c <<'END'
 #include <unistd.h>
