@@ -28,7 +28,7 @@ static const char *from_the_top(const char *path)
 	static const char *const tops[] = { "src/", "bench/", "include/lfbuf" };
 
 	for (const char *at = path + strlen(path); at > path; at--)
-		for (size_t i = 0; i < sizeof(tops) / sizeof(*tops); i++)
+		for (size_t i = 0; i < COUNT_OF(tops); i++)
 			if (at[-1] == '/' && strncmp(at, tops[i], strlen(tops[i])) == 0)
 				return at;
 	return path;
