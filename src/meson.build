@@ -1,6 +1,6 @@
 # From the bottom layer up. scripts/check-layers has the order, and holds them to it.
 lfbuf_layers = {
-  'sys': files('sys/descriptor.c'),
+  'sys': files('sys/descriptor.c', 'sys/index.c'),
   'frame': files(
     'frame/bias.c', 'frame/dirty.c', 'frame/frame.c', 'frame/latch.c', 'frame/turns.c',
     'frame/wait.c',
@@ -19,7 +19,9 @@ lfbuf_layers = {
   'residence': files(
     'residence/empties.c', 'residence/partition.c', 'residence/residence.c', 'residence/roster.c',
   ),
-  'file': files('file/error.c', 'file/registry.c', 'file/sync.c'),
+  'file': files(
+    'file/error.c', 'file/registry.c', 'file/reservation.c', 'file/sets.c', 'file/sync.c',
+  ),
   'io': files(
     'io/io.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/writeback.c',
   ),

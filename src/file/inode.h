@@ -1,18 +1,18 @@
 /*
  * inode.h - An open file: one for all its opens, by whatever path.
  *
- * Locks are taken in this order: checkpoint, registry, length, sync, the dirty set's scan, and
- * last the registry's index.
+ * Its reservation, length and sync locks are taken in this order, and only they are ever held
+ * across a storage call or a hook. Then come the pool's: the dirty set's scan, and the registry's.
  */
 #ifndef LFB_FILE_INODE_H
 #define LFB_FILE_INODE_H
 
 #include <pthread.h>
-#include <urcu/compiler.h>
-#include <urcu/hlist.h>
 
+#include "file/sets.h"
 #include "frame/frame.h"
 #include "storage/watch.h"
+#include "sys/index.h"
 
 /* The ways in which a file loses what was written to it. A failed sync's is its errno. */
 enum { LOSS_NONE, LOSS_CUT, LOSS_REPLACED };
@@ -22,7 +22,7 @@ enum { LOSS_NONE, LOSS_CUT, LOSS_REPLACED };
 struct lfb_file {
 	uint64_t id; /* The tags' file id. */
 	lfb_latch strongest_latch;
-	unsigned opens; /* Under the registry's lock. */
+	unsigned opens; /* Under the file's reservation. */
 	struct lfb_inode *inode;
 };
 
@@ -32,6 +32,7 @@ struct lfb_inode {
 	const struct lfb_registry *registry;
 	lfb_storage_id identity;
 	unsigned page_shift;
+	struct lfb_place place;
 
 	/* The storage's handle. It changes once at most, when a read-write open follows. */
 	void *_Atomic handle;
@@ -60,18 +61,18 @@ struct lfb_inode {
 	_Atomic bool has_writer; /* While it has a writable open. */
 
 	pthread_mutex_t length_lock;
-	bool removed; /* Written under both the registry's lock and length_lock. */
+	bool removed; /* Written under both the reservation and length_lock. */
 
-	/* Under the registry's lock. */
+	/* Under the reservation. */
 	void *outgrown_handle; /* The read-only one, which reads in flight may still use. */
 	bool has_outgrown_handle;
-	struct cds_hlist_node link;
+
+	struct lfb_index_link link; /* Under the registry's lock. */
 
 	_Atomic bool change_refused; /* See slips.c. */
 	_Atomic unsigned streams;
 	/* The registry's, and a checkpoint's while it means to sync the file. */
 	_Atomic unsigned references;
-	struct lfb_inode *next_to_sync; /* Under the checkpoint lock. */
 
 	char path[];
 };
@@ -85,6 +86,14 @@ static inline bool lfb_file_writable(const lfb_file *file)
 static inline const lfb_file *lfb_inode_file(const struct lfb_inode *inode)
 {
 	return load_relaxed(&inode->writable) ? &inode->read_write : &inode->read_only;
+}
+
+/* Whether a checkpoint has anything to do for the file, or a loss to report. */
+static inline bool lfb_sync_needed(const struct lfb_inode *inode)
+{
+	return atomic_load(&inode->syncable) &&
+	       (atomic_load(&inode->changes) != atomic_load(&inode->changes_synced) ||
+		atomic_load(&inode->loss));
 }
 
 /* Why reads of the file can no longer be trusted, or NULL. */

@@ -18,50 +18,79 @@ int lfb_registry_open(struct lfb_registry *registry, const lfb_pool_options *opt
 	registry->pool_bits = add_relaxed(&pools, 1) << LFB_FILE_SERIAL_BITS;
 	/* Steps of the golden ratio keep files' hints far apart. It is odd, so no id repeats. */
 	registry->id_step = UINT64_C(0x9e3779b97f4a7c15) >> (64 - hint_bits) | 1;
-	pthread_mutex_init(&registry->checkpoint_lock, NULL);
 	pthread_mutex_init(&registry->lock, NULL);
-	pthread_mutex_init(&registry->index_lock, NULL);
+	pthread_mutex_init(&registry->reservations.lock, NULL);
 	registry->of_frame = lfb_map(frame_count * sizeof(*registry->of_frame));
 	return registry->of_frame ? 0 : -ENOMEM;
 }
 
 void lfb_registry_close(struct lfb_registry *registry)
 {
-	for (size_t i = 0; i < LFB_FILE_CHAINS; i++)
-		while (registry->index[i].next)
-			lfb_registry_delete(registry, cds_hlist_entry(registry->index[i].next,
-								      struct lfb_inode, link));
+	struct lfb_place cursor = { registry->shelves, 0 };
+
+	for (struct lfb_inode *inode; (inode = lfb_set_next(&cursor, FILES_OPEN));)
+		lfb_registry_delete(registry, inode);
+	lfb_shelves_free(registry->shelves);
 	lfb_shared_files_tidy();
 	lfb_unmap(registry->of_frame, registry->frame_count * sizeof(*registry->of_frame));
-}
-
-static struct cds_hlist_head *chain_of(struct lfb_registry *registry, lfb_storage_id identity)
-{
-	uint64_t hash = lfb_tag_hash((struct lfb_tag){ identity.device, identity.inode }) >> 32;
-
-	return &registry->index[hash % LFB_FILE_CHAINS];
 }
 
 struct lfb_inode *lfb_registry_find(struct lfb_registry *registry, lfb_storage_id identity)
 {
 	struct lfb_inode *inode;
 
-	cds_hlist_for_each_entry_2 (inode, chain_of(registry, identity), link)
+	pthread_mutex_lock(&registry->lock);
+	cds_hlist_for_each_entry_2 (inode, lfb_index_chain(&registry->index, lfb_id_key(identity)),
+				    link.node)
 		if (lfb_same_id(inode->identity, identity) && !inode->removed)
 			break;
+	pthread_mutex_unlock(&registry->lock);
 	return inode;
 }
 
-void lfb_registry_visit(struct lfb_registry *registry,
+void lfb_registry_visit(struct lfb_registry *registry, enum lfb_file_set set,
 			void (*visit)(struct lfb_inode *inode, void *arg), void *arg)
 {
-	struct lfb_inode *inode;
+	pthread_mutex_lock(&registry->lock);
+	struct lfb_place cursor = { registry->shelves, 0 };
 
-	pthread_mutex_lock(&registry->index_lock);
-	for (size_t i = 0; i < LFB_FILE_CHAINS; i++)
-		cds_hlist_for_each_entry_2 (inode, &registry->index[i], link)
-			visit(inode, arg);
-	pthread_mutex_unlock(&registry->index_lock);
+	for (struct lfb_inode *inode; (inode = lfb_set_next(&cursor, set));)
+		visit(inode, arg);
+	pthread_mutex_unlock(&registry->lock);
+}
+
+struct lfb_inode *lfb_registry_next(struct lfb_registry *registry, enum lfb_file_set set,
+				    struct lfb_place *cursor)
+{
+	pthread_mutex_lock(&registry->lock);
+	if (!cursor->shelf)
+		cursor->shelf = registry->shelves;
+	struct lfb_inode *inode = lfb_inode_retain(lfb_set_next(cursor, set));
+
+	pthread_mutex_unlock(&registry->lock);
+	return inode;
+}
+
+unsigned lfb_registry_next_watched(struct lfb_registry *registry, struct lfb_inode **files,
+				   unsigned most)
+{
+	unsigned count = 0;
+
+	pthread_mutex_lock(&registry->lock);
+	for (unsigned laps = 0; count < most && laps < 2;) {
+		struct lfb_inode *inode = lfb_set_next(&registry->next_to_watch, FILES_WATCHED);
+
+		if (count && inode == files[0])
+			break;
+		if (inode) {
+			files[count++] = lfb_inode_retain(inode);
+		} else {
+			registry->next_to_watch.shelf = registry->shelves;
+			laps++;
+		}
+	}
+	pthread_mutex_unlock(&registry->lock);
+	return count;
 }
 
 void lfb_inode_set_mode(struct lfb_inode *inode, unsigned flags)
@@ -72,18 +101,29 @@ void lfb_inode_set_mode(struct lfb_inode *inode, unsigned flags)
 			      inode->registry->options->storage == &lfb_posix_storage);
 }
 
+static bool enter(struct lfb_registry *registry, struct lfb_inode *inode)
+{
+	pthread_mutex_lock(&registry->lock);
+	uint64_t id = registry->pool_bits | ++registry->serial * registry->id_step %
+						    (UINT64_C(1) << LFB_FILE_SERIAL_BITS);
+	bool has_place = lfb_shelves_add(&registry->shelves, inode);
+
+	inode->read_only = (lfb_file){ id, LFB_SHARED, .inode = inode };
+	inode->read_write = (lfb_file){ id, LFB_EXCLUSIVE, .inode = inode };
+	if (has_place)
+		lfb_index_add(&registry->index, &inode->link, lfb_id_key(inode->identity));
+	pthread_mutex_unlock(&registry->lock);
+	return has_place;
+}
+
 struct lfb_inode *lfb_registry_add(struct lfb_registry *registry, const char *path, unsigned flags,
 				   const lfb_storage_file *opened)
 {
 	size_t path_size = strlen(path) + 1;
 	struct lfb_inode *inode = lfb_alloc(sizeof(*inode) + path_size);
-	uint64_t id = registry->pool_bits | ++registry->serial * registry->id_step %
-						    (UINT64_C(1) << LFB_FILE_SERIAL_BITS);
 
 	if (!inode)
 		return NULL;
-	inode->read_only = (lfb_file){ id, LFB_SHARED, .inode = inode };
-	inode->read_write = (lfb_file){ id, LFB_EXCLUSIVE, .inode = inode };
 	inode->registry = registry;
 	inode->identity = opened->id;
 	inode->page_shift = log2_ceil(registry->options->page_size);
@@ -94,11 +134,10 @@ struct lfb_inode *lfb_registry_add(struct lfb_registry *registry, const char *pa
 	pthread_mutex_init(&inode->length_lock, NULL);
 	lfb_inode_set_mode(inode, flags);
 	memcpy(inode->path, path, path_size);
-
-	pthread_mutex_lock(&registry->index_lock);
-	cds_hlist_add_head(&inode->link, chain_of(registry, inode->identity));
-	pthread_mutex_unlock(&registry->index_lock);
-	return inode;
+	if (enter(registry, inode))
+		return inode;
+	lfb_free(inode);
+	return NULL;
 }
 
 void lfb_registry_delete(struct lfb_registry *registry, struct lfb_inode *inode)
@@ -106,9 +145,10 @@ void lfb_registry_delete(struct lfb_registry *registry, struct lfb_inode *inode)
 	const lfb_pool_options *options = registry->options;
 
 	lfb_sync_give_up(inode, true);
-	pthread_mutex_lock(&registry->index_lock);
-	cds_hlist_del(&inode->link);
-	pthread_mutex_unlock(&registry->index_lock);
+	pthread_mutex_lock(&registry->lock);
+	lfb_index_remove(&registry->index, &inode->link);
+	lfb_shelves_remove(inode);
+	pthread_mutex_unlock(&registry->lock);
 	options->storage->close(options->storage_arg, load_relaxed(&inode->handle));
 	if (inode->has_outgrown_handle)
 		options->storage->close(options->storage_arg, inode->outgrown_handle);

@@ -21,6 +21,8 @@
 #include "frame/dirty.h"
 #include "sys/pause.h"
 
+#define MOST_WATCHED 64U
+
 void lfb_sync_note_change(struct lfb_inode *inode, uint64_t first_lsn)
 {
 	/*
@@ -35,6 +37,9 @@ void lfb_sync_note_change(struct lfb_inode *inode, uint64_t first_lsn)
 		;
 	if (atomic_load(&inode->changes) % 2 == 0)
 		atomic_fetch_or(&inode->changes, 1);
+	if (first_lsn)
+		lfb_set_join(inode, FILES_WITH_LSN);
+	lfb_set_join(inode, FILES_TO_SYNC);
 }
 
 /*
@@ -73,6 +78,7 @@ static int sync_locked(const lfb_pool_options *options, struct lfb_inode *inode)
 static void note_loss(struct lfb_inode *inode, int loss)
 {
 	cas(&inode->loss, &(int){ LOSS_NONE }, loss);
+	lfb_set_join(inode, FILES_TO_SYNC);
 }
 
 void lfb_sync_look_for_cut(struct lfb_inode *inode, uint64_t needed_bytes)
@@ -121,30 +127,34 @@ int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_
 	return error;
 }
 
-/* A sync would hold the index's lock for too long, so the visit only takes references. */
-static void enlist(struct lfb_inode *inode, void *arg)
+/* A file with nothing unsynced has nothing to lose yet, so a checkpoint looks at only a few. */
+static void watch_some(struct lfb_registry *files)
 {
-	struct lfb_inode **list = arg;
+	struct lfb_inode *some[MOST_WATCHED];
+	unsigned count = lfb_registry_next_watched(files, some, MOST_WATCHED);
 
-	if (!lfb_sync_needed(inode) && !atomic_load(&inode->watch.descriptor))
-		return;
-	atomic_fetch_add(&inode->references, 1);
-	inode->next_to_sync = *list;
-	*list = inode;
+	for (unsigned i = 0; i < count; i++) {
+		if (!lfb_sync_needed(some[i])) {
+			pthread_mutex_lock(&some[i]->sync_lock);
+			lfb_sync_look_for_loss(some[i], SYNC_CHECKPOINT);
+			pthread_mutex_unlock(&some[i]->sync_lock);
+		}
+		lfb_inode_release(some[i]);
+	}
 }
 
 int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files, enum lfb_sync_cause cause)
 {
-	struct lfb_inode *list = NULL;
+	enum lfb_file_set set = cause == SYNC_CLOSE ? FILES_OPEN : FILES_TO_SYNC;
+	struct lfb_place cursor = { 0 };
 	int last_error = 0;
 
-	lfb_registry_visit(files, enlist, &list);
-	while (list) {
-		struct lfb_inode *inode = list;
+	if (cause != SYNC_CLOSE)
+		watch_some(files);
+	for (struct lfb_inode *inode; (inode = lfb_registry_next(files, set, &cursor));) {
 		int error = lfb_sync_file(why, inode, cause);
 
 		last_error = error ? error : last_error;
-		list = inode->next_to_sync;
 		lfb_inode_release(inode);
 	}
 	return last_error;
@@ -166,6 +176,8 @@ void lfb_sync_begin(struct lfb_inode *inode)
 	atomic_store(&inode->changes_at_open, take_changes(inode));
 	atomic_store(&inode->syncable, true);
 	atomic_store(&inode->has_writer, true);
+	lfb_set_join(inode, FILES_TO_SYNC);
+	lfb_set_join(inode, FILES_WATCHED);
 	pthread_mutex_unlock(&inode->sync_lock);
 }
 

@@ -8,14 +8,6 @@
 /* Follows a write or a resize. @first_lsn is the oldest change in it, or 0. Lock-free. */
 void lfb_sync_note_change(struct lfb_inode *inode, uint64_t first_lsn);
 
-/* Whether a checkpoint has anything to do for the file, or to report of it. */
-static inline bool lfb_sync_needed(const struct lfb_inode *inode)
-{
-	return atomic_load(&inode->syncable) &&
-	       (atomic_load(&inode->changes) != atomic_load(&inode->changes_synced) ||
-		atomic_load(&inode->loss));
-}
-
 enum lfb_sync_cause { SYNC_CHECKPOINT, SYNC_WRITE_ONLY, SYNC_CLOSE };
 
 /* Before each change: notes a loss if someone else has cut into @needed_bytes. Lock-free. */
@@ -23,7 +15,7 @@ void lfb_sync_look_for_cut(struct lfb_inode *inode, uint64_t needed_bytes);
 /* Likewise if another file has its name. A close minds only if the pool has changed the file. */
 void lfb_sync_look_for_loss(struct lfb_inode *inode, enum lfb_sync_cause cause);
 
-/* Both make durable all the changes noted before the call. The second needs the checkpoint lock. */
+/* Both make durable all the changes noted before the call. */
 int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause);
 int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files,
 		       enum lfb_sync_cause cause);

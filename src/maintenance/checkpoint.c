@@ -169,14 +169,11 @@ static int write_dirty_set(struct checkpoint *self, enum lfb_sync_cause cause)
 {
 	lfb_worker *worker = self->worker;
 
-	pthread_mutex_lock(&worker->files->checkpoint_lock);
 	self->start_ns = lfb_clock_ns();
 	while (lfb_dirty_scan(&worker->residence.shared->dirty, self->next_frame, list_dirty_frame,
 			      self))
 		write_listed(self); /* C4 */
-	int error = finish(self, cause);
-	pthread_mutex_unlock(&worker->files->checkpoint_lock);
-	return error;
+	return finish(self, cause);
 }
 
 int lfb_checkpoint_with(lfb_worker *worker, const lfb_checkpoint_options *options)

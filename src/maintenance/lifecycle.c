@@ -72,21 +72,39 @@ static void begin_writing(struct lfb_inode *inode, int descriptor)
 	lfb_sync_begin(inode);
 }
 
-/* The lock covers the storage's open too, or the length it reports could be stale. */
-static int open_locked(lfb_worker *worker, const char *path, unsigned flags,
-		       const struct lfb_caller *caller, lfb_file **out)
+/* The length and the lock that an open reports hold only if no close or removal has come since. */
+static int open_storage(lfb_worker *worker, const char *path, unsigned flags,
+			struct lfb_reservation *reservation, lfb_storage_file *opened)
 {
 	const lfb_pool_options *options = worker->files->options;
-	lfb_storage_file opened = { 0 };
+
+	for (;;) {
+		*opened = (lfb_storage_file){ 0 };
+		int error = lfb_as_error(options->storage->open(options->storage_arg, path, flags,
+								options->page_size, opened));
+
+		if (error && opened->problem)
+			return lfb_fail(&worker->error, error, "%s: cannot open: %s", path,
+					opened->problem);
+		if (error)
+			return lfb_fail_file(&worker->error, error, path, "open");
+		if (lfb_reserve_identity(reservation, opened->id))
+			return 0;
+		options->storage->close(options->storage_arg, opened->handle);
+	}
+}
+
+static int open_reserved(lfb_worker *worker, struct lfb_reservation *reservation, unsigned flags,
+			 const struct lfb_caller *caller, lfb_file **out)
+{
+	const lfb_pool_options *options = worker->files->options;
+	const char *path = reservation->path;
+	lfb_storage_file opened;
 	struct lfb_inode *inode;
-	int error = lfb_as_error(options->storage->open(options->storage_arg, path, flags,
-							options->page_size, &opened));
+	int error = open_storage(worker, path, flags, reservation, &opened);
 
-	if (error && opened.problem)
-		return lfb_fail(&worker->error, error, "%s: cannot open: %s", path, opened.problem);
 	if (error)
-		return lfb_fail_file(&worker->error, error, path, "open");
-
+		return error;
 	int kept = adopt(worker, path, flags, &opened, &inode);
 	if (kept <= 0)
 		options->storage->close(options->storage_arg, opened.handle);
@@ -101,17 +119,17 @@ static int open_locked(lfb_worker *worker, const char *path, unsigned flags,
 int lfb_file_open(lfb_worker *worker, const char *path, unsigned flags, lfb_file **out)
 {
 	DEFER_CANCELLATION();
-	pthread_mutex_t *lock = &worker->files->lock;
+	struct lfb_reservation reservation = { .all = &worker->files->reservations };
 	struct lfb_caller caller;
 	int error = check_open(worker, path, flags);
 
 	if (error)
 		return error;
-	pthread_mutex_lock(lock);
+	lfb_reserve_path(&reservation, path);
 	lfb_caller_enter(&caller, worker->files);
-	error = open_locked(worker, path, flags, &caller, out);
+	error = open_reserved(worker, &reservation, flags, &caller, out);
 	lfb_caller_leave(&caller);
-	pthread_mutex_unlock(lock);
+	lfb_reservation_end(&reservation, false);
 	return error;
 }
 
@@ -157,7 +175,7 @@ static int close_last(lfb_worker *worker, struct lfb_inode *inode, bool keep_cha
 	}
 
 	if (lfb_take_refused_change(worker, inode) && keep_changes) {
-		atomic_store(&inode->change_refused, true); /* For the checkpoint to report. */
+		lfb_note_refused_change(inode);
 		fence.holds_dirty = true;
 	}
 	if (keep_changes)
@@ -188,10 +206,10 @@ enum changes { ABANDONED, UNWRITTEN, WRITTEN };
 /* Returns 1, and does nothing, if the file must be written first. */
 static int undo_open(lfb_worker *worker, lfb_file *file, enum changes changes)
 {
-	pthread_mutex_t *lock = &worker->files->lock;
+	struct lfb_reservation reservation = { .all = &worker->files->reservations };
 	int result = 0;
 
-	pthread_mutex_lock(lock);
+	lfb_reserve_identity(&reservation, file->inode->identity);
 	bool is_last = is_last_open(file->inode);
 
 	if (!file->opens)
@@ -206,7 +224,7 @@ static int undo_open(lfb_worker *worker, lfb_file *file, enum changes changes)
 		result = changes == UNWRITTEN;
 	if (!result && !is_last && --file->opens == 0 && lfb_file_writable(file))
 		let_readers_in(worker, file->inode);
-	pthread_mutex_unlock(lock);
+	lfb_reservation_end(&reservation, !result);
 	return result;
 }
 
@@ -217,7 +235,7 @@ int lfb_file_close(lfb_worker *worker, lfb_file *file)
 
 	/*
 	 * The last close looks for pins before it writes, so that it refuses rather than
-	 * waits. Writing waits for latch holders, who may want the lock, so it is let go.
+	 * waits. Writing waits for latch holders, who may open the file, so it is not reserved.
 	 */
 	for (bool written = !lfb_file_writable(file); !result; written = true) {
 		result = undo_open(worker, file, written ? WRITTEN : UNWRITTEN);
@@ -269,13 +287,24 @@ static int remove_open_file(lfb_worker *worker, const char *path, struct lfb_ino
 	return error;
 }
 
+/* Reserves the file that a removal would destroy, and returns it if it is open. */
+static struct lfb_inode *reserve_named(struct lfb_registry *files,
+				       struct lfb_reservation *reservation)
+{
+	const lfb_pool_options *options = files->options;
+	lfb_storage_id identity;
+
+	while (options->storage->identify(options->storage_arg, reservation->path, &identity) == 0)
+		if (lfb_reserve_identity(reservation, identity))
+			return lfb_registry_find(files, identity);
+	return NULL;
+}
+
 int lfb_file_remove(lfb_worker *worker, const char *path)
 {
 	DEFER_CANCELLATION();
 	const lfb_pool_options *options = worker->files->options;
-	struct lfb_registry *files = worker->files;
-	struct lfb_inode *inode = NULL;
-	lfb_storage_id identity;
+	struct lfb_reservation reservation = { .all = &worker->files->reservations };
 
 	if (lfb_frames_inherited(worker->frames))
 		return -ECHILD;
@@ -284,11 +313,11 @@ int lfb_file_remove(lfb_worker *worker, const char *path)
 	if (!options->storage->remove)
 		return lfb_fail_file(&worker->error, -ENOTSUP, path, "remove");
 
-	pthread_mutex_lock(&files->lock);
-	if (options->storage->identify(options->storage_arg, path, &identity) == 0)
-		inode = lfb_registry_find(files, identity);
+	lfb_reserve_path(&reservation, path);
+	struct lfb_inode *inode = reserve_named(worker->files, &reservation);
 	int error = inode ? remove_open_file(worker, path, inode) : unlink_path(worker, path);
-	pthread_mutex_unlock(&files->lock);
+
+	lfb_reservation_end(&reservation, true);
 	if (error)
 		return error;
 

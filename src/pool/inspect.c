@@ -33,7 +33,7 @@ int lfb_partition_stats(lfb_pool *pool, unsigned partition, lfb_stats *out)
 	return 0;
 }
 
-/* The caller holds the index's lock, so a file that has a page here is not freed. */
+/* The caller holds the registry's lock, so a file that has a page here is not freed. */
 static bool describe_page(lfb_pool *pool, uint32_t frame_no, lfb_resident_page *out)
 {
 	const struct lfb_frame *frame = &pool->residence.frames.headers[frame_no];
@@ -58,9 +58,9 @@ bool lfb_next_resident(lfb_pool *pool, size_t *cursor, lfb_resident_page *out)
 	for (; !found && *cursor < frames->count; ++*cursor) {
 		if (!state_resident(load_relaxed(&frames->headers[*cursor].state)))
 			continue;
-		pthread_mutex_lock(&pool->files.index_lock);
+		pthread_mutex_lock(&pool->files.lock);
 		found = describe_page(pool, (uint32_t)*cursor, out);
-		pthread_mutex_unlock(&pool->files.index_lock);
+		pthread_mutex_unlock(&pool->files.lock);
 	}
 	return found;
 }
@@ -73,13 +73,13 @@ static int report_write_error(void *arg, uint32_t frame_no)
 
 	if (!error)
 		return 0;
-	pthread_mutex_lock(&worker->files->index_lock);
+	pthread_mutex_lock(&worker->files->lock);
 	if (describe_page(worker->pool, frame_no, &page) && page.dirty)
 		lfb_fail_page(&worker->error, error, page.file->inode, page.page_no,
 			      "write it back", NULL);
 	else
 		error = 0;
-	pthread_mutex_unlock(&worker->files->index_lock);
+	pthread_mutex_unlock(&worker->files->lock);
 	return error;
 }
 
@@ -123,6 +123,6 @@ uint64_t lfb_recovery_lsn(lfb_pool *pool)
 	if (lfb_frames_inherited(&pool->residence.frames))
 		return 1;
 	lfb_dirty_scan(&pool->residence.dirty, 0, lower_to_frame, &oldest);
-	lfb_registry_visit(&pool->files, lower_to_file, &oldest.lsn);
+	lfb_registry_visit(&pool->files, FILES_WITH_LSN, lower_to_file, &oldest.lsn);
 	return oldest.lsn;
 }

@@ -42,7 +42,7 @@ bool lfb_overlay_twins(const struct lfb_handle *handle, const struct lfb_shared_
 {
 	const struct lfb_shared_file *file = handle->file;
 
-	if (!file->on_overlay && !other->on_overlay)
+	if (!other->handles || (!file->on_overlay && !other->on_overlay))
 		return false;
 	if (lfb_same_id(other->copied_to, file->status.id))
 		return true;

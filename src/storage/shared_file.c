@@ -1,7 +1,6 @@
 /* shared_file.c - The process's table of data files. */
 #include "storage/shared_file.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "storage/file_lock.h"
@@ -10,7 +9,6 @@
 #include "sys/memory.h"
 #include "sys/thread.h"
 
-#define BUCKETS 1024
 /* Enough for any disk in use, and what frames of that size or more are aligned to. */
 #define SAFE_DIRECT_ALIGNMENT 4096U
 /* A killed process keeps its lock until io_uring has ended its reads. In all, half a second. */
@@ -18,16 +16,21 @@
 #define NAPS 10
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
-/* The last bucket has the files that are kept, with no handle, for the sake of a host's lock. */
-static struct cds_hlist_head buckets[BUCKETS + 1], callers;
-static bool any_on_overlay;
+static struct table {
+	struct lfb_index by_id;
+	struct cds_hlist_head kept; /* With no handle, for the sake of a host's lock. */
+	/* Where a file's twin may be: see overlay.c. */
+	struct lfb_index by_birth;
+	struct cds_hlist_head copied;
+	bool any_on_overlay;
+	struct cds_hlist_head callers;
+} table;
 
 /* No lock is held across a fork, since the host's handlers may wait for a thread that needs it. */
 static void in_child(void)
 {
 	table_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	memset(buckets, 0, sizeof(buckets));
-	callers.next = NULL;
+	table = (struct table){ 0 };
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -41,7 +44,7 @@ void lfb_caller_enter(struct lfb_caller *caller, const void *pool)
 {
 	*caller = (struct lfb_caller){ pool, LFB_NO_DESCRIPTOR, .thread = pthread_self() };
 	pthread_mutex_lock(&table_lock);
-	cds_hlist_add_head(&caller->link, &callers);
+	cds_hlist_add_head(&caller->link, &table.callers);
 	pthread_mutex_unlock(&table_lock);
 }
 
@@ -58,34 +61,38 @@ static struct lfb_caller *this_caller(void)
 {
 	struct lfb_caller *caller;
 
-	cds_hlist_for_each_entry_2 (caller, &callers, link)
+	cds_hlist_for_each_entry_2 (caller, &table.callers, link)
 		if (pthread_equal(caller->thread, pthread_self()))
 			break;
 	return caller;
 }
 
-static struct lfb_shared_file *find_in(size_t index, lfb_storage_id id)
+static struct lfb_shared_file *find(lfb_storage_id id)
 {
 	struct lfb_shared_file *file;
 
-	cds_hlist_for_each_entry_2 (file, &buckets[index], link)
+	cds_hlist_for_each_entry_2 (file, lfb_index_chain(&table.by_id, lfb_id_key(id)), by_id.node)
 		if (lfb_same_id(file->status.id, id))
 			break;
 	return file;
 }
 
-static struct lfb_shared_file *find(lfb_storage_id id)
+/* Out of the list that it is in, if any, and into @list, if any. */
+static void move_to(struct cds_hlist_node *node, struct cds_hlist_head *list)
 {
-	struct lfb_shared_file *file = find_in(id.inode % BUCKETS, id);
-
-	return file ? file : find_in(BUCKETS, id);
+	if (node->prev)
+		cds_hlist_del(node);
+	node->prev = NULL;
+	if (list)
+		cds_hlist_add_head(node, list);
 }
 
-static void move_to(struct lfb_shared_file *file, struct cds_hlist_head *list)
+static void retire(struct lfb_shared_file *file, struct cds_hlist_head *retired)
 {
-	if (file->link.prev)
-		cds_hlist_del(&file->link);
-	cds_hlist_add_head(&file->link, list);
+	lfb_index_remove(&table.by_id, &file->by_id);
+	lfb_index_remove(&table.by_birth, &file->by_birth);
+	move_to(&file->copied, NULL);
+	move_to(&file->unused, retired);
 }
 
 static void attach(struct lfb_handle *handle, struct lfb_shared_file *file,
@@ -99,7 +106,7 @@ static void attach(struct lfb_handle *handle, struct lfb_shared_file *file,
 		caller->descriptor = descriptor->number;
 	}
 	file->handles = handle;
-	move_to(file, &buckets[file->status.id.inode % BUCKETS]);
+	move_to(&file->unused, NULL);
 }
 
 /* ---- Opening and closing ---- */
@@ -164,12 +171,20 @@ static void enter(struct lfb_handle *handle, struct lfb_shared_file *fresh,
 	pthread_mutex_lock(&table_lock);
 	struct lfb_shared_file *file = find(fresh->status.id), *original = find(named);
 
-	if (original && original != file && fresh->on_overlay)
+	if (original && original != file && fresh->on_overlay) {
 		original->copied_to = fresh->status.id;
-	file = file ? file : fresh;
+		move_to(&original->copied, &table.copied);
+	}
+	if (file) {
+		lfb_index_remove(&table.by_birth, &file->by_birth);
+	} else {
+		file = fresh;
+		lfb_index_add(&table.by_id, &file->by_id, lfb_id_key(file->status.id));
+	}
 	file->status.born_ns = fresh->status.born_ns; /* A copy up changes it. */
+	lfb_index_add(&table.by_birth, &file->by_birth, file->status.born_ns);
 	file->refuses_direct |= fresh->refuses_direct;
-	any_on_overlay |= file->on_overlay;
+	table.any_on_overlay |= file->on_overlay;
 	descriptor->next = file->descriptors;
 	file->descriptors = descriptor;
 	attach(handle, file, descriptor);
@@ -203,9 +218,14 @@ static bool has_twin(const struct lfb_handle *handle)
 	bool found = false;
 
 	pthread_mutex_lock(&table_lock);
-	for (size_t i = 0; any_on_overlay && i < BUCKETS; i++)
-		cds_hlist_for_each_entry_2 (other, &buckets[i], link)
+	if (table.any_on_overlay) {
+		cds_hlist_for_each_entry_2 (other, &table.copied, copied)
 			found = found || lfb_overlay_twins(handle, other);
+		cds_hlist_for_each_entry_2 (
+			other, lfb_index_chain(&table.by_birth, handle->file->status.born_ns),
+			by_birth.node)
+			found = found || lfb_overlay_twins(handle, other);
+	}
 	pthread_mutex_unlock(&table_lock);
 	return found;
 }
@@ -281,16 +301,16 @@ static void destroy(struct lfb_shared_file *file)
 	lfb_free(file);
 }
 
-/* Ends the table's mutex, and then the @unused files and those that need not be kept any more. */
-static void unlock_and_destroy(struct cds_hlist_head *unused)
+/* Ends the table's mutex, and then the @retired files and those that need not be kept any more. */
+static void unlock_and_destroy(struct cds_hlist_head *retired)
 {
 	struct lfb_shared_file *file, *next;
 
-	cds_hlist_for_each_entry_safe_2 (file, next, &buckets[BUCKETS], link)
+	cds_hlist_for_each_entry_safe_2 (file, next, &table.kept, unused)
 		if (!lfb_lock_of_host(file))
-			move_to(file, unused);
+			retire(file, retired);
 	pthread_mutex_unlock(&table_lock);
-	cds_hlist_for_each_entry_safe_2 (file, next, unused, link)
+	cds_hlist_for_each_entry_safe_2 (file, next, retired, unused)
 		destroy(file);
 }
 
@@ -303,7 +323,7 @@ void lfb_shared_files_tidy(void)
 void lfb_handle_close(struct lfb_handle *handle)
 {
 	struct lfb_shared_file *file = handle->file;
-	struct cds_hlist_head unused = { 0 };
+	struct cds_hlist_head retired = { 0 };
 	struct lfb_handle **link = &file->handles;
 
 	pthread_mutex_lock(&table_lock);
@@ -312,8 +332,10 @@ void lfb_handle_close(struct lfb_handle *handle)
 	*link = handle->next;
 	lfb_lock_give_up(handle);
 	/* During an open or a remove, this is not the last close that the host expects. */
-	if (!file->handles)
-		move_to(file, this_caller() ? &buckets[BUCKETS] : &unused);
-	unlock_and_destroy(&unused);
+	if (!file->handles && this_caller())
+		move_to(&file->unused, &table.kept);
+	else if (!file->handles)
+		retire(file, &retired);
+	unlock_and_destroy(&retired);
 	lfb_free(handle);
 }

@@ -8,11 +8,10 @@
 #define LFB_STORAGE_SHARED_FILE_H
 
 #include <pthread.h>
-#include <urcu/compiler.h>
-#include <urcu/hlist.h>
 
 #include "storage/readers.h"
 #include "storage/status.h"
+#include "sys/index.h"
 
 #define LFB_NO_DESCRIPTOR (-1)
 
@@ -44,7 +43,8 @@ struct lfb_shared_file {
 	struct lfb_readers readers;
 	bool on_overlay, refuses_direct;
 	lfb_storage_id copied_to; /* See overlay.c. */
-	struct cds_hlist_node link;
+	struct lfb_index_link by_id, by_birth;
+	struct cds_hlist_node copied, unused;
 };
 
 /*

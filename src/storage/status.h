@@ -21,6 +21,11 @@ static inline bool lfb_same_id(lfb_storage_id a, lfb_storage_id b)
 	return a.device == b.device && a.inode == b.inode;
 }
 
+static inline uint64_t lfb_id_key(lfb_storage_id id)
+{
+	return id.device * UINT64_C(0xbf58476d1ce4e5b9) + id.inode;
+}
+
 /*
  * As statx(2). It asks for no time of change: the kernel would then stamp the next write with a
  * finer one, at the cost of a journal entry.

@@ -33,12 +33,18 @@ int lfb_refuse_handle(lfb_worker *worker, uintptr_t holder, const char *action)
 			is_strangers ? "this worker did not pin it" : "it is not pinned");
 }
 
+void lfb_note_refused_change(struct lfb_inode *inode)
+{
+	atomic_store(&inode->change_refused, true);
+	lfb_set_join(inode, FILES_TO_SYNC);
+}
+
 int lfb_refuse_change(lfb_worker *worker, const lfb_page *page)
 {
 	uintptr_t file = (uintptr_t)page->private_file, earlier = 0;
 
 	if (lfb_holds(worker, page, lfb_page_latch(page))) {
-		atomic_store(&page->private_file->inode->change_refused, true);
+		lfb_note_refused_change(page->private_file->inode);
 		return lfb_fail_page(&worker->error, -EINVAL, page->private_file->inode,
 				     load_relaxed(&page->private_frame->page_no), "mark it dirty",
 				     "that needs LFB_EXCLUSIVE");
@@ -63,7 +69,7 @@ bool lfb_take_refused_change(lfb_worker *worker, struct lfb_inode *inode)
 	if (inode)
 		take_refusal(inode, &found);
 	else
-		lfb_registry_visit(worker->files, take_refusal, &found);
+		lfb_registry_visit(worker->files, FILES_TO_SYNC, take_refusal, &found);
 	return found;
 }
 

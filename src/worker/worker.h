@@ -49,6 +49,8 @@ __attribute__((cold)) int lfb_refuse_handle(lfb_worker *worker, uintptr_t holder
 __attribute__((cold)) int lfb_refuse_change(lfb_worker *worker, const lfb_page *page);
 /* Refuses to close a worker that has pins. */
 int lfb_refuse_close(lfb_worker *worker);
+/* For the next checkpoint or close to report. */
+void lfb_note_refused_change(struct lfb_inode *inode);
 /* Whether a change to the file was refused since this was last asked. With NULL, to any file. */
 bool lfb_take_refused_change(lfb_worker *worker, struct lfb_inode *inode);
 

@@ -58,7 +58,7 @@ static struct search search_files(lfb_pool *pool, uint64_t id)
 {
 	struct search search = { .id = id };
 
-	lfb_registry_visit(&pool->files, look_at_file, &search);
+	lfb_registry_visit(&pool->files, FILES_OPEN, look_at_file, &search);
 	return search;
 }
 
