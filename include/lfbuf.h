@@ -517,6 +517,13 @@ typedef struct {
 	lfb_file *file;		/* Only this file. */
 	uint64_t pages_per_sec; /* Write no faster than this. */
 	bool write_only;	/* Leave the sync to a later checkpoint. */
+	/*
+	 * Told how many of the listed pages are done: between batches, with no page held, and ten
+	 * times a second while pacing. Returning false cancels the checkpoint, and its sync.
+	 * It runs on your thread, and must not use the checkpoint's worker.
+	 */
+	bool (*progress)(void *arg, uint64_t pages_done, uint64_t pages_listed);
+	void *arg;
 } lfb_checkpoint_options;
 
 /* lfb_checkpoint() with the options above. */

@@ -20,10 +20,11 @@ lfbuf_layers = {
     'residence/empties.c', 'residence/partition.c', 'residence/residence.c', 'residence/roster.c',
   ),
   'file': files(
-    'file/error.c', 'file/registry.c', 'file/reservation.c', 'file/sets.c', 'file/sync.c',
+    'file/error.c', 'file/pulse.c', 'file/registry.c', 'file/reservation.c', 'file/sets.c',
+    'file/sync.c', 'file/trail.c',
   ),
   'io': files(
-    'io/io.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/writeback.c',
+    'io/io.c', 'io/log.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/writeback.c',
   ),
   'reclaim': files(
     'reclaim/allocate.c', 'reclaim/background.c', 'reclaim/balance.c',
@@ -38,7 +39,8 @@ lfbuf_layers = {
   ),
   'maintenance': files(
     'maintenance/checkpoint.c', 'maintenance/fence.c', 'maintenance/length.c',
-    'maintenance/lifecycle.c', 'maintenance/page_list.c',
+    'maintenance/lifecycle.c', 'maintenance/pace.c', 'maintenance/page_list.c',
+    'maintenance/room.c',
   ),
   'pool': files('pool/inspect.c', 'pool/options.c', 'pool/pool.c'),
 }

@@ -56,11 +56,12 @@ int lfb_load_check_range(lfb_worker *worker, const struct lfb_want *want)
 bool lfb_load_begin(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
 		    uint64_t bits)
 {
-	const struct lfb_inode *inode = want->file->inode;
+	struct lfb_inode *inode = want->file->inode;
 
 	__builtin_prefetch(&worker->files->of_frame[frame_no], 1);
 	if (lfb_residence_enter(&worker->residence, frame_no, want->tag, bits)) {
 		LFB_PAUSE(LOAD_INSERTED);
+		lfb_trail_note(&inode->trail, want->tag.page_no, frame_no, lfb_inode_pages(inode));
 		/* In this order: a truncate shortens the file before it lowers its fence. */
 		if (!lfb_fence_in_the_way(inode, want->tag.page_no) &&
 		    want->tag.page_no < lfb_inode_pages(inode))
@@ -188,7 +189,8 @@ int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, ui
 
 	if (error)
 		return error;
-	error = lfb_allocate(&worker->reclaim, lfb_load_ring(worker, want->flags), frame_no);
+	error = lfb_allocate(&worker->reclaim, want->tag.file_id,
+			     lfb_load_ring(worker, want->flags), frame_no);
 	if (error && lfb_residence_find(&worker->residence, want->tag) != LFB_NO_FRAME)
 		return LFB_LOOK_AGAIN; /* The last frame went to this very page. */
 	if (error)
@@ -209,7 +211,7 @@ int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t 
 
 	if (!lfb_frame_stalls(loading, &seen, STATE_PHASE | STATE_YIELDING))
 		return LFB_LOOK_AGAIN;
-	*frame_no = lfb_allocate_if_easy(&worker->reclaim, NULL); /* O3 */
+	*frame_no = lfb_allocate_if_easy(&worker->reclaim, want->tag.file_id, NULL); /* O3 */
 	if (*frame_no == LFB_NO_FRAME)
 		return LFB_LOOK_AGAIN;
 	/* If the load has been kept since, the insertion fails and frees the frame. */

@@ -118,7 +118,8 @@ static enum claim claim_page(lfb_stream *stream, struct slot *slot)
 		return NEEDS_NO_READ;
 	if (!lfb_io_reserve_frame(&worker->io))
 		return NO_FRAME_TO_SPARE;
-	slot->frame_no = lfb_allocate_if_easy(&worker->reclaim, lfb_load_ring(worker, want.flags));
+	slot->frame_no = lfb_allocate_if_easy(&worker->reclaim, want.tag.file_id,
+					      lfb_load_ring(worker, want.flags));
 	if (slot->frame_no != LFB_NO_FRAME &&
 	    lfb_load_begin(worker, &want, slot->frame_no, state_with_phase(0, PHASE_AHEAD))) {
 		slot->progress = SLOT_READING;

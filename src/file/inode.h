@@ -9,7 +9,9 @@
 
 #include <pthread.h>
 
+#include "file/pulse.h"
 #include "file/sets.h"
+#include "file/trail.h"
 #include "frame/frame.h"
 #include "storage/watch.h"
 #include "sys/index.h"
@@ -49,6 +51,9 @@ struct lfb_inode {
 	struct lfb_event fence_turn;
 	_Atomic uint64_t fence_first, fence_end;
 
+	alignas(CACHE_LINE) struct lfb_trail trail; /* It grows under length_lock. */
+	alignas(CACHE_LINE) struct lfb_pulse pulse;
+
 	/* What the disk may not have yet; see sync.c. Writers raise the first and lower the second.
 	 */
 	alignas(CACHE_LINE) _Atomic uint64_t changes;
@@ -71,6 +76,7 @@ struct lfb_inode {
 
 	_Atomic bool change_refused; /* See slips.c. */
 	_Atomic unsigned streams;
+	_Atomic uint32_t hurries; /* See pace.c. */
 	/* The registry's, and a checkpoint's while it means to sync the file. */
 	_Atomic unsigned references;
 

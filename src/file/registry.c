@@ -134,9 +134,10 @@ struct lfb_inode *lfb_registry_add(struct lfb_registry *registry, const char *pa
 	pthread_mutex_init(&inode->length_lock, NULL);
 	lfb_inode_set_mode(inode, flags);
 	memcpy(inode->path, path, path_size);
+	lfb_trail_make_room(&inode->trail, lfb_inode_pages(inode), registry->frame_count);
 	if (enter(registry, inode))
 		return inode;
-	lfb_free(inode);
+	lfb_inode_release(inode);
 	return NULL;
 }
 
@@ -157,8 +158,10 @@ void lfb_registry_delete(struct lfb_registry *registry, struct lfb_inode *inode)
 
 void lfb_inode_release(struct lfb_inode *inode)
 {
-	if (atomic_fetch_sub(&inode->references, 1) == 1)
-		lfb_free(inode);
+	if (atomic_fetch_sub(&inode->references, 1) != 1)
+		return;
+	lfb_trail_close(&inode->trail);
+	lfb_free(inode);
 }
 
 uint64_t lfb_file_pages(const lfb_file *file)

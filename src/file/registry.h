@@ -22,6 +22,10 @@ struct lfb_registry {
 	struct lfb_place next_to_watch;
 
 	struct lfb_reservations reservations;
+
+	_Atomic uint32_t frames_fenced; /* During storage calls; see room.c. */
+	_Atomic uint32_t paced_checkpoints, hurries;
+	struct lfb_event hurried;
 };
 
 /* The low @hint_bits of a file's id say where its hints begin. */

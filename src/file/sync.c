@@ -21,7 +21,7 @@
 #include "frame/dirty.h"
 #include "sys/pause.h"
 
-#define MOST_WATCHED 64U
+#define MOST_WATCHED 16U
 
 void lfb_sync_note_change(struct lfb_inode *inode, uint64_t first_lsn)
 {
@@ -98,6 +98,17 @@ void lfb_sync_look_for_loss(struct lfb_inode *inode, enum lfb_sync_cause cause)
 		note_loss(inode, LOSS_REPLACED);
 }
 
+static int sync_or_lose(struct lfb_inode *inode)
+{
+	int error = sync_locked(inode->registry->options, inode);
+
+	if (error) {
+		note_loss(inode, error);
+		lfb_watch_drop_cache(&inode->watch, false); /* S3 */
+	}
+	return error;
+}
+
 static int sync_or_explain(struct lfb_error *why, struct lfb_inode *inode,
 			   enum lfb_sync_cause cause)
 {
@@ -110,12 +121,8 @@ static int sync_or_explain(struct lfb_error *why, struct lfb_inode *inode,
 	if (loss)
 		return lfb_fail_file(why, loss, inode->path,
 				     "sync, since an earlier sync failed and may have lost writes");
-	loss = cause == SYNC_WRITE_ONLY ? 0 : sync_locked(inode->registry->options, inode);
-	if (!loss)
-		return 0;
-	note_loss(inode, loss);
-	lfb_watch_drop_cache(&inode->watch, false); /* S3 */
-	return lfb_fail_file(why, loss, inode->path, "sync");
+	loss = cause == SYNC_WRITE_ONLY ? 0 : sync_or_lose(inode);
+	return loss ? lfb_fail_file(why, loss, inode->path, "sync") : 0;
 }
 
 int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause)
@@ -125,6 +132,24 @@ int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_
 	int error = lfb_sync_needed(inode) ? sync_or_explain(why, inode, cause) : 0;
 	pthread_mutex_unlock(&inode->sync_lock);
 	return error;
+}
+
+void lfb_sync_push(struct lfb_inode *inode, bool may_sync)
+{
+	pthread_mutex_lock(&inode->sync_lock);
+	bool wanted = lfb_sync_needed(inode) && !inode->registry->options->skip_sync;
+
+	if (wanted && atomic_load(&inode->watch.descriptor))
+		lfb_watch_start_writing(&inode->watch);
+	else if (wanted && may_sync && !atomic_load(&inode->loss))
+		sync_or_lose(inode);
+	pthread_mutex_unlock(&inode->sync_lock);
+}
+
+void lfb_sync_await(struct lfb_inode *inode)
+{
+	pthread_mutex_lock(&inode->sync_lock);
+	pthread_mutex_unlock(&inode->sync_lock);
 }
 
 /* A file with nothing unsynced has nothing to lose yet, so a checkpoint looks at only a few. */

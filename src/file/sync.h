@@ -20,6 +20,11 @@ int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_
 int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files,
 		       enum lfb_sync_cause cause);
 
+/* Sends the file's changes on their way to the disk: on a host's storage, only if it @may_sync. */
+void lfb_sync_push(struct lfb_inode *inode, bool may_sync);
+/* Returns when a sync that is under way has ended. */
+void lfb_sync_await(struct lfb_inode *inode);
+
 /* Makes the creation or removal of @path durable. */
 int lfb_sync_directory(struct lfb_error *why, const lfb_pool_options *options, const char *path);
 

@@ -6,6 +6,7 @@
 #include "file/registry.h"
 #include "frame/dirty.h"
 #include "io/staging.h"
+#include "io/trouble.h"
 
 /* A part of the allowance. Relaxed: it guards no data. */
 struct lfb_purse {
@@ -36,6 +37,7 @@ struct lfb_io_worker {
 	char *staging_page; /* Room for one stamped copy, if the pool has that hook. */
 	unsigned purse;
 	int write_error; /* The last in the write-back under way. */
+	struct lfb_trouble trouble;
 
 	/* See pending.h. */
 	struct lfb_uring *uring; /* NULL if there is none. */

@@ -30,6 +30,14 @@ void lfb_pending_open(struct lfb_io_worker *worker)
 		worker->uring = lfb_uring_open(LFB_MOST_PENDING);
 }
 
+bool lfb_pending_overlaps(const struct lfb_io_worker *worker, const struct lfb_inode *inode)
+{
+	const lfb_storage *storage = worker->shared->options->storage;
+
+	return worker->uring && load_relaxed(&inode->direct) &&
+	       storage->descriptor == lfb_posix_storage.descriptor && may_bypass(storage, true);
+}
+
 static void finish(struct lfb_io_worker *worker, struct lfb_request *request)
 {
 	lfb_request_run(request);

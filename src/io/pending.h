@@ -14,6 +14,9 @@
 /* Sets up io_uring, once, if it can. Blocking; without it requests run one by one. */
 void lfb_pending_open(struct lfb_io_worker *worker);
 
+/* Whether a write to the file would only be handed to the kernel, with no wait on the way. */
+bool lfb_pending_overlaps(const struct lfb_io_worker *worker, const struct lfb_inode *inode);
+
 /* Any of these may run the finished() of any of the worker's requests. */
 void lfb_pending_start(struct lfb_io_worker *worker, struct lfb_request *request);
 /* Submits what was started and finishes what is ready. With @wait, at least one, if any is in

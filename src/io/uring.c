@@ -15,6 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "sys/backoff.h"
 #include "sys/descriptor.h"
 #include "sys/memory.h"
 
@@ -28,7 +29,8 @@ struct lfb_uring {
 
 	/* The worker's. Positions in the submission queue: reaped <= offered <= sq.sqe_tail. */
 	unsigned reaped, offered;
-	bool refused; /* The kernel takes no more submissions. */
+	bool refused;		    /* The kernel takes no more submissions. */
+	struct lfb_backoff backoff; /* From requests that it takes and then has no thread for. */
 
 	struct lfb_event calls, answers; /* The worker's, and the submitter's. */
 	/* Set by the submitter, which then leaves the ring alone until the worker clears it. */
@@ -126,7 +128,9 @@ void lfb_uring_close(struct lfb_uring *uring)
 
 bool lfb_uring_add(struct lfb_uring *uring, int descriptor, struct lfb_request *request)
 {
-	struct io_uring_sqe *entry = uring->refused ? NULL : io_uring_get_sqe(&uring->ring);
+	struct io_uring_sqe *entry = uring->refused || !lfb_backoff_tries(&uring->backoff)
+					     ? NULL
+					     : io_uring_get_sqe(&uring->ring);
 
 	if (!entry)
 		return false;
@@ -181,6 +185,8 @@ static struct lfb_request *reap(struct lfb_uring *uring)
 		return NULL;
 	struct lfb_request *request = io_uring_cqe_get_data(completion);
 
+	if (completion->res == -ECANCELED || completion->res == -EAGAIN)
+		lfb_backoff_learn(&uring->backoff, false);
 	if (completion->res > 0)
 		lfb_request_advance(request, (size_t)completion->res);
 	io_uring_cqe_seen(&uring->ring, completion);

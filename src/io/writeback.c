@@ -4,23 +4,53 @@
 #include <string.h>
 
 #include "file/sync.h"
+#include "io/log.h"
 #include "io/pending.h"
 #include "sys/pause.h"
 #include "sys/probe.h"
+
+/* W4. */
+static bool mixes(const struct lfb_io_worker *worker, const struct lfb_write *page)
+{
+	const struct lfb_io *io = worker->shared;
+
+	return lfb_pending_overlaps(worker, page->inode) && !io->options->stamp_page &&
+	       lfb_log_covers(io, load_relaxed(&io->frames->headers[page->frame_no].last_lsn));
+}
+
+/* Whether a page of @file_id could join the batch. If @page is known, whether it can. */
+static bool admits(struct lfb_io_worker *worker, const struct lfb_write_batch *batch,
+		   uint32_t count, uint64_t file_id, const struct lfb_write *page)
+{
+	const struct lfb_write *first = batch->pages;
+
+	/* The other causes arise inside a pin, which must not allocate. */
+	if (load_relaxed(&first->inode->direct) &&
+	    (batch->cause == LFB_WRITE_BY_CHECKPOINT || batch->cause == LFB_WRITE_BY_RECLAIMER))
+		lfb_pending_open(worker);
+	if (!batch->mixed && file_id == first->tag.file_id)
+		return true;
+	for (uint32_t i = 0; i < count && !batch->mixed; i++)
+		if (!mixes(worker, &batch->pages[i]))
+			return false;
+	return !page || mixes(worker, page);
+}
 
 int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, uint32_t frame_no,
 		  uint64_t seen)
 {
 	struct lfb_io *io = worker->shared;
 	struct lfb_frame *frame = &io->frames->headers[frame_no];
+	uint32_t count = batch->count;
 	uint64_t claim =
 		STATE_WRITING | (batch->cause == LFB_WRITE_BY_CHECKPOINT ? 0 : STATE_QUEUED);
 
 	assert(state_resident(seen) && (seen & STATE_DIRTY) && !(seen & STATE_WRITING));
-	if (batch->count == LFB_WRITE_BATCH)
+	if (count == LFB_WRITE_BATCH ||
+	    (count && !admits(worker, batch, count, load_relaxed(&frame->file_id), NULL)))
 		return -ENOBUFS;
 	bool reserved = batch->cause != LFB_WRITE_BY_WORKER && lfb_io_reserve_frame(worker);
-	if (!reserved && (batch->count || batch->cause == LFB_WRITE_BY_RECLAIMER))
+	if (!reserved && (count || batch->cause == LFB_WRITE_BY_RECLAIMER))
 		return -ENOBUFS;
 
 	/* Pairs with the release of the exclusive latch. The tag is read after it (F3). */
@@ -29,12 +59,25 @@ int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, u
 		return -EAGAIN;
 	}
 	LFB_PAUSE(WRITE_CLAIMED);
-	struct lfb_tag tag = lfb_frame_tag(frame);
-	batch->pages[batch->count++] =
-		(struct lfb_write){ tag, load_relaxed(&io->files->of_frame[frame_no]),
-				    .frame_no = frame_no };
-	batch->reserved += reserved;
+	struct lfb_write *page = &batch->pages[batch->count++];
+
+	*page = (struct lfb_write){ lfb_frame_tag(frame),
+				    load_relaxed(&io->files->of_frame[frame_no]),
+				    .frame_no = frame_no, .reserved = reserved };
+	if (count && !admits(worker, batch, count, page->tag.file_id, page)) {
+		lfb_write_withdraw(worker, batch, claim & ~seen);
+		return -ENOBUFS;
+	}
+	batch->mixed |= page->inode != batch->pages[0].inode;
 	return 0;
+}
+
+void lfb_write_withdraw(struct lfb_io_worker *worker, struct lfb_write_batch *batch, uint64_t also)
+{
+	const struct lfb_write *page = &batch->pages[--batch->count];
+
+	lfb_frame_end_io(&worker->shared->frames->headers[page->frame_no], also);
+	lfb_io_return_frames(worker, page->reserved);
 }
 
 /* Insertion sort: batches are short, often in order, and qsort() may allocate. */
@@ -50,48 +93,73 @@ static void sort(struct lfb_write_batch *batch)
 	}
 }
 
-static void fail(struct lfb_io_worker *worker, struct lfb_write *page, int error,
-		 const char *action)
+void lfb_write_fail(struct lfb_io_worker *worker, struct lfb_write *page, int error,
+		    const char *action)
 {
 	page->error = error;
 	worker->write_error =
 		lfb_fail_page(worker->error, error, page->inode, page->tag.page_no, action, NULL);
 }
 
-/* W2. One flush serves the batch. If it fails, so does its newest page, and the rest try again. */
-static void flush_log(struct lfb_io_worker *worker, struct lfb_write_batch *batch)
+static void fail(struct lfb_io_worker *worker, struct lfb_write *page, int error,
+		 const char *action)
 {
-	struct lfb_io *io = worker->shared;
+	lfb_trouble_note(&worker->trouble, error, page->tag.file_id);
+	lfb_write_fail(worker, page, error, action);
+}
 
-	for (;;) {
-		struct lfb_write *newest = NULL;
-		uint64_t newest_lsn = 0;
+/* A checkpoint owes each page a try. Others do better to look for another victim. */
+static bool passes_over(const struct lfb_io_worker *worker, enum lfb_write_cause cause,
+			struct lfb_write *page)
+{
+	if (cause == LFB_WRITE_BY_CHECKPOINT || !worker->write_error ||
+	    worker->trouble.in_a_row < LFB_FAILURES_OF_A_FILE)
+		return false;
+	page->error = worker->write_error;
+	page->untried = true;
+	return true;
+}
 
-		for (struct lfb_write *page = batch->pages; page < batch->pages + batch->count;
-		     page++) {
-			uint64_t lsn = load_relaxed(&io->frames->headers[page->frame_no].last_lsn);
+static void count_write(struct lfb_io_worker *worker, const struct lfb_frame *frame,
+			enum lfb_write_cause cause)
+{
+	struct lfb_counters *counters = &worker->counts[load_relaxed(&frame->partition)];
+	_Atomic uint64_t *by_cause[] = {
+		[LFB_WRITE_BY_WORKER] = &counters->writes_by_worker,
+		[LFB_WRITE_BY_RECLAIMER] = &counters->writes_by_reclaimer,
+		[LFB_WRITE_BY_RING] = &counters->writes_by_ring,
+		[LFB_WRITE_BY_CHECKPOINT] = &counters->writes_by_checkpoint,
+	};
 
-			if (!page->error && lsn > newest_lsn) {
-				newest = page;
-				newest_lsn = lsn;
-			}
-		}
-		if (!newest || lfb_log_covers(io, newest_lsn))
-			return;
-		if (!io->options->flush_log) {
-			newest->early = true;
-			newest->error = worker->write_error = lfb_fail_page(
-				worker->error, -EAGAIN, newest->inode, newest->tag.page_no, "write",
-				"its log is not yet durable");
-			continue;
-		}
-		LFB_COUNT(worker->counts, &io->frames->headers[newest->frame_no], log_flushes);
-		int error = lfb_as_error(io->options->flush_log(io->options->hook_arg, newest_lsn));
-		if (error)
-			fail(worker, newest, error, "flush the log to write it");
-		else
-			lfb_log_note_durable(io, newest_lsn);
+	lfb_counter_add(by_cause[cause], 1);
+}
+
+static void end_claim(struct lfb_io_worker *worker, const struct lfb_write *page,
+		      enum lfb_write_cause cause)
+{
+	struct lfb_frame *frame = &worker->shared->frames->headers[page->frame_no];
+
+	if (page->error && !page->untried) { /* W3 */
+		store_relaxed(&frame->write_errno, (uint16_t)-page->error);
+		LFB_COUNT(worker->counts, frame, write_errors);
+	} else if (!page->error) {
+		LFB_PROBE(write_back, page->tag.file_id, page->tag.page_no);
+		count_write(worker, frame, cause);
+		lfb_sync_note_change(page->inode, load_relaxed(&frame->first_lsn)); /* D2 */
+		LFB_PAUSE(WRITE_MARKED_FILE);
+		lfb_dirty_forget(worker->shared->dirty, page->frame_no);
 	}
+	lfb_frame_end_io(frame, page->error ? 0 : STATE_DIRTY);
+}
+
+/* For pages of one file, which may close as soon as the last is free. */
+static void release(struct lfb_io_worker *worker, const struct lfb_write *pages, uint32_t count,
+		    enum lfb_write_cause cause)
+{
+	LFB_PAUSE(WRITE_RETURNED);
+	lfb_pulse_end(&pages->inode->pulse, count);
+	for (uint32_t i = 0; i < count; i++)
+		end_claim(worker, &pages[i], cause);
 }
 
 /* The bytes to write: the frame's own, or a stamped copy in the @slot'th page of @staging. */
@@ -101,7 +169,7 @@ static void *image_of(struct lfb_io_worker *worker, struct lfb_write *page, char
 	const struct lfb_io *io = worker->shared;
 	void *data = lfb_frame_data(io->frames, page->frame_no);
 
-	if (page->error || !staging)
+	if (!staging)
 		return data;
 	void *copy = memcpy(staging + slot * io->frames->page_size, data, io->frames->page_size);
 	int error = lfb_as_error(io->options->stamp_page(
@@ -117,6 +185,7 @@ struct run {
 	struct lfb_write *pages;
 	void **images;
 	uint32_t count;
+	enum lfb_write_cause cause;
 	bool done;
 };
 
@@ -140,7 +209,19 @@ static void run_finished(struct lfb_io_worker *worker, struct lfb_request *reque
 	else if (request->error) /* One bad page must not keep its neighbours dirty. */
 		for (size_t i = request->moved / worker->shared->frames->page_size; i < run->count;
 		     i++)
-			write_alone(worker, &run->pages[i], run->images[i]);
+			if (!passes_over(worker, run->cause, &run->pages[i]))
+				write_alone(worker, &run->pages[i], run->images[i]);
+	release(worker, run->pages, run->count, run->cause);
+}
+
+static void start(struct lfb_io_worker *worker, struct run *run)
+{
+	for (uint32_t i = 0; i < run->count; i++)
+		run->done = passes_over(worker, run->cause, &run->pages[i]);
+	if (run->done)
+		release(worker, run->pages, run->count, run->cause);
+	else
+		lfb_pending_start(worker, &run->request);
 }
 
 static bool continues(const struct lfb_write *before, const struct lfb_write *page)
@@ -151,7 +232,7 @@ static bool continues(const struct lfb_write *before, const struct lfb_write *pa
 
 /* Returns whether io_uring took any of them. */
 static bool write_pages(struct lfb_io_worker *worker, struct lfb_write *pages, uint32_t count,
-			char *staging)
+			enum lfb_write_cause cause, char *staging)
 {
 	void *images[LFB_WRITE_BATCH];
 	struct iovec parts[LFB_WRITE_BATCH];
@@ -159,22 +240,26 @@ static bool write_pages(struct lfb_io_worker *worker, struct lfb_write *pages, u
 	uint32_t run_count = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		images[i] = image_of(worker, &pages[i], staging, i);
-		parts[i] = (struct iovec){ images[i], worker->shared->frames->page_size };
-		if (pages[i].error)
+		if (!pages[i].error && !passes_over(worker, cause, &pages[i]))
+			images[i] = image_of(worker, &pages[i], staging, i);
+		if (pages[i].error) {
+			release(worker, &pages[i], 1, cause);
 			continue;
+		}
+		parts[i] = (struct iovec){ images[i], worker->shared->frames->page_size };
 		if (!run_count || !continues(&pages[i - 1], &pages[i]))
 			runs[run_count++] = (struct run){
 				.request = { pages[i].inode, pages[i].tag.page_no, &parts[i],
 					     .is_write = true, .finished = run_finished },
 				.pages = &pages[i],
 				.images = &images[i],
+				.cause = cause,
 			};
 		runs[run_count - 1].count++;
 		runs[run_count - 1].request.part_count++;
 	}
 	for (uint32_t i = 0; i < run_count; i++)
-		lfb_pending_start(worker, &runs[i].request);
+		start(worker, &runs[i]);
 
 	bool overlapped = false;
 	for (uint32_t i = 0; i < run_count; i++)
@@ -192,7 +277,7 @@ static void write_batch(struct lfb_io_worker *worker, struct lfb_write_batch *ba
 			 : worker->staging_page ? 1
 						: LFB_WRITE_BATCH;
 	uint64_t slept = batch->pace ? lfb_thread_sleeps() : 0;
-	bool overlapped = false;
+	bool overlapped = false, direct = load_relaxed(&batch->pages[0].inode->direct);
 
 	/* A write past a cut would hide it, and the pages between would read as zeros. */
 	for (uint32_t i = 0; i < batch->count; i++)
@@ -200,64 +285,34 @@ static void write_batch(struct lfb_io_worker *worker, struct lfb_write_batch *ba
 			lfb_sync_look_for_cut(batch->pages[i].inode, UINT64_MAX);
 	for (uint32_t done = 0; done < batch->count; done += chunk)
 		overlapped |= write_pages(worker, batch->pages + done,
-					  min_u32(chunk, batch->count - done),
+					  min_u32(chunk, batch->count - done), batch->cause,
 					  borrowed ? borrowed : worker->staging_page);
 	if (borrowed)
 		lfb_staging_return(&io->staging, borrowed);
 	if (batch->pace)
-		*batch->pace =
-			(struct lfb_write_pace){ overlapped ? 0 : lfb_thread_sleeps() - slept,
-						 load_relaxed(&batch->pages[0].inode->direct) };
-}
-
-static void count_write(struct lfb_io_worker *worker, const struct lfb_frame *frame,
-			enum lfb_write_cause cause)
-{
-	struct lfb_counters *counters = &worker->counts[load_relaxed(&frame->partition)];
-	_Atomic uint64_t *by_cause[] = {
-		[LFB_WRITE_BY_WORKER] = &counters->writes_by_worker,
-		[LFB_WRITE_BY_RECLAIMER] = &counters->writes_by_reclaimer,
-		[LFB_WRITE_BY_RING] = &counters->writes_by_ring,
-		[LFB_WRITE_BY_CHECKPOINT] = &counters->writes_by_checkpoint,
-	};
-
-	lfb_counter_add(by_cause[cause], 1);
-}
-
-static void end_claim(struct lfb_io_worker *worker, const struct lfb_write *page,
-		      enum lfb_write_cause cause)
-{
-	struct lfb_frame *frame = &worker->shared->frames->headers[page->frame_no];
-
-	if (page->error && !page->early) { /* W3 */
-		store_relaxed(&frame->write_errno, (uint16_t)-page->error);
-		LFB_COUNT(worker->counts, frame, write_errors);
-	} else if (!page->error) {
-		LFB_PROBE(write_back, page->tag.file_id, page->tag.page_no);
-		count_write(worker, frame, cause);
-		lfb_sync_note_change(page->inode, load_relaxed(&frame->first_lsn)); /* D2 */
-		LFB_PAUSE(WRITE_MARKED_FILE);
-		lfb_dirty_forget(worker->shared->dirty, page->frame_no);
-	}
-	lfb_frame_end_io(frame, page->error ? 0 : STATE_DIRTY);
+		*batch->pace = (struct lfb_write_pace){
+			batch->pace->pages + batch->count,
+			batch->pace->sleeps + (overlapped ? 0 : lfb_thread_sleeps() - slept), direct
+		};
 }
 
 int lfb_write_back(struct lfb_io_worker *worker, struct lfb_write_batch *batch)
 {
+	uint32_t reserved = 0;
+
+	assert(batch->count);
 	worker->write_error = 0;
 	sort(batch);
-	flush_log(worker, batch);
+	for (uint32_t i = 0, first = 0; i < batch->count; i++) {
+		reserved += batch->pages[i].reserved;
+		if (i + 1 == batch->count || batch->pages[i + 1].inode != batch->pages[i].inode) {
+			lfb_pulse_begin(&batch->pages[i].inode->pulse, i + 1 - first);
+			first = i + 1;
+		}
+	}
+	lfb_log_flush_for(worker, batch);
 	LFB_PAUSE(WRITE_FLUSHED_LOG);
-
-	/* The other causes arise inside a pin, which must not allocate. */
-	if (batch->count > 1 && load_relaxed(&batch->pages[0].inode->direct) &&
-	    (batch->cause == LFB_WRITE_BY_CHECKPOINT || batch->cause == LFB_WRITE_BY_RECLAIMER))
-		lfb_pending_open(worker);
 	write_batch(worker, batch);
-	LFB_PAUSE(WRITE_RETURNED);
-
-	for (uint32_t i = 0; i < batch->count; i++)
-		end_claim(worker, &batch->pages[i], batch->cause);
-	lfb_io_return_frames(worker, batch->reserved);
+	lfb_io_return_frames(worker, reserved);
 	return worker->write_error;
 }

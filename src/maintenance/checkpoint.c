@@ -8,51 +8,45 @@
  * C3  It claims a page before it waits for the writer. The claim bars the next
  *     writer, so it finishes however fast pages are dirtied again.
  * C4  If the list cannot grow, it is written as it stands and begun again.
+ *
+ * Any number may run at once. They meet only at a page, or at a file's sync.
  */
 #include "maintenance/checkpoint.h"
 
 #include "file/sync.h"
 #include "frame/wait.h"
-#include "io/writeback.h"
 #include "maintenance/fence.h"
+#include "maintenance/pace.h"
 #include "maintenance/page_list.h"
 #include "sys/pause.h"
-
-/* A paced checkpoint writes about this often, if it has that many pages a second. */
-#define PACED_BATCHES_PER_SEC 50
 
 struct checkpoint {
 	lfb_worker *worker;
 	struct lfb_inode *only;
+	struct lfb_pace pace;
 	struct lfb_page_list list;
 	struct lfb_write_batch batch;
-	uint64_t pages_per_sec, pages_written, start_ns;
+	uint64_t listed, done, most_listed;
+	uint64_t
+		newest_lsn; /* Of the listed pages, so that one flush of the log serves them all. */
 	uint32_t next_frame; /* Where the listing goes on. */
+	bool passes_latches, cancelled;
 	int error;
 };
-
-static void pace(struct checkpoint *self)
-{
-	double due_ns = (double)self->pages_written / (double)self->pages_per_sec * NS_PER_SEC;
-	double early_ns = due_ns - (double)(lfb_clock_ns() - self->start_ns);
-
-	if (early_ns > 0)
-		lfb_sleep((uint64_t)early_ns);
-}
 
 static void write_batch(struct checkpoint *self)
 {
 	const struct lfb_source *source = self->worker->reclaim.shared->source;
-	int error = lfb_write_back(&self->worker->io, &self->batch);
+
+	self->batch.flush_to = self->newest_lsn;
+	int error = self->batch.count ? lfb_pace_write(&self->pace, &self->batch) : 0;
 
 	self->error = error ? error : self->error;
 	for (uint32_t i = 0; i < self->batch.count; i++)
 		if (!self->batch.pages[i].error && source->cleaned)
 			source->cleaned(&self->worker->reclaim, self->batch.pages[i].frame_no);
-	self->pages_written += self->batch.count;
 	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
-	if (self->pages_per_sec)
-		pace(self);
+	self->cancelled = self->cancelled || !lfb_pace_wait(&self->pace, self->done, self->listed);
 }
 
 /* Whether an exclusive latch may be one that will never be released; see slips.c. */
@@ -67,7 +61,7 @@ static void wait_for_writer(struct checkpoint *self, struct lfb_frame *frame)
 	lfb_worker *worker = self->worker;
 	uint64_t state = load_acquire(&frame->state); /* Pairs with the release of the latch. */
 
-	while ((state & STATE_EXCLUSIVE) && !waiting_may_hang(worker))
+	while ((state & STATE_EXCLUSIVE) && !self->passes_latches && !waiting_may_hang(worker))
 		state = lfb_frame_wait_unless(worker->residence.counts, frame, state,
 					      STATE_EXCLUSIVE, &worker->slips->deserted_workers);
 	if (!(state & STATE_EXCLUSIVE))
@@ -76,9 +70,7 @@ static void wait_for_writer(struct checkpoint *self, struct lfb_frame *frame)
 	self->error = lfb_fail_page(
 		&worker->error, -EDEADLK, self->batch.pages->inode, self->batch.pages->tag.page_no,
 		"write", "it is latched, perhaps by this worker or by one that was told to close");
-	lfb_frame_end_io(frame, 0);
-	lfb_io_return_frames(&worker->io, self->batch.reserved);
-	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
+	lfb_write_withdraw(&worker->io, &self->batch, 0);
 }
 
 static void add_page(struct checkpoint *self, const struct lfb_listed_page *page)
@@ -89,7 +81,8 @@ static void add_page(struct checkpoint *self, const struct lfb_listed_page *page
 		uint64_t state = load_acquire(&frame->state);
 		bool held_by_pool = !state_resident(state) || (state & STATE_WRITING);
 
-		if (!(state & STATE_DIRTY) || !lfb_frame_has(frame, page->tag)) /* C1 */
+		if (!(state & STATE_DIRTY) || !lfb_frame_has(frame, page->tag) ||
+		    self->cancelled) /* C1 */
 			return;
 		if (self->batch.count && (held_by_pool || (state & STATE_EXCLUSIVE))) { /* C2 */
 			write_batch(self);
@@ -113,15 +106,23 @@ static void write_listed(struct checkpoint *self)
 {
 	LFB_PAUSE(CHECKPOINT_LISTED_PAGES);
 	lfb_page_list_sort(&self->list);
-	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
-	for (size_t i = 0; i < self->list.count; i++) {
+	self->listed = self->done + self->list.count;
+	for (size_t i = 0; i < self->list.count && !self->cancelled; i++) {
 		add_page(self, &self->list.pages[i]);
-		if (self->pages_per_sec &&
-		    self->batch.count > self->pages_per_sec / PACED_BATCHES_PER_SEC)
+		self->done++;
+		if (lfb_pace_fills(&self->pace, &self->batch))
 			write_batch(self);
 	}
 	write_batch(self);
 	self->list.count = 0;
+}
+
+static bool list_page(struct checkpoint *self, struct lfb_tag tag, uint32_t frame_no)
+{
+	uint64_t lsn = load_relaxed(&self->worker->frames->headers[frame_no].last_lsn);
+
+	self->newest_lsn = lsn > self->newest_lsn ? lsn : self->newest_lsn;
+	return lfb_page_list_add(&self->list, tag, frame_no);
 }
 
 /* A tag torn by reuse lists a page that is gone, which add_page() skips. */
@@ -135,7 +136,7 @@ static int list_dirty_frame(void *arg, uint32_t frame_no)
 	if (self->only && tag.file_id != self->only->read_only.id)
 		return 0;
 	self->next_frame = frame_no;
-	return !lfb_page_list_add(&self->list, tag, frame_no);
+	return !list_page(self, tag, frame_no);
 }
 
 static int list_if_dirty(void *arg, struct lfb_tag tag, uint32_t frame_no)
@@ -144,17 +145,32 @@ static int list_if_dirty(void *arg, struct lfb_tag tag, uint32_t frame_no)
 
 	/* Acquire pairs with the end of a write-back (C1). */
 	while ((load_acquire(&self->worker->frames->headers[frame_no].state) & STATE_DIRTY) &&
-	       !lfb_page_list_add(&self->list, tag, frame_no))
+	       !list_page(self, tag, frame_no))
 		write_listed(self); /* C4 */
-	return 0;
+	return self->done + self->list.count >= self->most_listed;
+}
+
+static void begin(struct checkpoint *self, const lfb_checkpoint_options *options)
+{
+	lfb_trouble_forget(&self->worker->io.trouble);
+	lfb_pace_begin(&self->pace, self->worker, self->only, options);
+	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
+}
+
+static void write_rest(struct checkpoint *self)
+{
+	write_listed(self);
+	lfb_page_list_free(&self->list);
+	lfb_pace_end(&self->pace);
 }
 
 static int finish(struct checkpoint *self, enum lfb_sync_cause cause)
 {
 	lfb_worker *worker = self->worker;
 
-	write_listed(self);
-	lfb_page_list_free(&self->list);
+	write_rest(self);
+	if (self->cancelled)
+		return lfb_fail(&worker->error, -ECANCELED, "the checkpoint was cancelled");
 	int error = self->only ? lfb_sync_file(&worker->error, self->only, cause)
 			       : lfb_sync_all_files(&worker->error, worker->files, cause);
 
@@ -167,11 +183,8 @@ static int finish(struct checkpoint *self, enum lfb_sync_cause cause)
 
 static int write_dirty_set(struct checkpoint *self, enum lfb_sync_cause cause)
 {
-	lfb_worker *worker = self->worker;
-
-	self->start_ns = lfb_clock_ns();
-	while (lfb_dirty_scan(&worker->residence.shared->dirty, self->next_frame, list_dirty_frame,
-			      self))
+	while (!self->cancelled && lfb_dirty_scan(&self->worker->residence.shared->dirty,
+						  self->next_frame, list_dirty_frame, self))
 		write_listed(self); /* C4 */
 	return finish(self, cause);
 }
@@ -179,27 +192,39 @@ static int write_dirty_set(struct checkpoint *self, enum lfb_sync_cause cause)
 int lfb_checkpoint_with(lfb_worker *worker, const lfb_checkpoint_options *options)
 {
 	DEFER_CANCELLATION();
-	struct checkpoint self = { .worker = worker,
-				   .only = options->file ? options->file->inode : NULL,
-				   .pages_per_sec = options->pages_per_sec };
+	struct checkpoint self = { worker, .only = options->file ? options->file->inode : NULL };
 	int error = lfb_check_call(worker, options->file);
 
-	return error ? error
-		     : write_dirty_set(&self,
-				       options->write_only ? SYNC_WRITE_ONLY : SYNC_CHECKPOINT);
+	if (error)
+		return error;
+	begin(&self, options);
+	return write_dirty_set(&self, options->write_only ? SYNC_WRITE_ONLY : SYNC_CHECKPOINT);
 }
+
+static const lfb_checkpoint_options at_once;
 
 int lfb_checkpoint(lfb_worker *worker)
 {
-	return lfb_checkpoint_with(worker, &(lfb_checkpoint_options){ 0 });
+	return lfb_checkpoint_with(worker, &at_once);
 }
 
 int lfb_checkpoint_for_close(lfb_worker *worker, struct lfb_inode *inode)
 {
-	struct checkpoint self = { .worker = worker, .only = inode };
+	struct checkpoint self = { worker, inode, .most_listed = UINT64_MAX };
 
+	begin(&self, &at_once);
 	if (!inode)
 		return write_dirty_set(&self, SYNC_CLOSE);
 	lfb_range_visit(worker, inode, 0, UINT64_MAX, list_if_dirty, &self);
 	return finish(&self, SYNC_CLOSE);
+}
+
+void lfb_checkpoint_some(lfb_worker *worker, struct lfb_inode *inode, uint64_t first,
+			 uint32_t count)
+{
+	struct checkpoint self = { worker, inode, .most_listed = count, .passes_latches = true };
+
+	begin(&self, &at_once);
+	lfb_range_visit(worker, inode, first, UINT64_MAX, list_if_dirty, &self);
+	write_rest(&self);
 }

@@ -7,10 +7,10 @@
 typedef int lfb_range_visitor(void *arg, struct lfb_tag tag, uint32_t frame_no);
 
 /*
- * Visits the frames that hold pages @first up to @end, at the cost of the smaller of the range
- * and the pool, until @visit returns other than 0. Returns that.
+ * Visits the frames that hold pages @first up to @end, some perhaps twice, until @visit returns
+ * other than 0. Returns that. It costs the least of the range, the file's trail and the pool.
  */
-int lfb_range_visit(lfb_worker *worker, const struct lfb_inode *inode, uint64_t first, uint64_t end,
+int lfb_range_visit(lfb_worker *worker, struct lfb_inode *inode, uint64_t first, uint64_t end,
 		    lfb_range_visitor *visit, void *arg);
 
 struct lfb_fence {
@@ -20,9 +20,16 @@ struct lfb_fence {
 	const char *action;
 	bool only_changed; /* Clean pages are left alone. */
 
-	uint32_t last_held;
-	bool holds_dirty;
+	uint32_t last_held, held;
+	uint32_t declared; /* In the registry's frames_fenced. */
+	bool holds_dirty, let_some_go;
 };
+
+/* Whether its frames and some @others are too many to hold for long. */
+static inline bool lfb_fence_crowds(const struct lfb_fence *fence, uint32_t others)
+{
+	return fence->held + others > fence->worker->frames->count / 4;
+}
 
 /*
  * Shuts everyone out of pages @first up to @end, and holds the file's length still.
@@ -30,6 +37,8 @@ struct lfb_fence {
  * which is -EBUSY, nothing is held.
  */
 int lfb_fence_raise(struct lfb_fence *fence, uint64_t first, uint64_t end);
+/* Drops the pages that it holds, or @only_clean ones, and stays up. */
+void lfb_fence_drop(struct lfb_fence *fence, bool only_clean);
 /* Lets everyone back in, to the pages as they were or, if @drop, to none. */
 void lfb_fence_lower(struct lfb_fence *fence, bool drop);
 

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #include "file/sync.h"
-#include "maintenance/fence.h"
+#include "maintenance/room.h"
 
 static int refuse_read_only(lfb_worker *worker, const lfb_file *file, const char *action)
 {
@@ -38,12 +38,15 @@ static int resize(lfb_worker *worker, struct lfb_inode *inode, uint64_t pages, c
 				LFB_WAS_CUT);
 
 	lfb_watch_resizing(&inode->watch);
+	lfb_pulse_begin(&inode->pulse, 1); /* A file system holds writes back meanwhile. */
 	int error = lfb_as_error(options->storage->resize(
 		options->storage_arg, atomic_load(&inode->handle), old_bytes, new_bytes));
+	lfb_pulse_end(&inode->pulse, 1);
 	lfb_watch_resizing(&inode->watch);
 	if (error)
 		return lfb_fail_file(&worker->error, error, inode->path, action);
 	lfb_sync_note_change(inode, 0);
+	lfb_trail_make_room(&inode->trail, pages, worker->frames->count);
 	store_release(&inode->size_bytes, new_bytes); /* Pairs with lfb_inode_pages(). */
 	return 0;
 }
@@ -77,7 +80,7 @@ int lfb_file_truncate(lfb_worker *worker, lfb_file *file, uint64_t pages)
 	int error = check_writable(worker, file, "truncate");
 
 	if (!error)
-		error = lfb_fence_raise(&fence, pages, UINT64_MAX);
+		error = lfb_fence_raise_leaving_room(&fence, pages);
 	if (error)
 		return error;
 	if (pages > lfb_inode_pages(inode))

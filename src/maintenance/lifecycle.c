@@ -1,7 +1,7 @@
 /* lifecycle.c - Opening, closing and removing files. */
 #include "file/sync.h"
 #include "maintenance/checkpoint.h"
-#include "maintenance/fence.h"
+#include "maintenance/room.h"
 #include "storage/shared_file.h"
 
 #define CREATE_FLAGS ((unsigned)(LFB_CREATE | LFB_CREATE_NEW))
@@ -143,10 +143,13 @@ static int stop_writing(lfb_worker *worker, struct lfb_inode *inode)
 {
 	struct lfb_fence fence = { worker, inode, "abandon", .only_changed = true };
 
+	lfb_sync_await(inode); /* So as not to hold frames meanwhile. */
 	for (;; fence.only_changed = false) {
 		int error = lfb_fence_raise(&fence, 0, UINT64_MAX);
 		if (error)
 			return error;
+		if (!fence.only_changed)
+			lfb_fence_drop(&fence, false);
 		bool done = lfb_sync_give_up(inode, !fence.only_changed);
 
 		lfb_fence_lower(&fence, done);
@@ -272,12 +275,13 @@ static int unlink_path(lfb_worker *worker, const char *path)
 static int remove_open_file(lfb_worker *worker, const char *path, struct lfb_inode *inode)
 {
 	struct lfb_fence fence = { worker, inode, .action = "remove" };
-	int error = lfb_fence_raise(&fence, 0, UINT64_MAX);
+	int error = lfb_fence_raise_leaving_room(&fence, 0);
 
 	if (error)
 		return error;
 	error = unlink_path(worker, path);
 	if (!error) {
+		lfb_fence_drop(&fence, false); /* Before any wait for a sync. */
 		inode->removed = true;
 		store_release(&inode->size_bytes, 0); /* Pairs with lfb_inode_pages(). */
 		lfb_sync_give_up(inode, true);

@@ -35,8 +35,16 @@ static int compare(const void *a, const void *b)
 
 void lfb_page_list_sort(struct lfb_page_list *list)
 {
-	if (list->count)
-		qsort(list->pages, list->count, sizeof(*list->pages), compare);
+	size_t kept = 1;
+
+	if (!list->count)
+		return;
+	qsort(list->pages, list->count, sizeof(*list->pages), compare);
+	for (size_t i = 1; i < list->count; i++)
+		if (compare(&list->pages[i], &list->pages[kept - 1]) ||
+		    list->pages[i].frame_no != list->pages[kept - 1].frame_no)
+			list->pages[kept++] = list->pages[i];
+	list->count = kept;
 }
 
 void lfb_page_list_free(struct lfb_page_list *list)

@@ -18,7 +18,7 @@ struct lfb_page_list {
 
 /* False if the list is full and there is no memory for more. */
 bool lfb_page_list_add(struct lfb_page_list *list, struct lfb_tag tag, uint32_t frame_no);
-/* Into file order. */
+/* Into file order, without repeats. */
 void lfb_page_list_sort(struct lfb_page_list *list);
 void lfb_page_list_free(struct lfb_page_list *list);
 

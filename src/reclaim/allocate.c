@@ -16,8 +16,11 @@
 #define PASSES_IF_STILL 6
 /* A page that is always pinned may also be always hit, so the marks may never stay. */
 #define PASSES_IF_REPINNED 32
-/* About a second: a stream's frames come back only when its caller next calls. */
+/* A stream's frames come back only when its caller next calls. Either is about a second. */
 #define PASSES_IF_STREAMING 1000
+#define STREAMING_NS NS_PER_SEC
+/* The passes from which it tries a failing file, pages that have failed, and a stalled file. */
+enum { TRIES_FAILING_FILE = 1, TRIES_FAILED_PAGES, TRIES_STALLED_FILE = 6 };
 #define FIRST_NAP_NS 20000U
 #define LONGEST_NAP_NS 1000000U
 
@@ -29,14 +32,38 @@ struct obstacles {
 	int error;	 /* Some page cannot be written. */
 };
 
+/* The error that spares a dirty page a try in this pass, or 0. */
+static int foreseen_error(const struct lfb_reclaim_worker *worker, const struct lfb_frame *frame,
+			  unsigned pass)
+{
+	const struct lfb_trouble *trouble = &worker->io->trouble;
+	int earlier = -load_relaxed(&frame->write_errno);
+	uint64_t file_id = load_relaxed(&frame->file_id);
+
+	if (lfb_log_holds_back(worker->shared->io, frame))
+		return -EAGAIN;
+	if (lfb_trouble_refuses(trouble, load_relaxed(&frame->last_lsn)))
+		return trouble->log_error;
+	if (earlier)
+		return pass >= TRIES_FAILED_PAGES && trouble->failures < LFB_MOST_FAILURES
+			       ? 0
+			       : earlier;
+	if (file_id == trouble->failing_file && pass < TRIES_FAILING_FILE)
+		return trouble->error;
+	/* However many other files fail, the one that is wanted may be well. */
+	if (file_id == worker->missing_file && file_id != trouble->failing_file)
+		return trouble->failures < LFB_MOST_FAILURES + 2 ? 0 : trouble->error;
+	return trouble->failures < LFB_MOST_FAILURES * 3 / 4 ? 0 : trouble->error;
+}
+
 /* Takes the frame if it can be had, whatever the policy thinks of it. Otherwise says why not. */
-static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, bool retry_writes,
+static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, unsigned pass,
 			  struct obstacles *found)
 {
 	struct lfb_frame *frame = &worker->frames->headers[frame_no];
 	uint64_t state = load_acquire(&frame->state); /* Pairs with the end of a write-back. */
 	enum lfb_phase phase = state_phase(state);
-	int outcome = state & STATE_DIRTY ? -load_relaxed(&frame->write_errno) : 0;
+	int outcome = 0;
 
 	LFB_COUNT(worker->counts, frame, frames_swept);
 	found->lives += lfb_tag_hash((struct lfb_tag){ frame_no, state & STATE_GENERATION });
@@ -50,10 +77,10 @@ static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, 
 		return false;
 	}
 	state &= ~STATE_BIAS;
-	if (state_idle(state) && (state & STATE_DIRTY) &&
-	    lfb_log_holds_back(worker->shared->io, frame))
-		outcome = -EAGAIN;
-	else if (phase == PHASE_EMPTY || (state_idle(state) && (!outcome || retry_writes)))
+	if (state & STATE_DIRTY)
+		outcome = state_idle(state) ? foreseen_error(worker, frame, pass)
+					    : -load_relaxed(&frame->write_errno);
+	if (phase == PHASE_EMPTY || (state_idle(state) && !outcome))
 		outcome = lfb_sweep_take(worker, frame_no, state);
 	if (outcome < 0)
 		found->error = outcome;
@@ -64,7 +91,7 @@ static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, 
 	return outcome > 0;
 }
 
-static uint32_t search_pool(struct lfb_reclaim_worker *worker, bool retry_writes,
+static uint32_t search_pool(struct lfb_reclaim_worker *worker, unsigned pass,
 			    struct obstacles *found)
 {
 	uint32_t count = worker->frames->count;
@@ -76,7 +103,7 @@ static uint32_t search_pool(struct lfb_reclaim_worker *worker, bool retry_writes
 	for (uint32_t step = 0; step < count; step++) {
 		uint32_t frame_no = (uint32_t)((start + step) % count);
 
-		if (take_or_tally(worker, frame_no, retry_writes, found))
+		if (take_or_tally(worker, frame_no, pass, found))
 			return frame_no;
 	}
 	return LFB_NO_FRAME;
@@ -85,25 +112,35 @@ static uint32_t search_pool(struct lfb_reclaim_worker *worker, bool retry_writes
 /* For when the source finds nothing: frames are pinned, unwritable or under I/O. */
 static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 {
-	uint64_t lives = 0;
+	uint64_t lives = 0, agreed_since_ns = 0;
 	uint32_t nap_ns = FIRST_NAP_NS;
 
-	worker->io->error->text[0] = '\0';
-	for (unsigned agreed = 0, still = 0;; nap_ns = min_u32(2 * nap_ns, LONGEST_NAP_NS)) {
+	if (!worker->io->trouble.failures)
+		worker->io->error->text[0] = '\0';
+	for (unsigned pass = 0, agreed = 0, still = 0;; pass++) {
 		struct obstacles found = { .passes = PASSES_IF_STILL };
 
-		lfb_pending_drain(worker->io);
-		*frame_no = search_pool(worker, nap_ns == FIRST_NAP_NS, &found);
+		lfb_pending_poll(worker->io, false);
+		found.in_flux = worker->io->pending > 0;
+		worker->takes_risks = pass >= TRIES_STALLED_FILE;
+		*frame_no = search_pool(worker, pass, &found);
+		worker->takes_risks = false;
 		if (*frame_no != LFB_NO_FRAME)
 			return 0;
 
 		agreed = found.in_flux ? 0 : found.lives == lives ? agreed + 1 : 1;
 		lives = found.lives;
 		still = agreed && found.passes == PASSES_IF_STILL ? still + 1 : 0;
-		if (still >= PASSES_IF_STILL || agreed >= max_u32(found.passes, PASSES_IF_REPINNED))
+		if (agreed <= 1)
+			agreed_since_ns = lfb_clock_ns();
+		if (still >= PASSES_IF_STILL ||
+		    agreed >= max_u32(found.passes, PASSES_IF_REPINNED) ||
+		    (found.passes == PASSES_IF_STREAMING &&
+		     lfb_clock_ns() - agreed_since_ns >= STREAMING_NS))
 			return found.error ? found.error : -ENOBUFS;
 		LFB_COUNT_IN(worker->counts, worker->residence->home, frame_waits, 1);
 		lfb_sleep(nap_ns);
+		nap_ns = min_u32(2 * nap_ns, LONGEST_NAP_NS);
 	}
 }
 
@@ -122,8 +159,11 @@ static void record(struct lfb_reclaim_worker *worker, struct lfb_ring *ring, uin
 		lfb_ring_add(ring, frame_no);
 }
 
-uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, struct lfb_ring *ring)
+uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, uint64_t file_id,
+			      struct lfb_ring *ring)
 {
+	worker->missing_file = file_id;
+	lfb_trouble_forget(&worker->io->trouble);
 	if (worker->residence->allocations++ % LOCATE_EVERY == 0) {
 		lfb_partition_locate(worker->residence);
 		worker->io->purse = worker->residence->home;
@@ -139,9 +179,10 @@ uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, struct lfb_ring
 	return frame_no;
 }
 
-int lfb_allocate(struct lfb_reclaim_worker *worker, struct lfb_ring *ring, uint32_t *frame_no)
+int lfb_allocate(struct lfb_reclaim_worker *worker, uint64_t file_id, struct lfb_ring *ring,
+		 uint32_t *frame_no)
 {
-	*frame_no = lfb_allocate_if_easy(worker, ring);
+	*frame_no = lfb_allocate_if_easy(worker, file_id, ring);
 	if (likely(*frame_no != LFB_NO_FRAME))
 		return 0;
 

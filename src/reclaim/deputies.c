@@ -29,9 +29,13 @@ static bool hire(struct lfb_reclaim *reclaim, struct lfb_deputies *deputies, uin
 {
 	char name[16];
 
+	if (count == deputies->most || !lfb_backoff_tries(&deputies->hiring))
+		return false;
 	snprintf(name, sizeof(name), "lfb-deputy-%u", (uint8_t)deputies->partition);
-	if (count == deputies->most ||
-	    lfb_background_start(reclaim, name, serve, deputies, &deputies->members[count]))
+	int error = lfb_background_start(reclaim, name, serve, deputies, &deputies->members[count]);
+
+	lfb_backoff_learn(&deputies->hiring, !error);
+	if (error)
 		return false;
 	store_release(&deputies->count, count + 1); /* Pairs with lfb_deputies_cpu_ns(). */
 	return true;

@@ -9,6 +9,7 @@
 #define LFB_RECLAIM_DEPUTIES_H
 
 #include "reclaim/background.h"
+#include "sys/backoff.h"
 
 #define LFB_MOST_DEPUTIES 16U
 
@@ -19,6 +20,7 @@ struct lfb_deputies {
 	/* Only the reclaimer adds one. None leaves before the pool closes. */
 	_Atomic uint32_t count;
 	uint32_t most;
+	struct lfb_backoff hiring;
 	unsigned partition;
 	lfb_background_job *job;
 	void *arg;

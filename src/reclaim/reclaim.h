@@ -32,7 +32,10 @@ struct lfb_reclaim_worker {
 	/* The partition that its evictions fall in for now; see balance.c. */
 	unsigned chosen;
 	uint32_t evictions_left, choices;
-	bool is_deputy; /* It fills a freelist, but starts no thread. */
+	bool is_deputy;	       /* It fills a freelist, but starts no thread. */
+	uint64_t missing_file; /* The id of the one that it wants a frame for. */
+	bool takes_risks;      /* It will write to a file that seems to hang, for want of any other
+				  frame. */
 	struct lfb_ring read_ring, write_ring;
 };
 
@@ -66,18 +69,20 @@ int lfb_reclaim_worker_open(struct lfb_reclaim_worker *worker, struct lfb_reclai
 void lfb_reclaim_worker_close(struct lfb_reclaim_worker *worker);
 
 /*
- * Returns a CLAIMED frame: from @ring if given, else an empty one, else the
+ * Returns a CLAIMED frame for a page of @file_id: from @ring if given, else an empty one, else the
  * source's victim. It may write that victim, but waits for no other thread's frames;
  * LFB_NO_FRAME if none of them has one.
  */
-uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, struct lfb_ring *ring);
+uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, uint64_t file_id,
+			      struct lfb_ring *ring);
 
 /*
  * Likewise, but then takes any frame at all, and waits for those under I/O.
  * Returns 0, -ENOBUFS, or the error of a page that cannot be written. The worker's
  * last error then names such a page if it tried one, and is empty if not.
  */
-int lfb_allocate(struct lfb_reclaim_worker *worker, struct lfb_ring *ring, uint32_t *frame_no);
+int lfb_allocate(struct lfb_reclaim_worker *worker, uint64_t file_id, struct lfb_ring *ring,
+		 uint32_t *frame_no);
 
 /* The partition where the worker's next eviction should fall. */
 unsigned lfb_balance_choose(struct lfb_reclaim_worker *worker);

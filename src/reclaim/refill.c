@@ -9,16 +9,38 @@
 
 /* Victims are delivered this many at a time. */
 #define REFILL_BATCH 32
+/* So many pages show how writes are going. Asking costs a batch two system calls. */
+#define SAMPLE_PAGES 4
 
 /* Victims found and not yet delivered. It claims none: the search for more may be long. */
 struct victims {
 	uint32_t clean_count, dirty_count;
 	uint32_t clean[REFILL_BATCH];
-	struct {
+	struct dirty_victim {
 		uint32_t frame_no;
-		uint64_t seen;
-	} dirty[REFILL_BATCH];
+		uint64_t seen, file_id;
+	} dirty[REFILL_BATCH]; /* Those of a file are together. */
+	uint32_t newest;       /* The frame of those that needs most of the log. */
+	uint64_t newest_seen, newest_lsn;
 };
+
+static void add_dirty(struct victims *victims, const struct lfb_frames *frames, uint32_t frame_no,
+		      uint64_t seen)
+{
+	const struct lfb_frame *frame = &frames->headers[frame_no];
+	struct dirty_victim victim = { frame_no, seen, load_relaxed(&frame->file_id) };
+	uint64_t lsn = load_relaxed(&frame->last_lsn);
+	uint32_t at = victims->dirty_count++;
+
+	for (; at > 0 && victims->dirty[at - 1].file_id > victim.file_id; at--)
+		victims->dirty[at] = victims->dirty[at - 1];
+	victims->dirty[at] = victim;
+	if (lsn > victims->newest_lsn) {
+		victims->newest = frame_no;
+		victims->newest_seen = seen;
+		victims->newest_lsn = lsn;
+	}
+}
 
 /* Returns false if there is no point in going on for now. */
 static bool gather(struct lfb_reclaim_worker *worker, const struct lfb_reclaimer *self,
@@ -39,12 +61,10 @@ static bool gather(struct lfb_reclaim_worker *worker, const struct lfb_reclaimer
 	    (!(seen & STATE_DIRTY) || lfb_writers_needed(&self->writers)) &&
 	    !lfb_sweep_tries_anyway(sweep))
 		return true;
-	if (seen & STATE_DIRTY) {
-		victims->dirty[victims->dirty_count].frame_no = frame_no;
-		victims->dirty[victims->dirty_count++].seen = seen;
-	} else if (lfb_freelist_offer(&worker->frames->headers[frame_no], seen)) {
+	if (seen & STATE_DIRTY)
+		add_dirty(victims, worker->frames, frame_no, seen);
+	else if (lfb_freelist_offer(&worker->frames->headers[frame_no], seen))
 		victims->clean[victims->clean_count++] = frame_no;
-	}
 	return true;
 }
 
@@ -68,22 +88,10 @@ static bool flush_log_once(struct lfb_reclaim_worker *worker, struct lfb_reclaim
 			   const struct victims *victims)
 {
 	struct lfb_write_batch batch;
-	uint64_t newest_lsn = 0;
-	uint32_t newest = 0;
 
-	for (uint32_t i = 0; i < victims->dirty_count; i++) {
-		uint64_t lsn =
-			load_relaxed(&worker->frames->headers[victims->dirty[i].frame_no].last_lsn);
-
-		if (lsn > newest_lsn) {
-			newest_lsn = lsn;
-			newest = i;
-		}
-	}
 	lfb_write_begin(&batch, LFB_WRITE_BY_RECLAIMER);
-	return lfb_log_covers(worker->shared->io, newest_lsn) ||
-	       lfb_write_add(worker->io, &batch, victims->dirty[newest].frame_no,
-			     victims->dirty[newest].seen) ||
+	return lfb_log_covers(worker->shared->io, victims->newest_lsn) ||
+	       lfb_write_add(worker->io, &batch, victims->newest, victims->newest_seen) ||
 	       lfb_writers_do_without(worker, &self->writers, &batch);
 }
 
@@ -109,27 +117,45 @@ static bool leave_to_writers(struct lfb_reclaim_worker *worker, struct lfb_recla
 }
 
 /* A victim whose rank has risen since it was found fails its claim, and is not written. */
-static bool deliver(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self,
-		    const struct victims *victims)
+static bool write_victims(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self,
+			  const struct victims *victims, struct lfb_write_pace *pace)
 {
-	LFB_PAUSE(RECLAIM_QUEUED);
-	lfb_freelist_push(&self->list, worker->counts, victims->clean, victims->clean_count);
-	if (lfb_writers_needed(&self->writers) && !forms_runs(worker->frames, victims))
-		return leave_to_writers(worker, self, victims);
+	bool all_well = true;
+
 	for (uint32_t next = 0; next < victims->dirty_count;) {
 		struct lfb_write_batch batch;
 
 		lfb_write_begin(&batch, LFB_WRITE_BY_RECLAIMER);
+		batch.pace = pace->pages < SAMPLE_PAGES ? pace : NULL;
+		batch.flush_to = victims->newest_lsn;
 		while (next < victims->dirty_count &&
 		       lfb_write_add(worker->io, &batch, victims->dirty[next].frame_no,
 				     victims->dirty[next].seen) != -ENOBUFS)
 			next++;
 		if (!batch.count)
-			return next == victims->dirty_count;
-		if (!lfb_writers_do_without(worker, &self->writers, &batch))
-			return false;
+			return all_well && next == victims->dirty_count;
+		all_well &= lfb_writers_do_without(worker, &self->writers, &batch);
+		/* One failing file must not keep the pages of the next from being written. */
+		if (worker->io->trouble.failures > 2 * LFB_FAILURES_OF_A_FILE)
+			break;
 	}
-	return true;
+	return all_well;
+}
+
+static bool deliver(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self,
+		    const struct victims *victims)
+{
+	struct lfb_write_pace pace = { 0 };
+
+	LFB_PAUSE(RECLAIM_QUEUED);
+	lfb_freelist_push(&self->list, worker->counts, victims->clean, victims->clean_count);
+	if (lfb_writers_needed(&self->writers) && !forms_runs(worker->frames, victims))
+		return leave_to_writers(worker, self, victims);
+	bool written = write_victims(worker, self, victims, &pace);
+
+	if (!worker->is_deputy)
+		lfb_writers_consider(worker->shared, &self->writers, &pace);
+	return written;
 }
 
 /* After a delivery the list is still short, and not for want of writers. */
@@ -149,6 +175,7 @@ static bool fill(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self, 
 
 	/* Workers refill probation as they drain the list, so count it as it will be. */
 	sweep->queued = high;
+	lfb_trouble_forget(&worker->io->trouble);
 	for (bool more = true; room && more;) {
 		struct victims victims = { 0 };
 		uint32_t supply = min_u32(lfb_reclaimer_supply(self), high);

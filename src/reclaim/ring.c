@@ -37,8 +37,10 @@ static void clean_oldest(struct lfb_reclaim_worker *worker, const struct lfb_rin
 		    lfb_write_add(worker->io, &batch, frame_no, state))
 			break;
 	}
-	lfb_write_back(worker->io,
-		       &batch); /* A page that fails keeps its error, and stays in the pool. */
+	if (batch.count)
+		lfb_write_back(
+			worker->io,
+			&batch); /* A page that fails keeps its error, and stays in the pool. */
 }
 
 uint32_t lfb_ring_take(struct lfb_reclaim_worker *worker, struct lfb_ring *ring)

@@ -1,10 +1,19 @@
 /* sweep.c - From the policy's nominees to an owned frame. */
 #include "reclaim/sweep.h"
 
-#include "io/writeback.h"
+/* Past so many nominations, a search no longer minds that a victim is dirty. */
+#define LONGEST_PREFERENCE 1024U
 
-/* After this many, the disk is likely down, and the last resort will say so. */
-#define MAX_FAILED_WRITES 8
+/* A page that has failed before is tried again, now and then, until anything fails anew. */
+static bool seems_doomed(const struct lfb_trouble *trouble, struct lfb_sweep *sweep,
+			 const struct lfb_frame *frame)
+{
+	if (load_relaxed(&frame->write_errno))
+		return trouble->failures || !lfb_sweep_tries_anyway(sweep);
+	return trouble->failures >= LFB_MOST_FAILURES / 2 ||
+	       lfb_trouble_refuses(trouble, load_relaxed(&frame->last_lsn)) ||
+	       load_relaxed(&frame->file_id) == trouble->failing_file;
+}
 
 /*
  * Whether to pass over a dirty nominee. prefer_clean allows a page one reprieve
@@ -12,16 +21,16 @@
  * pages from crowding out useful ones.
  */
 static bool spares(struct lfb_reclaim_worker *worker, struct lfb_sweep *sweep,
-		   struct lfb_frame *frame)
+		   struct lfb_frame *frame, bool may_prefer)
 {
+	const struct lfb_trouble *trouble = &worker->io->trouble;
 	struct lfb_ranking *ranking = &worker->shared->residence->ranking;
 	const struct lfb_io *io = worker->shared->io;
 
-	if (lfb_log_holds_back(io, frame))
+	if (lfb_log_holds_back(io, frame) || seems_doomed(trouble, sweep, frame) ||
+	    load_relaxed(&frame->file_id) == trouble->stalled_file)
 		return true;
-	if (load_relaxed(&frame->write_errno))
-		return !lfb_sweep_tries_anyway(sweep);
-	if (!io->options->prefer_clean)
+	if (!io->options->prefer_clean || !may_prefer || load_relaxed(&frame->write_errno))
 		return false;
 
 	uint8_t times = load_relaxed(&frame->times_spared);
@@ -44,12 +53,27 @@ uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *swe
 		frame_no = ranking->policy->nominate(ranking, sweep, seen);
 		if (frame_no >= worker->frames->count ||
 		    ((*seen & STATE_DIRTY) &&
-		     spares(worker, sweep, &worker->frames->headers[frame_no])))
+		     spares(worker, sweep, &worker->frames->headers[frame_no],
+			    steps < LONGEST_PREFERENCE)))
 			frame_no = LFB_NO_FRAME;
 	}
 	*budget -= steps;
 	LFB_COUNT_IN(worker->counts, sweep->hand->partition, frames_swept, steps);
 	return frame_no;
+}
+
+bool lfb_sweep_avoids_stall(struct lfb_reclaim_worker *worker, struct lfb_write_batch *batch)
+{
+	const struct lfb_write *page = batch->pages;
+
+	if (worker->takes_risks || page->tag.file_id == worker->missing_file ||
+	    !lfb_pulse_stalled(&page->inode->pulse))
+		return false;
+	worker->io->trouble.any = true;
+	worker->io->trouble.stalled_file = page->tag.file_id;
+	while (batch->count)
+		lfb_write_withdraw(worker->io, batch, 0);
+	return true;
 }
 
 int lfb_sweep_take(struct lfb_reclaim_worker *worker, uint32_t frame_no, uint64_t seen)
@@ -60,7 +84,8 @@ int lfb_sweep_take(struct lfb_reclaim_worker *worker, uint32_t frame_no, uint64_
 		struct lfb_write_batch batch;
 
 		lfb_write_begin(&batch, LFB_WRITE_BY_WORKER);
-		if (lfb_write_add(worker->io, &batch, frame_no, seen))
+		if (lfb_write_add(worker->io, &batch, frame_no, seen) ||
+		    lfb_sweep_avoids_stall(worker, &batch))
 			return 0;
 		int error = lfb_write_back(worker->io, &batch);
 		if (error)
@@ -76,12 +101,12 @@ uint32_t lfb_sweep_evict(struct lfb_reclaim_worker *worker, struct lfb_sweep *sw
 {
 	uint64_t budget = lfb_sweep_budget(sweep);
 
-	for (unsigned failures = 0; failures < MAX_FAILED_WRITES;) {
+	for (;;) {
 		uint64_t seen;
 		uint32_t frame_no = lfb_sweep_next(worker, sweep, &budget, &seen);
 
 		if (frame_no == LFB_NO_FRAME)
-			break;
+			return LFB_NO_FRAME;
 		int taken = lfb_sweep_take(worker, frame_no, seen);
 		if (taken > 0) {
 			LFB_COUNT_IN(worker->counts, sweep->hand->partition,
@@ -90,8 +115,5 @@ uint32_t lfb_sweep_evict(struct lfb_reclaim_worker *worker, struct lfb_sweep *sw
 		}
 		if (taken == 0)
 			LFB_COUNT_IN(worker->counts, sweep->hand->partition, cas_retries, 1);
-		else
-			failures++;
 	}
-	return LFB_NO_FRAME;
 }

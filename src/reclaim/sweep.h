@@ -2,6 +2,7 @@
 #ifndef LFB_RECLAIM_SWEEP_H
 #define LFB_RECLAIM_SWEEP_H
 
+#include "io/writeback.h"
 #include "reclaim/reclaim.h"
 
 /* How many nominations make a full search of the partition. */
@@ -16,6 +17,9 @@ static inline uint64_t lfb_sweep_budget(const struct lfb_sweep *sweep)
  */
 uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *sweep,
 			uint64_t *budget, uint64_t *seen);
+
+/* Withdraws a miss's batch, and says so, if it is of another file whose writes seem to hang. */
+bool lfb_sweep_avoids_stall(struct lfb_reclaim_worker *worker, struct lfb_write_batch *batch);
 
 /*
  * Tries to own a frame last seen EMPTY or idle, writing its page first if dirty.

@@ -14,41 +14,35 @@
 #define QUICK_WRITES_TO_STAND_DOWN 16U
 
 /* A failed write's error stays with its page. */
-static struct lfb_write_pace write_and_push(struct lfb_reclaim_worker *worker,
-					    struct lfb_writers *writers,
-					    struct lfb_write_batch *batch)
+bool lfb_writers_do_without(struct lfb_reclaim_worker *worker, struct lfb_writers *writers,
+			    struct lfb_write_batch *batch)
 {
 	uint32_t cleaned[LFB_WRITE_BATCH], count = 0;
-	struct lfb_write_pace pace;
+	int error = lfb_write_back(worker->io, batch);
 
-	batch->pace = &pace;
-	lfb_write_back(worker->io, batch);
-	batch->pace = NULL;
 	for (uint32_t i = 0; i < batch->count; i++)
 		if (!batch->pages[i].error)
 			cleaned[count++] = batch->pages[i].frame_no;
 	lfb_freelist_push(writers->list, worker->counts, cleaned, count);
-	return pace;
+	return !error;
 }
 
-bool lfb_writers_do_without(struct lfb_reclaim_worker *worker, struct lfb_writers *writers,
-			    struct lfb_write_batch *batch)
+void lfb_writers_consider(struct lfb_reclaim *reclaim, struct lfb_writers *writers,
+			  const struct lfb_write_pace *pace)
 {
-	struct lfb_write_pace pace = write_and_push(worker, writers, batch);
-
-	if (!worker->is_deputy && batch->count >= LEAST_SAMPLE && pace.sleeps * 2 > batch->count) {
-		if (!load_relaxed(&writers->count))
-			lfb_writers_hire(worker->shared, writers);
-		store_relaxed(&writers->for_direct, pace.direct);
-		store_relaxed(&writers->needed, load_relaxed(&writers->count) > 0);
-	}
-	return !worker->io->write_error;
+	if (pace->pages < LEAST_SAMPLE || pace->sleeps * 2 <= pace->pages)
+		return;
+	if (!load_relaxed(&writers->count))
+		lfb_writers_hire(reclaim, writers);
+	store_relaxed(&writers->for_direct, pace->direct);
+	store_relaxed(&writers->needed, load_relaxed(&writers->count) > 0);
 }
 
 static void serve(struct lfb_reclaim_worker *worker, struct lfb_writers *writers, uint32_t frame_no,
 		  uint32_t *quick_writes)
 {
 	uint64_t state = load_relaxed(&worker->frames->headers[frame_no].state);
+	struct lfb_write_pace pace = { 0 };
 	struct lfb_write_batch batch;
 
 	LFB_PAUSE(WRITER_CHOSE_VICTIM);
@@ -61,9 +55,11 @@ static void serve(struct lfb_reclaim_worker *worker, struct lfb_writers *writers
 	lfb_write_begin(&batch, LFB_WRITE_BY_RECLAIMER);
 	if (lfb_write_add(worker->io, &batch, frame_no, state))
 		return;
+	batch.pace = &pace;
+	lfb_trouble_forget(&worker->io->trouble);
+	lfb_writers_do_without(worker, writers, &batch);
 
 	/* A direct write always sleeps, but the reclaimer's io_uring might overlap it. */
-	struct lfb_write_pace pace = write_and_push(worker, writers, &batch);
 	bool confirms = pace.sleeps && pace.direct == load_relaxed(&writers->for_direct);
 
 	*quick_writes = confirms ? 0 : (*quick_writes + 1) % QUICK_WRITES_TO_STAND_DOWN;
@@ -105,10 +101,13 @@ void lfb_writers_hire(struct lfb_reclaim *reclaim, struct lfb_writers *writers)
 	uint32_t wanted = min_u32(count + count / 2 + 2, writers->most);
 	char name[16];
 
+	if (!lfb_backoff_tries(&writers->hiring))
+		return;
 	snprintf(name, sizeof(name), "lfb-write-%u", (uint8_t)writers->list->partition);
 	while (count < wanted && !lfb_background_start(reclaim, name, write_backlog, writers,
 						       &writers->members[count]))
 		store_release(&writers->count, ++count); /* Pairs with lfb_writers_cpu_ns(). */
+	lfb_backoff_learn(&writers->hiring, count == wanted);
 }
 
 uint64_t lfb_writers_cpu_ns(const struct lfb_writers *writers)

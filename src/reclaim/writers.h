@@ -11,6 +11,7 @@
 
 #include "io/writeback.h"
 #include "reclaim/background.h"
+#include "sys/backoff.h"
 
 #define LFB_MAX_WRITERS 256U
 
@@ -23,6 +24,7 @@ struct lfb_writers {
 	/* Only the reclaimer adds a writer. None leaves before the pool closes. */
 	_Atomic uint32_t count;
 	uint32_t most;
+	struct lfb_backoff hiring;
 	struct lfb_background **members;
 	struct lfb_freelist *list;
 };
@@ -36,9 +38,12 @@ uint64_t lfb_writers_cpu_ns(const struct lfb_writers *writers);
 
 /* The rest are the reclaimer's. */
 
-/* Writes a batch itself, and learns whether writers are needed. Returns false on an error. */
+/* Writes a batch itself. Returns false on an error. */
 bool lfb_writers_do_without(struct lfb_reclaim_worker *worker, struct lfb_writers *writers,
 			    struct lfb_write_batch *batch);
+/* Learns from how such batches went whether writers are needed. */
+void lfb_writers_consider(struct lfb_reclaim *reclaim, struct lfb_writers *writers,
+			  const struct lfb_write_pace *pace);
 /* Leaves them victims that are marked QUEUED. */
 void lfb_writers_call(struct lfb_writers *writers, const uint32_t *frames, uint32_t count);
 /* Starts more of them, if it may and can. */

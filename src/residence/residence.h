@@ -51,7 +51,7 @@ struct lfb_residence {
 	struct lfb_home *homes; /* By node. */
 	unsigned node_limit;
 	/* A link for each frame, so that a fence needs no memory to list what it holds. */
-	uint32_t *next_fenced;
+	_Atomic uint32_t *next_fenced;
 
 	alignas(CACHE_LINE) struct lfb_empties empties;
 	alignas(CACHE_LINE) struct lfb_dirty_set dirty;

@@ -69,6 +69,12 @@ bool lfb_watch_was_replaced(const struct lfb_watch *watch, const char *path)
 	return lfb_status_at(AT_FDCWD, path, 0, &status) == 0 && !lfb_same_id(status.id, watch->id);
 }
 
+/* The flags that wait would also take the file's error, which is told only once. */
+void lfb_watch_start_writing(const struct lfb_watch *watch)
+{
+	sync_file_range(atomic_load(&watch->descriptor), 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 void lfb_watch_drop_cache(const struct lfb_watch *watch, bool thorough)
 {
 	struct lfb_file_status status;

@@ -26,6 +26,8 @@ bool lfb_watch_was_cut(const struct lfb_watch *watch, uint64_t needed_bytes);
 /* Whether the file has no name left, and another has its last. @path is the first that it had. */
 bool lfb_watch_was_replaced(const struct lfb_watch *watch, const char *path);
 
+/* Has the kernel start to write what it holds. Errors are left for the next sync. */
+void lfb_watch_start_writing(const struct lfb_watch *watch);
 /* Drops the kernel's clean copies. With @thorough, first waits for it to try the dirty ones. */
 void lfb_watch_drop_cache(const struct lfb_watch *watch, bool thorough);
 

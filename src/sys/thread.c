@@ -38,9 +38,10 @@ uint64_t lfb_thread_sleeps(void)
 
 void lfb_sleep(uint64_t duration_ns)
 {
-	struct timespec left = timespec_of(duration_ns);
+	/* What nanosleep() says is left includes the timer's slack, and so can grow for ever. */
+	struct timespec deadline = timespec_of(lfb_clock_ns() + duration_ns);
 
-	while (nanosleep(&left, &left) && errno == EINTR)
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR)
 		;
 }
 

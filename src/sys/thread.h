@@ -3,6 +3,7 @@
 #define LFB_SYS_THREAD_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define NS_PER_SEC UINT64_C(1000000000)
@@ -13,7 +14,18 @@ void lfb_futex_wake(const void *word, uint32_t count);
 /* How often this thread has gone to sleep. Being preempted does not count. */
 uint64_t lfb_thread_sleeps(void);
 
+/* Signals make it neither shorter nor longer. */
 void lfb_sleep(uint64_t duration_ns);
+
+/* Sleeps twice as long each time. False, at once, when that has come to 20 ms in all. */
+static inline bool lfb_nap(unsigned *naps)
+{
+	if (*naps == 10)
+		return false;
+	lfb_sleep(UINT64_C(20000) << (*naps)++);
+	return true;
+}
+
 /* Monotonic. */
 uint64_t lfb_clock_ns(void);
 uint64_t lfb_thread_cpu_ns(pthread_t thread);

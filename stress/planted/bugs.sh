@@ -179,7 +179,7 @@ bug 'a page looks clean before its file looks unsynced' interleave \
 
 bug 'a page is written ahead of its log' interleave \
 	'is written, but the log ends at' \
-	'flush_log(worker, batch);' ''
+	'lfb_log_flush_for(worker, batch);' ''
 
 bug 'a checkpoint writes a page that is being changed' interleave \
 	'about to be written: version' \
@@ -211,15 +211,16 @@ bug 'a cancelled read-ahead is published' interleave \
 
 bug "the log is flushed only as far as a batch's first page" mixed \
 	'is written, but the log ends at' \
-	'!page->error && lsn > newest_lsn' '!page->error && !newest'
+	'lsn > newest_lsn && !lfb_trouble' '!newest && !lfb_trouble' \
+	'if (!lfb_log_covers(io, lsn_of(io, page)))' 'if (false)'
 
 bug 'a failed sync is swallowed' faults \
 	'lfb_recovery_lsn.* == 0 is false' \
-	'0 : sync_locked(' '0 : 0 * sync_locked('
+	'error = sync_locked(' 'error = 0 * sync_locked('
 
 bug 'a page whose write failed looks clean' faults \
 	'page_version.* == file->latest' \
-	'if (page->error && !page->early) {' 'if ((((struct lfb_write *)page)->error = 0)) {'
+	'if (page->error && !page->untried) {' 'if ((((struct lfb_write *)page)->error = 0)) {'
 
 bug 'a checkpoint skips the last page on its list' crash-kill \
 	'[1-9][0-9]* sectors lost' \
