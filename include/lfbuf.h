@@ -576,6 +576,8 @@ typedef struct {
 	/* Freelist entries dropped because the page had been used since. */
 	uint64_t buffers_touched_freelist;
 	uint64_t reclaimer_wakes, reclaimer_cpu_ns;
+	/* Pages that a stream read ahead, and that were gone by their turn or never had one. */
+	uint64_t unused_read_ahead;
 	/* Levels, not counts. */
 	uint64_t frames, freelist_depth, low_mark, high_mark;
 } lfb_stats;

@@ -5,6 +5,7 @@
  * C2  A page that is not in the pool is current in the file, so whoever cannot
  *     get a frame goes to the file. That also yields SQLite's own error codes.
  * C3  Write-back stops at the cache's size, which need not end a frame.
+ * C4  A miss that evicts another database's page does not wait for that one's file.
  */
 #include "cache.h"
 
@@ -30,6 +31,7 @@ struct cache {
 /* The storage seam does not say who is calling, but opens and misses run on the caller's thread. */
 static _Thread_local struct cache *being_opened;
 static _Thread_local const struct cache_user *pinning_user;
+static _Thread_local const struct cache *pinning_cache; /* Only during the pin. */
 
 static int64_t lesser(int64_t a, int64_t b)
 {
@@ -116,7 +118,10 @@ static int64_t storage_write(void *arg, void *handle, const struct iovec *parts,
 	int64_t size = lesser((int64_t)parts->iov_len, FRAME_BYTES);
 	int rc = SQLITE_OK;
 
-	pthread_mutex_lock(&cache->writer_lock);
+	if (!pinning_cache || pinning_cache == cache)
+		pthread_mutex_lock(&cache->writer_lock);
+	else if (pthread_mutex_trylock(&cache->writer_lock)) /* C4 */
+		return -EBUSY;
 	int64_t inside = lesser(size, cache->size - (int64_t)offset); /* C3 */
 
 	if (cache->writer && inside > 0) /* C1 */
@@ -191,10 +196,12 @@ static char *pin_at(struct cache *cache, const struct cache_user *user, int64_t 
 		    lfb_latch latch, unsigned flags, lfb_page *pin)
 {
 	pinning_user = user;
-	if (lfb_pin_with(user->worker, cache->frames, (uint64_t)offset / FRAME_BYTES, latch, flags,
-			 pin))
-		return NULL;
-	return (char *)pin->data + offset % FRAME_BYTES;
+	pinning_cache = cache;
+	int error = lfb_pin_with(user->worker, cache->frames, (uint64_t)offset / FRAME_BYTES, latch,
+				 flags, pin);
+
+	pinning_cache = NULL;
+	return error ? NULL : (char *)pin->data + offset % FRAME_BYTES;
 }
 
 int64_t cache_size(const struct cache *cache)

@@ -59,6 +59,8 @@ bool lfb_load_begin(lfb_worker *worker, const struct lfb_want *want, uint32_t fr
 	struct lfb_inode *inode = want->file->inode;
 
 	__builtin_prefetch(&worker->files->of_frame[frame_no], 1);
+	store_relaxed(&worker->frames->headers[frame_no].times_spared,
+		      state_phase(bits) == PHASE_AHEAD ? SPARED_FOR_STREAM : 0);
 	if (lfb_residence_enter(&worker->residence, frame_no, want->tag, bits)) {
 		LFB_PAUSE(LOAD_INSERTED);
 		lfb_trail_note(&inode->trail, want->tag.page_no, frame_no, lfb_inode_pages(inode));

@@ -8,6 +8,8 @@
  * Reading ahead is only a head start. It takes no pin and reports no error;
  * each page reaches the caller through an ordinary pin, which reads it again if need
  * be. A stream therefore gives exactly the results that plain pins would.
+ *
+ * Until then sweeps and rings spare the page, and a budget keeps such pages few (ahead.h).
  */
 #include "access/stream.h"
 
@@ -21,9 +23,8 @@
 #define LONGEST_RUN 32U
 #define LONGEST_RUN_BYTES (1U << 20)
 #define WIDEST_WINDOW 1024U
-#define WINDOW_SHARE_DIVISOR 8
-/* Outside a ring, pages read further ahead than this share of the pool may be evicted unused. */
-#define SAFE_SHARE_DIVISOR 32
+/* Even alone, a stream displaces no more of the pool than this share, or twice its depth. */
+#define LONE_SHARE_DIVISOR 32
 
 /* A page that has been named and not yet pinned. */
 struct slot {
@@ -47,10 +48,11 @@ struct lfb_stream {
 	lfb_stream *next; /* The worker's. */
 	lfb_file *file;
 	lfb_stream_options options;
-	uint32_t window, longest_run;
+	struct lfb_ring *ring; /* If it is a bulk one. */
+	uint32_t grant, window, longest_run, reads_in_flight;
 	/* Positions in the sequence: pinned <= started <= named. */
 	uint64_t pinned, started, named;
-	bool ended;
+	bool ended, has_budget;
 	struct slot slots[WIDEST_WINDOW];
 	struct read reads[];
 };
@@ -79,6 +81,45 @@ static void name_pages(lfb_stream *stream)
 	}
 }
 
+static void count_unused(const lfb_stream *stream, const struct slot *slot)
+{
+	LFB_COUNT(stream->worker->residence.counts,
+		  &stream->worker->frames->headers[slot->frame_no], unused_read_ahead);
+}
+
+static void end_loan(lfb_stream *stream, struct slot *slot)
+{
+	if (stream->ring)
+		stream->ring->lent--;
+	slot->progress = SLOT_UNREAD;
+}
+
+static bool is_still_there(const lfb_stream *stream, const struct slot *slot)
+{
+	const struct lfb_frame *frame = &stream->worker->frames->headers[slot->frame_no];
+
+	return state_resident(load_relaxed(&frame->state)) &&
+	       lfb_frame_has(frame, want_ahead(stream, slot).tag);
+}
+
+/* Leaves a page that it read to its ring, or to the policy. */
+static void stop_awaiting(lfb_stream *stream, struct slot *slot)
+{
+	struct lfb_ranking *ranking = &stream->worker->residence.shared->ranking;
+	_Atomic uint8_t *spared = &stream->worker->frames->headers[slot->frame_no].times_spared;
+
+	end_loan(stream, slot);
+	if (!is_still_there(stream, slot))
+		return;
+	bool was_passed = load_relaxed(spared) == SPARED_FOR_STREAM_AND_PASSED;
+
+	store_relaxed(spared, 0);
+	if (stream->ring)
+		lfb_ring_add(stream->ring, slot->frame_no);
+	else if (was_passed && ranking->policy->spared)
+		ranking->policy->spared(ranking, slot->frame_no);
+}
+
 static void read_finished(struct lfb_io_worker *io, struct lfb_request *request)
 {
 	struct read *read = (struct read *)request;
@@ -96,12 +137,16 @@ static void read_finished(struct lfb_io_worker *io, struct lfb_request *request)
 			    lfb_load_publish(worker, &want, slot->frame_no, STATE_WRITING);
 
 		/* An I/O claim, not a pin, which would make a truncate refuse rather than wait. */
-		if (good)
+		if (good) {
 			lfb_frame_end_io(frame, 0);
-		else
+			slot->progress = SLOT_READ;
+		} else {
+			count_unused(stream, slot);
 			lfb_residence_drop(&worker->residence, slot->frame_no);
-		slot->progress = good ? SLOT_READ : SLOT_UNREAD;
+			end_loan(stream, slot);
+		}
 	}
+	stream->reads_in_flight--;
 	lfb_io_return_frames(io, read->count);
 	ck_stack_push_spnc(&stream->idle_reads, &read->link);
 }
@@ -118,11 +163,12 @@ static enum claim claim_page(lfb_stream *stream, struct slot *slot)
 		return NEEDS_NO_READ;
 	if (!lfb_io_reserve_frame(&worker->io))
 		return NO_FRAME_TO_SPARE;
-	slot->frame_no = lfb_allocate_if_easy(&worker->reclaim, want.tag.file_id,
-					      lfb_load_ring(worker, want.flags));
+	slot->frame_no = lfb_allocate_if_easy(&worker->reclaim, want.tag.file_id, stream->ring);
 	if (slot->frame_no != LFB_NO_FRAME &&
 	    lfb_load_begin(worker, &want, slot->frame_no, state_with_phase(0, PHASE_AHEAD))) {
 		slot->progress = SLOT_READING;
+		if (stream->ring)
+			stream->ring->lent++;
 		return CLAIMED;
 	}
 	lfb_io_return_frames(&worker->io, 1);
@@ -152,21 +198,61 @@ static void start_read(lfb_stream *stream, uint32_t count)
 		.advice = lfb_load_advice(worker, stream->options.flags),
 		.finished = read_finished,
 	};
+	stream->reads_in_flight++;
 	lfb_pending_start(&worker->io, &read->request);
 }
 
-/* How many of the next pages are neighbours; 0 if it pays to wait for more to be named. */
+/* How many of the next pages are neighbours; 0 if it pays to wait for the window to move on. */
 static uint32_t next_run(lfb_stream *stream)
 {
 	uint64_t first = stream->started, first_page = slot_at(stream, first)->page_no;
+	uint64_t window_end = stream->pinned + stream->window;
+	uint64_t end = stream->named < window_end ? stream->named : window_end;
 	uint32_t count = 0;
 
-	while (count < stream->longest_run && first + count < stream->named &&
+	while (count < stream->longest_run && first + count < end &&
 	       slot_at(stream, first + count)->page_no == first_page + count)
 		count++;
-	bool may_grow =
-		count < stream->longest_run && first + count == stream->named && !stream->ended;
+	bool may_grow = count < stream->longest_run && first + count == end &&
+			!(stream->ended && end == stream->named);
 	return may_grow && first > stream->pinned ? 0 : count;
+}
+
+static void size_window(lfb_stream *stream)
+{
+	const struct lfb_frames *frames = stream->worker->frames;
+	uint32_t run = min_u32(LONGEST_RUN, (uint32_t)(LONGEST_RUN_BYTES / frames->page_size));
+	uint32_t depth = stream->options.depth;
+	uint32_t most = stream->ring ? lfb_ring_window(stream->ring, frames)
+				     : max_u32(frames->count / LONE_SHARE_DIVISOR, 2 * depth);
+	uint32_t allowed =
+		lfb_ahead_adjust(&stream->worker->io.shared->ahead, frames->count, &stream->grant,
+				 min_u32(min_u32((depth + 1) * run, most), WIDEST_WINDOW),
+				 (uint32_t)(stream->started - stream->pinned));
+
+	stream->window = max_u32(allowed, 1); /* The page that is wanted now needs no grant. */
+	stream->longest_run = clamp_u32(stream->window / 2, 1, run);
+}
+
+static void join_budget(lfb_stream *stream)
+{
+	add_relaxed(&stream->worker->io.shared->ahead.streams, 1);
+	if (stream->ring)
+		stream->ring->streams++;
+	stream->has_budget = true;
+}
+
+static void leave_budget(lfb_stream *stream)
+{
+	struct lfb_ahead_budget *budget = &stream->worker->io.shared->ahead;
+
+	if (!stream->has_budget)
+		return;
+	add_relaxed(&budget->granted, -stream->grant);
+	add_relaxed(&budget->streams, UINT32_MAX);
+	if (stream->ring)
+		stream->ring->streams--;
+	stream->has_budget = false;
 }
 
 static void read_ahead(lfb_stream *stream)
@@ -198,18 +284,26 @@ int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 {
 	DEFER_CANCELLATION();
 	lfb_worker *worker = stream->worker;
-	const struct slot *slot = slot_at(stream, stream->pinned);
+	struct slot *slot = slot_at(stream, stream->pinned);
 
 	if (lfb_frames_inherited(worker->frames))
 		return -ECHILD;
+	if (stream->has_budget)
+		size_window(stream);
 	do {
 		read_ahead(stream);
-		if (stream->pinned == stream->named)
+		if (stream->pinned == stream->named) {
+			leave_budget(stream);
 			return lfb_fail(&worker->error, -ENODATA, "%s: the stream has ended",
 					lfb_file_path(stream->file));
+		}
 		lfb_pending_poll(&worker->io, slot->progress == SLOT_READING);
 	} while (slot->progress == SLOT_READING);
 
+	if (slot->progress == SLOT_READ && !is_still_there(stream, slot)) {
+		count_unused(stream, slot);
+		end_loan(stream, slot);
+	}
 	unsigned flags =
 		stream->options.flags | (slot->progress == SLOT_READ ? LFB_PIN_WAS_READ_AHEAD : 0);
 	struct lfb_want want =
@@ -217,29 +311,15 @@ int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 	if (page_no)
 		*page_no = slot->page_no;
 	int error = lfb_pin_wanted(worker, &want, out);
-	if (!error && ++stream->pinned > stream->started)
+	if (error)
+		return error;
+	if (slot->progress == SLOT_READ)
+		stop_awaiting(stream, slot);
+	if (++stream->pinned > stream->started)
 		stream->started = stream->pinned;
-	return error;
-}
-
-static void size_window(lfb_stream *stream)
-{
-	const struct lfb_frames *frames = stream->worker->frames;
-	struct lfb_ring *ring = lfb_load_ring(stream->worker, stream->options.flags);
-	uint32_t run = min_u32(LONGEST_RUN, (uint32_t)(LONGEST_RUN_BYTES / frames->page_size));
-	uint32_t window =
-		min_u32((stream->options.depth + 1) * run,
-			clamp_u32(frames->count / WINDOW_SHARE_DIVISOR, 2, WIDEST_WINDOW));
-
-	/* The rest of the ring is for the pages that the caller still holds. */
-	if (ring)
-		window = min_u32(window,
-				 lfb_ring_widen(ring, frames, window + window / 3 + 1) * 3 / 4);
-	else
-		window = min_u32(window, max_u32(frames->count / SAFE_SHARE_DIVISOR,
-						 2 * stream->options.depth));
-	stream->window = window;
-	stream->longest_run = clamp_u32(window / 2, 1, run);
+	if (stream->ended && stream->pinned == stream->named)
+		leave_budget(stream);
+	return 0;
 }
 
 int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options *options,
@@ -265,7 +345,8 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 	stream->file = file;
 	stream->options = *options;
 	stream->options.depth = depth;
-	size_window(stream);
+	stream->ring = lfb_load_ring(worker, options->flags);
+	join_budget(stream);
 	for (uint32_t i = 0; i < depth; i++) {
 		stream->reads[i].stream = stream;
 		ck_stack_push_spnc(&stream->idle_reads, &stream->reads[i].link);
@@ -289,7 +370,17 @@ void lfb_stream_close(lfb_stream *stream)
 		return;
 	lfb_stream **link = &stream->worker->streams;
 
-	lfb_pending_drain(&stream->worker->io);
+	while (stream->reads_in_flight)
+		lfb_pending_poll(&stream->worker->io, true);
+	for (; stream->pinned < stream->started; stream->pinned++) {
+		struct slot *slot = slot_at(stream, stream->pinned);
+
+		if (slot->progress == SLOT_READ) {
+			count_unused(stream, slot);
+			stop_awaiting(stream, slot);
+		}
+	}
+	leave_budget(stream);
 	while (*link != stream)
 		link = &(*link)->next;
 	*link = stream->next;

@@ -8,6 +8,7 @@
 #define LFB_COUNTERS(X)                                                                            \
 	X(hits)                                                                                    \
 	X(misses)                                                                                  \
+	X(unused_read_ahead)                                                                       \
 	X(evictions)                                                                               \
 	X(writes_by_worker)                                                                        \
 	X(writes_by_reclaimer)                                                                     \

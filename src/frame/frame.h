@@ -36,13 +36,21 @@ struct lfb_frame {
 	struct lfb_event wakeups;
 	/* The errno of its last write-back, if that failed. Written under WRITING. */
 	_Atomic uint16_t write_errno;
-	/* How often a sweep has spared it for being dirty. Races only blur the count. */
+	/* How often a sweep has spared it for being dirty, or one of the two below. Only advice. */
 	_Atomic uint8_t times_spared;
 	/* Written with the tag, so that a hit is counted without a division. */
 	_Atomic uint8_t partition;
 };
 
 static_assert(sizeof(struct lfb_frame) == CACHE_LINE, "a header is one cache line");
+
+/* A stream has read the page and has yet to deliver it; and a sweep has come to it since. */
+enum { SPARED_FOR_STREAM = 254, SPARED_FOR_STREAM_AND_PASSED };
+
+static inline bool lfb_frame_awaited(const struct lfb_frame *frame)
+{
+	return unlikely(load_relaxed(&frame->times_spared) >= SPARED_FOR_STREAM);
+}
 
 /* The same header, as lfbuf_inline.h knows it. */
 static inline struct lfb_private_frame *lfb_inline_frame(struct lfb_frame *frame)

@@ -5,6 +5,7 @@
 #include "file/error.h"
 #include "file/registry.h"
 #include "frame/dirty.h"
+#include "io/ahead.h"
 #include "io/staging.h"
 #include "io/trouble.h"
 
@@ -24,6 +25,7 @@ struct lfb_io {
 	 * used.
 	 */
 	struct lfb_purse *purses;
+	struct lfb_ahead_budget ahead;
 
 	alignas(CACHE_LINE) _Atomic uint64_t durable_lsn;
 	_Atomic bool has_log; /* There is a flush_log(), or lfb_log_durable() has been called. */
@@ -63,6 +65,17 @@ static inline bool lfb_log_covers(const struct lfb_io *io, uint64_t lsn)
 static inline bool lfb_log_holds_back(const struct lfb_io *io, const struct lfb_frame *frame)
 {
 	return !io->options->flush_log && !lfb_log_covers(io, load_relaxed(&frame->last_lsn));
+}
+
+/*
+ * A page's LSN, if flush_log() may be asked for it: that might wait for a change still under way.
+ * Acquire pairs with lfb_frame_begin_change(), so the latch under which it was given is seen.
+ */
+static inline uint64_t lfb_log_settled_lsn(const struct lfb_frame *frame)
+{
+	uint64_t lsn = load_acquire(&frame->last_lsn);
+
+	return load_acquire(&frame->state) & STATE_EXCLUSIVE ? 0 : lsn;
 }
 
 bool lfb_io_reserve_frame(struct lfb_io_worker *worker);

@@ -96,9 +96,3 @@ void lfb_pending_poll(struct lfb_io_worker *worker, bool wait)
 		finish(worker, request);
 	}
 }
-
-void lfb_pending_drain(struct lfb_io_worker *worker)
-{
-	while (worker->pending)
-		lfb_pending_poll(worker, true);
-}

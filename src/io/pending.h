@@ -22,6 +22,5 @@ void lfb_pending_start(struct lfb_io_worker *worker, struct lfb_request *request
 /* Submits what was started and finishes what is ready. With @wait, at least one, if any is in
  * flight. */
 void lfb_pending_poll(struct lfb_io_worker *worker, bool wait);
-void lfb_pending_drain(struct lfb_io_worker *worker);
 
 #endif

@@ -119,7 +119,7 @@ static void write_listed(struct checkpoint *self)
 
 static bool list_page(struct checkpoint *self, struct lfb_tag tag, uint32_t frame_no)
 {
-	uint64_t lsn = load_relaxed(&self->worker->frames->headers[frame_no].last_lsn);
+	uint64_t lsn = lfb_log_settled_lsn(&self->worker->frames->headers[frame_no]);
 
 	self->newest_lsn = lsn > self->newest_lsn ? lsn : self->newest_lsn;
 	return lfb_page_list_add(&self->list, tag, frame_no);

@@ -16,6 +16,8 @@
  *     and shrinks with each that a slightly larger clock would have (ARC: Megiddo and
  *     Modha, FAST 2003).
  * A5  Until the first eviction, what overflows probation fills the clock.
+ * A6  A search that has been long also samples frames at random, and is ever less choosy. So a
+ *     miss is quick in a pool of any size, though every page is hot.
  *
  * A hit changes the rank and nothing else. The queues and the history are in adaptive/.
  */
@@ -27,13 +29,25 @@
 #define TICKS_PER_POOL 128U
 /* A page that was away for longer than this many pools is a stranger. */
 #define HISTORY_POOLS 3U
+/* A6. After so many steps, every fourth is a sample, and each few of those accept a higher count.
+ */
+#define LONG_SEARCH 1024U
+#define STEPS_PER_SAMPLE 4U
+#define STEPS_PER_COUNT 64U
+/* About one admission in so many sees to it that old tickets expire. */
+#define ADMISSIONS_PER_TRIM 64U
+
+static bool wins_lot(uint32_t frame_no, uint64_t state, uint32_t one_in)
+{
+	struct lfb_tag life = { (state & STATE_GENERATION) / STATE_LIFE, frame_no };
+
+	return (lfb_tag_hash(life) >> 32) * one_in >> 32 == 0;
+}
 
 /* Time needs no shared count: of every tick's worth of pages, one is picked by lot to end it. */
 static bool ends_tick(const struct adaptive *self, uint32_t frame_no, uint64_t state)
 {
-	struct lfb_tag life = { (state & STATE_GENERATION) / STATE_LIFE, frame_no };
-
-	return (lfb_tag_hash(life) >> 32) * self->tick_pages >> 32 == 0;
+	return wins_lot(frame_no, state, self->tick_pages);
 }
 
 /* A4. Misses from beyond the margin count for a little, or a gain there would never be found. */
@@ -77,7 +91,7 @@ static uint32_t full_length(const struct queues *queues, const struct lfb_sweep 
 	return target - min_u32(sweep->queued, target - min_u32(target, MOST_YOUNG_PAGES + 1));
 }
 
-static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
+static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
 	struct adaptive *self = ranking->state;
 	struct queues *queues = &self->queues[sweep->hand->partition];
@@ -99,6 +113,36 @@ static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, u
 		return state_idle(*seen) ? frame_no : LFB_NO_FRAME;
 	lfb_probation_promote(ranking, frame_no, *seen);
 	return LFB_NO_FRAME;
+}
+
+/* A6. */
+static uint32_t sample(struct lfb_ranking *ranking, const struct lfb_sweep *sweep, uint64_t *seen)
+{
+	struct lfb_tag lot = { sweep->fruitless, load_relaxed(&sweep->hand->position) };
+	uint32_t frame_no = lfb_hand_frame(sweep->hand, lfb_tag_hash(lot) >> 32);
+	struct lfb_frame *frame = &ranking->frames.headers[frame_no];
+	uint64_t state = load_relaxed(&frame->state);
+	unsigned unused = state_rank(state) & PROBATION;
+
+	/* A hit does not write a saturated word, and so could not take the page off a freelist. */
+	*seen = state_with_rank(state, unused);
+	return state_idle(state) &&
+			       state_usage(state) <=
+				       (sweep->fruitless - LONG_SEARCH) / STEPS_PER_COUNT &&
+			       set_rank(frame, state, unused)
+		       ? frame_no
+		       : LFB_NO_FRAME;
+}
+
+static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
+{
+	uint32_t frame_no =
+		sweep->fruitless >= LONG_SEARCH && sweep->fruitless % STEPS_PER_SAMPLE == 0
+			? sample(ranking, sweep, seen)
+			: search(ranking, sweep, seen);
+
+	sweep->fruitless = frame_no == LFB_NO_FRAME ? sweep->fruitless + 1 : 0;
+	return frame_no;
 }
 
 static void foresee(struct lfb_ranking *ranking, uint32_t frame_no)
@@ -153,6 +197,16 @@ static void overflow_into_clock(struct lfb_ranking *ranking, struct queues *queu
 		lfb_probation_promote(ranking, frame_no, seen);
 }
 
+/* While drops supply the frames, no eviction expires old tickets. */
+static void trim(struct lfb_ranking *ranking, struct queues *queues)
+{
+	for (unsigned i = 0; i < 4 * ADMISSIONS_PER_TRIM &&
+			     (int32_t)(load_relaxed(&queues->tail) - load_relaxed(&queues->head)) >
+				     (int32_t)queues->hand->frame_count;
+	     i++)
+		overflow_into_clock(ranking, queues);
+}
+
 static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool through_ring)
 {
 	struct adaptive *self = ranking->state;
@@ -170,13 +224,10 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 	if (lfb_history_recall(&self->history, lfb_frame_tag(frame), &departure) &&
 	    judge_return(ranking, queues, departure))
 		set_rank(frame, seen, YOUNG | WON);
-	if (ends_tick(self, frame_no, seen)) {
+	if (ends_tick(self, frame_no, seen))
 		tick(ranking);
-		/* While drops supply the frames, no eviction expires old tickets. */
-		while ((int32_t)(load_relaxed(&queues->tail) - load_relaxed(&queues->head)) >
-		       (int32_t)queues->hand->frame_count)
-			overflow_into_clock(ranking, queues);
-	}
+	if (wins_lot(frame_no, seen, min_u32(self->tick_pages, ADMISSIONS_PER_TRIM)))
+		trim(ranking, queues);
 }
 
 static void line_up(struct lfb_ranking *ranking, const uint32_t *frames, uint32_t count)

@@ -18,6 +18,7 @@ struct lfb_sweep {
 	uint32_t next, left; /* What remains of its last batch, of frames or of tickets. */
 	uint32_t batch;	     /* How many it takes at a time. */
 	uint32_t passed_over;
+	uint32_t fruitless; /* Steps since its last nominee, for a policy that bounds them. */
 	uint32_t queued; /* How many earlier nominees wait in the freelist, if its thread knows. */
 };
 

@@ -57,7 +57,7 @@ struct lfb_policy {
 	void (*line_up)(struct lfb_ranking *ranking, const uint32_t *frames, uint32_t count);
 	/* For policies that need more than a rank. After a view, the page may be gone. */
 	void (*hit)(struct lfb_ranking *ranking, uint32_t frame_no);
-	/* prefer_clean passed over a nominee, which may have gone since. */
+	/* A nominee was passed over, for prefer_clean or for a stream. It may have gone since. */
 	void (*spared)(struct lfb_ranking *ranking, uint32_t frame_no);
 	/*
 	 * A page left. The caller owns the frame, whose tag is intact and whose last

@@ -144,7 +144,7 @@ static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 	}
 }
 
-static void record(struct lfb_reclaim_worker *worker, struct lfb_ring *ring, uint32_t frame_no)
+static void record(struct lfb_reclaim_worker *worker, uint32_t frame_no)
 {
 	unsigned partition = lfb_partition_of(worker->frames, frame_no);
 	int node = worker->shared->residence->partitions[partition].node;
@@ -155,8 +155,6 @@ static void record(struct lfb_reclaim_worker *worker, struct lfb_ring *ring, uin
 		LFB_COUNT_IN(worker->counts, partition, local_allocs, 1);
 	else
 		LFB_COUNT_IN(worker->counts, partition, remote_allocs, 1);
-	if (ring)
-		lfb_ring_add(ring, frame_no);
 }
 
 uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, uint64_t file_id,
@@ -175,7 +173,7 @@ uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, uint64_t file_i
 	if (frame_no == LFB_NO_FRAME)
 		frame_no = worker->shared->source->take(worker);
 	if (frame_no != LFB_NO_FRAME)
-		record(worker, ring, frame_no);
+		record(worker, frame_no);
 	return frame_no;
 }
 
@@ -183,13 +181,16 @@ int lfb_allocate(struct lfb_reclaim_worker *worker, uint64_t file_id, struct lfb
 		 uint32_t *frame_no)
 {
 	*frame_no = lfb_allocate_if_easy(worker, file_id, ring);
-	if (likely(*frame_no != LFB_NO_FRAME))
-		return 0;
+	if (unlikely(*frame_no == LFB_NO_FRAME)) {
+		int error = last_resort(worker, frame_no);
 
-	int error = last_resort(worker, frame_no);
-	if (error)
-		return error;
-	record(worker, ring, *frame_no);
-	LFB_COUNT(worker->counts, &worker->frames->headers[*frame_no], buffers_backend_clocksweep);
+		if (error)
+			return error;
+		record(worker, *frame_no);
+		LFB_COUNT(worker->counts, &worker->frames->headers[*frame_no],
+			  buffers_backend_clocksweep);
+	}
+	if (ring)
+		lfb_ring_add(ring, *frame_no);
 	return 0;
 }

@@ -62,6 +62,7 @@ static uint32_t take_victim(struct lfb_reclaim_worker *worker)
 		uint64_t state = load_relaxed(&worker->frames->headers[frame_no].state);
 
 		if (state_still_offered(state) &&
+		    !lfb_frame_awaited(&worker->frames->headers[frame_no]) &&
 		    lfb_residence_claim(worker->residence, frame_no, state, true)) {
 			LFB_COUNT_IN(worker->counts, partition, freelist_allocs, 1);
 			worker->residence->arrivals.more_coming =

@@ -5,9 +5,6 @@
 
 /* The most frames that a sweep takes from the hand at once. */
 #define LONGEST_BATCH 32
-/* A scan's frames should stay in the CPU's cache; a bulk load's should make long writes. */
-#define READ_RING_BYTES (256U << 10)
-#define WRITE_RING_BYTES (4U << 20)
 
 int lfb_reclaim_worker_open(struct lfb_reclaim_worker *worker, struct lfb_reclaim *shared,
 			    struct lfb_residence_worker *residence, struct lfb_io_worker *io,
@@ -25,8 +22,8 @@ int lfb_reclaim_worker_open(struct lfb_reclaim_worker *worker, struct lfb_reclai
 			(struct lfb_sweep){ &shared->residence->ranking.hands[i],
 					    .batch = clamp_u32(lfb_partition_size(frames, i) / 64,
 							       1, LONGEST_BATCH) };
-	lfb_ring_init(&worker->read_ring, frames, READ_RING_BYTES);
-	lfb_ring_init(&worker->write_ring, frames, WRITE_RING_BYTES);
+	lfb_ring_init(&worker->read_ring, frames, false);
+	lfb_ring_init(&worker->write_ring, frames, true);
 	return lfb_io_worker_open(io, shared->io, worker->counts, error);
 }
 

@@ -77,7 +77,7 @@ uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, uint64_t file_i
 			      struct lfb_ring *ring);
 
 /*
- * Likewise, but then takes any frame at all, and waits for those under I/O.
+ * Likewise, but then takes any frame at all, and waits for those under I/O. It joins @ring.
  * Returns 0, -ENOBUFS, or the error of a page that cannot be written. The worker's
  * last error then names such a page if it tried one, and is empty if not.
  */

@@ -29,7 +29,7 @@ static void add_dirty(struct victims *victims, const struct lfb_frames *frames, 
 {
 	const struct lfb_frame *frame = &frames->headers[frame_no];
 	struct dirty_victim victim = { frame_no, seen, load_relaxed(&frame->file_id) };
-	uint64_t lsn = load_relaxed(&frame->last_lsn);
+	uint64_t lsn = lfb_log_settled_lsn(frame);
 	uint32_t at = victims->dirty_count++;
 
 	for (; at > 0 && victims->dirty[at - 1].file_id > victim.file_id; at--)

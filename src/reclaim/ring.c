@@ -1,67 +1,146 @@
 /* ring.c - Recycling a ring's frames. */
 #include "reclaim/ring.h"
 
-#include "io/writeback.h"
-#include "reclaim/reclaim.h"
+#include "reclaim/sweep.h"
 
-/* No ring takes more than this share of the pool. */
+/* A scan's frames should stay in the CPU's cache; a bulk load's should make long writes. */
+#define READ_RING_BYTES (256U << 10)
+#define WRITE_RING_BYTES (4U << 20)
+#define MOST_FRAMES_AT_FIRST 512U
+/* A ring takes this share of the pool at most; and the other, if it writes many files in turn. */
 #define POOL_SHARE_DIVISOR 16
+#define GROWN_SHARE_DIVISOR 4
+/* A merge holds a page of each stream, perhaps for long. So many are put back to find one free. */
+#define MOST_PUT_BACK 4U
 
-void lfb_ring_init(struct lfb_ring *ring, const struct lfb_frames *frames, size_t bytes)
+static uint32_t usual_size(const struct lfb_frames *frames, size_t wanted)
 {
-	lfb_ring_widen(ring, frames, (uint32_t)(bytes / frames->page_size));
-	for (uint32_t i = 0; i < LFB_RING_MAX_FRAMES; i++)
-		ring->frames[i] = LFB_NO_FRAME;
+	return clamp_u32(min_u32((uint32_t)wanted, frames->count / POOL_SHARE_DIVISOR), 2,
+			 MOST_FRAMES_AT_FIRST);
 }
 
-uint32_t lfb_ring_widen(struct lfb_ring *ring, const struct lfb_frames *frames, uint32_t size)
+void lfb_ring_init(struct lfb_ring *ring, const struct lfb_frames *frames, bool for_writing)
 {
-	size = min_u32(size, frames->count / POOL_SHARE_DIVISOR);
-	ring->size = max_u32(ring->size, clamp_u32(size, 2, LFB_RING_MAX_FRAMES));
-	return ring->size;
+	ring->size = usual_size(frames, (for_writing ? WRITE_RING_BYTES : READ_RING_BYTES) /
+						frames->page_size);
+	ring->for_writing = for_writing;
 }
 
-/* Writes the oldest page, and the dirty ones behind it, which are usually its neighbours. */
-static void clean_oldest(struct lfb_reclaim_worker *worker, const struct lfb_ring *ring)
+/* The rest is for the pages that the caller still holds. All that is lent must fit back in. */
+uint32_t lfb_ring_window(const struct lfb_ring *ring, const struct lfb_frames *frames)
 {
-	struct lfb_write_batch batch;
-
-	lfb_write_begin(&batch, LFB_WRITE_BY_RING);
-	while (batch.count < ring->size) {
-		uint32_t frame_no = ring->frames[(ring->next + batch.count) % ring->size];
-		uint64_t state = frame_no == LFB_NO_FRAME
-					 ? 0
-					 : load_relaxed(&worker->frames->headers[frame_no].state);
-
-		if (!(state & STATE_DIRTY) || !state_still_offered(state & ~STATE_DIRTY) ||
-		    lfb_write_add(worker->io, &batch, frame_no, state))
-			break;
-	}
-	if (batch.count)
-		lfb_write_back(
-			worker->io,
-			&batch); /* A page that fails keeps its error, and stays in the pool. */
+	return min_u32(usual_size(frames, MOST_FRAMES_AT_FIRST) * 3 / 4,
+		       LFB_RING_MAX_FRAMES / 2 / ring->streams);
 }
 
-uint32_t lfb_ring_take(struct lfb_reclaim_worker *worker, struct lfb_ring *ring)
+static uint32_t entry(const struct lfb_ring *ring, uint32_t age)
 {
-	uint32_t frame_no = ring->frames[ring->next];
+	return ring->frames[(ring->oldest + age) % LFB_RING_MAX_FRAMES];
+}
 
-	if (frame_no == LFB_NO_FRAME)
-		return LFB_NO_FRAME;
-	struct lfb_frame *frame = &worker->frames->headers[frame_no];
-	if (load_relaxed(&frame->state) & STATE_DIRTY)
-		clean_oldest(worker, ring);
-
-	uint64_t state = load_relaxed(&frame->state);
-	return state_still_offered(state) &&
-			       lfb_residence_claim(worker->residence, frame_no, state, false)
-		       ? frame_no
-		       : LFB_NO_FRAME;
+static void forget_oldest(struct lfb_ring *ring)
+{
+	ring->oldest++;
+	ring->count--;
 }
 
 void lfb_ring_add(struct lfb_ring *ring, uint32_t frame_no)
 {
-	ring->frames[ring->next] = frame_no;
-	ring->next = (ring->next + 1) % ring->size;
+	if (ring->count == LFB_RING_MAX_FRAMES)
+		forget_oldest(ring);
+	ring->frames[(ring->oldest + ring->count++) % LFB_RING_MAX_FRAMES] = frame_no;
+}
+
+/* A scan that changes a page here and there would force the log for each, so it leaves them. */
+static bool add_to_batch(struct lfb_reclaim_worker *worker, const struct lfb_ring *ring,
+			 struct lfb_write_batch *batch, uint32_t frame_no)
+{
+	const struct lfb_frame *frame = &worker->frames->headers[frame_no];
+	const struct lfb_io *io = worker->shared->io;
+	uint64_t state = load_relaxed(&frame->state), lsn = load_relaxed(&frame->last_lsn);
+
+	return (state & STATE_DIRTY) && state_still_offered(state & ~STATE_DIRTY) &&
+	       !load_relaxed(&frame->write_errno) &&
+	       (ring->for_writing || lfb_log_covers(io, lsn)) &&
+	       !lfb_write_add(worker->io, batch, frame_no, state);
+}
+
+/* Its neighbours on disk are far away in the ring, if several files are written in turn. */
+static void add_neighbours(struct lfb_reclaim_worker *worker, const struct lfb_ring *ring,
+			   struct lfb_write_batch *batch, uint64_t step)
+{
+	struct lfb_tag tag = batch->pages[0].tag;
+	uint32_t frame_no;
+
+	do {
+		tag.page_no += step;
+		frame_no = lfb_residence_find(worker->residence, tag);
+	} while (frame_no != LFB_NO_FRAME && add_to_batch(worker, ring, batch, frame_no));
+}
+
+static void grow_for_longer_writes(struct lfb_ring *ring, const struct lfb_frames *frames,
+				   const struct lfb_write_batch *batch)
+{
+	const struct lfb_frame *next = &frames->headers[entry(ring, ring->count > 1)];
+	uint32_t most = min_u32(frames->count / GROWN_SHARE_DIVISOR, LFB_RING_MAX_FRAMES);
+
+	if (ring->for_writing && batch->count < LFB_WRITE_BATCH / 2 &&
+	    (load_relaxed(&next->state) & STATE_DIRTY) &&
+	    load_relaxed(&next->file_id) != batch->pages[0].tag.file_id)
+		ring->size = min_u32(ring->size + LFB_WRITE_BATCH, most);
+}
+
+/* A page that fails keeps its error, and stays in the pool. */
+static void clean_oldest(struct lfb_reclaim_worker *worker, struct lfb_ring *ring)
+{
+	struct lfb_write_batch batch;
+
+	lfb_write_begin(&batch, LFB_WRITE_BY_RING);
+	if (!add_to_batch(worker, ring, &batch, entry(ring, 0)) ||
+	    lfb_sweep_avoids_stall(worker, &batch))
+		return;
+	add_neighbours(worker, ring, &batch, 1);
+	add_neighbours(worker, ring, &batch, UINT64_MAX);
+	grow_for_longer_writes(ring, worker->frames, &batch);
+	for (uint32_t age = 1; age < min_u32(ring->count, LFB_WRITE_BATCH); age++)
+		add_to_batch(worker, ring, &batch, entry(ring, age));
+	/* The newest may still be latched. */
+	batch.flush_to = lfb_log_settled_lsn(
+		&worker->frames->headers[entry(ring, ring->count - 1 - ring->count / 8)]);
+	lfb_write_back(worker->io, &batch);
+}
+
+static bool is_held_by_a_bulk_pin(const struct lfb_frame *frame)
+{
+	uint64_t state = load_relaxed(&frame->state);
+
+	return state_pins(state) && (state & STATE_QUEUED);
+}
+
+uint32_t lfb_ring_take(struct lfb_reclaim_worker *worker, struct lfb_ring *ring)
+{
+	struct lfb_frame *headers = worker->frames->headers;
+
+	if (ring->count + ring->lent < ring->size || ring->count <= ring->size / 4)
+		return LFB_NO_FRAME;
+	for (unsigned i = 0; i < MOST_PUT_BACK && is_held_by_a_bulk_pin(&headers[entry(ring, 0)]);
+	     i++) {
+		uint32_t held = entry(ring, 0);
+
+		forget_oldest(ring);
+		lfb_ring_add(ring, held);
+	}
+
+	uint32_t frame_no = entry(ring, 0);
+	if (is_held_by_a_bulk_pin(&headers[frame_no]))
+		return LFB_NO_FRAME;
+	if (load_relaxed(&headers[frame_no].state) & STATE_DIRTY)
+		clean_oldest(worker, ring);
+	forget_oldest(ring);
+
+	uint64_t state = load_relaxed(&headers[frame_no].state);
+	return state_still_offered(state) && !lfb_frame_awaited(&headers[frame_no]) &&
+			       lfb_residence_claim(worker->residence, frame_no, state, false)
+		       ? frame_no
+		       : LFB_NO_FRAME;
 }

@@ -42,6 +42,16 @@ static bool spares(struct lfb_reclaim_worker *worker, struct lfb_sweep *sweep,
 	return true;
 }
 
+/* The stream gives it back to the policy, when it has had its use. */
+static bool leaves_for_stream(struct lfb_frame *frame, uint64_t seen)
+{
+	if (!lfb_frame_awaited(frame) || !state_resident(seen))
+		return false;
+	cas_relaxed(&frame->times_spared, &(uint8_t){ SPARED_FOR_STREAM },
+		    SPARED_FOR_STREAM_AND_PASSED);
+	return true;
+}
+
 uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *sweep,
 			uint64_t *budget, uint64_t *seen)
 {
@@ -52,6 +62,7 @@ uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *swe
 	for (; frame_no == LFB_NO_FRAME && steps < *budget; steps++) {
 		frame_no = ranking->policy->nominate(ranking, sweep, seen);
 		if (frame_no >= worker->frames->count ||
+		    leaves_for_stream(&worker->frames->headers[frame_no], *seen) ||
 		    ((*seen & STATE_DIRTY) &&
 		     spares(worker, sweep, &worker->frames->headers[frame_no],
 			    steps < LONGEST_PREFERENCE)))

@@ -153,6 +153,9 @@ static const char *check_totals(lfb_pool *pool)
 	}
 	if (allowance != pool->residence.frames.count / 4)
 		return "the I/O allowance is not whole";
+	if (pool->files.frames_fenced || pool->files.paced_checkpoints ||
+	    (pool->io.ahead.granted && !pool->io.ahead.streams))
+		return "a fence, a checkpoint or a stream has left a count behind";
 	cds_hlist_for_each_entry_2 (worker, &pool->workers, link)
 		if (lfb_worker_pins(worker) != 0)
 			return "a worker still counts a pin";
