@@ -13,13 +13,29 @@ struct fixture {
 	lfb_worker *worker;
 };
 
+lfb_pool *fixture_pool(uint64_t pool_bytes, bool skip_sync);
+
+/* Such a pool, with one worker. */
 struct fixture fixture_open(uint64_t pool_bytes, bool skip_sync);
 void fixture_close(const struct fixture *fixture);
+
+lfb_worker *fixture_worker(const struct fixture *fixture);
+lfb_stats fixture_stats(const struct fixture *fixture);
 
 /* Takes what a call on the fixture's worker returned. */
 void fixture_check(const struct fixture *fixture, int error);
 
-/* Makes @data a file of @pages holes, and opens it. Close @data after the fixture. */
+/* Raises the limit on descriptors to suit @files scratch files, or refuses as bad usage. */
+void fixture_allow_files(uint64_t files);
+
+/* Makes @data a file of @pages holes. */
+void fixture_sparse(struct data_file *data, uint64_t pages);
+void fixture_resize(struct data_file *data, uint64_t pages);
+
+lfb_file *fixture_open_file(const struct fixture *fixture, const struct data_file *data,
+			    unsigned flags);
+
+/* fixture_sparse(), then an open. Close @data after the fixture. */
 lfb_file *fixture_file(const struct fixture *fixture, struct data_file *data, uint64_t pages);
 
 /* Pins a page and lets it go. */

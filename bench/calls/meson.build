@@ -1,1 +1,1 @@
-bench_sources += files('call.c', 'calls.c', 'fixture.c')
+bench_sources += files('call.c', 'calls.c', 'cost.c', 'fixture.c', 'subject.c')

@@ -32,17 +32,29 @@ static bool scratch_failed(const char *verb)
 		    scratch_directory(), strerror(errno));
 }
 
-static bool open_nameless(struct data_file *data)
+bool data_create_named(struct data_file *data, size_t page_size)
 {
 	char *name = must_format("%s/lfb-bench-XXXXXX", scratch_directory());
 
-	data->fd = mkostemp(name, O_CLOEXEC);
-	if (data->fd < 0 || unlink(name) != 0)
+	*data = (struct data_file){ .fd = mkostemp(name, O_CLOEXEC),
+				    .page_size = page_size,
+				    .scratch = true };
+	if (data->fd < 0) {
 		scratch_failed("make");
-	else
-		data->path = must_format("/proc/self/fd/%d", data->fd);
-	free(name);
-	return data->path;
+		free(name);
+		return false;
+	}
+	data->path = name;
+	return true;
+}
+
+static bool drop_name(struct data_file *data)
+{
+	if (unlink(data->path) != 0)
+		return scratch_failed("make");
+	free(data->path);
+	data->path = must_format("/proc/self/fd/%d", data->fd);
+	return true;
 }
 
 static bool has_room(const struct data_file *data, uint64_t bytes)
@@ -87,10 +99,10 @@ static bool write_pages(const struct data_file *data)
 
 bool data_create(struct data_file *data, size_t page_size, uint64_t pages, uint64_t room_pages)
 {
-	*data = (struct data_file){ .page_size = page_size,
-				    .bytes = pages * page_size,
-				    .scratch = true };
-	return open_nameless(data) && has_room(data, room_pages * page_size) && write_pages(data);
+	if (!data_create_named(data, page_size))
+		return false;
+	data->bytes = pages * page_size;
+	return drop_name(data) && has_room(data, room_pages * page_size) && write_pages(data);
 }
 
 bool data_open(struct data_file *data, size_t page_size, const char *path)

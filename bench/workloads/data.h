@@ -34,6 +34,9 @@ struct data_file {
 /* Makes @pages stamped pages under $TMPDIR, on a disk with room for @room_pages. */
 bool data_create(struct data_file *data, size_t page_size, uint64_t pages, uint64_t room_pages);
 
+/* Makes an empty file there that keeps its name, which the caller must remove. */
+bool data_create_named(struct data_file *data, size_t page_size);
+
 /* Opens the user's file, read-only. */
 bool data_open(struct data_file *data, size_t page_size, const char *path);
 

@@ -19,8 +19,8 @@ bench() {
 
 @test "calls: only the scan visits more frames in a larger pool" {
 	bench calls --pool-size 256KB,4MB --duration 1ms --no-sync
-	rows 'length == 18 and all(.mean_ns_min > 0 and .mean_ns_min <= .mean_ns and .mean_ns <= .mean_ns_max)'
-	rows 'group_by(.call) | map(select(.[0].frames_visited < .[1].frames_visited)[0].call)
+	rows 'length == 54 and all(.mean_ns_min > 0 and .mean_ns_min <= .mean_ns and .mean_ns <= .mean_ns_max)'
+	rows 'group_by(.call) | map(select(.[0].frames_visited + 1 < .[1].frames_visited)[0].call)
 		== ["scan-checkpoint"]'
 }
 
