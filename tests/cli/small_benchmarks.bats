@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# lfb-bench freelist, calls and footprint.
+# lfb-bench freelist, calls, merge and footprint.
 
 load run
 
@@ -24,6 +24,33 @@ bench() {
 		== ["scan-checkpoint"]'
 }
 
+@test "calls: every call runs among other files and workers, and on a long file" {
+	bench calls --pool-size 256KB --files 0,20 --workers 5 --file-pages 1,100000 --duration 1ms \
+		--repeat 2 --no-sync
+	rows 'group_by(.call) | length == 27 and all(map([.files, .workers, .file_pages])
+		== [[0, 5, 1], [0, 5, 100000], [20, 5, 1], [20, 5, 100000]])'
+	[ -z "$(ls scratch)" ]
+}
+
+@test "calls and merge raise the soft limit on descriptors, and refuse to pass the hard one" {
+	ulimit -Sn 64
+	ulimit -Hn 512
+	for command in 'calls --call open' 'merge --access stream --data-size 4MB'; do
+		# shellcheck disable=SC2086 # Several words.
+		bench $command --files 200 --pool-size 1MB --duration 1ms --repeat 1 --no-sync
+		# shellcheck disable=SC2086
+		run -2 "$LFB_BENCH" $command --files 300
+		[[ $output == *"hard limit is 512"* ]]
+	done
+}
+
+@test "merge: pins read each page once, streams at least once, and writes reach the files" {
+	bench merge --files 1,3 --pool-size 1MB --data-size 4MB --duration 1ms --repeat 2 --no-sync
+	rows 'length == 12 and (map([.files, .data_pages]) | unique == [[1, 512], [3, 510]])'
+	rows 'map(select(.access | endswith("pin")).reads_per_page) == [1, 1, 1, 1]'
+	rows 'all(if .access | endswith("overwrite") then .writes_per_page else .reads_per_page end >= 1)'
+}
+
 @test "footprint: pages are untouched at open, and all there after the reads" {
 	bench footprint --pool-size 8MB --data-size 1GB
 	rows 'map([.stage, .page_bytes]) == [["open", 0], ["read", 8388608]]'
@@ -34,7 +61,8 @@ bench() {
 	seq 100 >trace
 	for command in 'run --threads 1 --data-size 1MB --requests 10' 'replay trace --pool-pages 16' \
 		'freelist --threads 1 --duration 1ms --repeat 1' 'footprint --pool-size 1MB --data-size 1MB' \
-		'calls --pool-size 256KB --duration 1ms --no-sync --repeat 1'; do
+		'calls --pool-size 256KB --duration 1ms --no-sync --repeat 1' \
+		'merge --files 2 --pool-size 256KB --data-size 1MB --duration 1ms --no-sync --repeat 1'; do
 		# shellcheck disable=SC2086 # Several words.
 		bench $command
 		rows 'length > 0 and all(.commit | test("^([0-9a-f]{12,}(-dirty)?|unknown)$"))'
@@ -66,6 +94,8 @@ bench() {
 	run -2 "$LFB_BENCH" freelist --queue heap
 	run -2 "$LFB_BENCH" freelist --threads 257
 	run -2 "$LFB_BENCH" calls --duration 0
+	run -2 "$LFB_BENCH" calls --file-pages 0
+	run -2 "$LFB_BENCH" merge --files 64 --data-size 64KB
 	run -2 "$LFB_BENCH" footprint --data-size 1KB
 	run -1 "$LFB_BENCH" calls --pool-size 8KB
 	[[ $output == *16* ]]

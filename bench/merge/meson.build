@@ -1,0 +1,1 @@
+bench_sources += files('file_set.c', 'merge.c', 'pass.c')
