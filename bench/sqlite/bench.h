@@ -1,4 +1,4 @@
-/* bench.h - What the two SQLite workloads share. Any failure ends the program. */
+/* bench.h - What the SQLite workloads share. Any failure ends the program. */
 #ifndef BENCH_SQLITE_BENCH_H
 #define BENCH_SQLITE_BENCH_H
 
@@ -15,7 +15,9 @@ struct engine {
 	bool pooled, fetches;
 };
 
-/* Loads the extension, with a pool of all but the connections' share of @cache_pages. */
+/* Loads the extension, whose pool has the size that LFBUF_POOL_SIZE gives. */
+void load_extension(void);
+/* The same, with a pool of all but the connections' share of @cache_pages. */
 void load_pool(int cache_pages);
 
 /* One of @connections that have @cache_pages between them, counting the pool if they use it. */
@@ -35,5 +37,6 @@ struct meter meter_since(struct meter start);
 /* Each builds its database if @path is missing, then prints one round as tab-separated lines. */
 void run_selects(const char *path, int rows, int round);
 void run_update(const char *path, int round);
+void run_after_commit(const char *path, int round);
 
 #endif

@@ -2,7 +2,7 @@
  * main.c - SQLite on lfbuf beside stock SQLite, at equal total cache memory.
  *
  * One call measures each engine once, in an order that turns with ROUND.
- * papers/experiments/sqlite.sh repeats it and takes the medians.
+ * papers/experiments/sqlite*.sh repeat it and take the medians.
  */
 #include <err.h>
 #include <stdarg.h>
@@ -46,17 +46,23 @@ static sqlite3 *open_database(const char *path, const char *vfs)
 	return db;
 }
 
-void load_pool(int cache_pages)
+void load_extension(void)
 {
 	sqlite3 *db = open_database(":memory:", NULL);
+
+	sqlite3_enable_load_extension(db, 1);
+	execute(db, "SELECT load_extension('%q')", EXTENSION);
+	sqlite3_close(db);
+}
+
+void load_pool(int cache_pages)
+{
 	char size[32];
 
 	snprintf(size, sizeof(size), "%d",
 		 (cache_pages - cache_pages / PRIVATE_SHARE) * PAGE_BYTES);
 	setenv("LFBUF_POOL_SIZE", size, 1);
-	sqlite3_enable_load_extension(db, 1);
-	execute(db, "SELECT load_extension('%q')", EXTENSION);
-	sqlite3_close(db);
+	load_extension();
 }
 
 sqlite3 *connect_to(const char *path, const struct engine *engine, int cache_pages, int connections)
@@ -104,7 +110,10 @@ int main(int argc, char **argv)
 		run_selects(argv[2], shortened(1250000), round);
 	else if (strcmp(workload, "update") == 0)
 		run_update(argv[2], round);
+	else if (strcmp(workload, "after-commit") == 0)
+		run_after_commit(argv[2], round);
 	else
-		errx(2, "usage: %s select-small|select-large|update DATABASE ROUND", argv[0]);
+		errx(2, "usage: %s select-small|select-large|update|after-commit DATABASE ROUND",
+		     argv[0]);
 	return 0;
 }

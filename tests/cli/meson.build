@@ -18,6 +18,17 @@ foreach name : names
   )
 endforeach
 
+if is_variable('sqlite_bench')
+  test('sqlite_bench', bats,
+    args: ['--tap', files('sqlite_bench.bats')],
+    env: {'SQLITE_BENCH': sqlite_bench.full_path(), 'JQ': jq.full_path()},
+    depends: sqlite_bench,
+    protocol: 'tap',
+    suite: 'cli',
+    timeout: 120,
+  )
+endif
+
 test('verdict',
   executable('test_verdict', 'test_verdict.c', verdict_sources,
     include_directories: bench_include,
