@@ -2,19 +2,13 @@
 # SQLite on lfbuf beside stock SQLite, at equal total cache memory. See papers/sqlite.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
+# shellcheck source=papers/lib/sqlite.sh
+source "$papers/lib/sqlite.sh"
 
-sqlite_bench=${bench%/*}/sqlite/sqlite-bench
-if [[ ! -x $sqlite_bench ]]; then
-	echo "$0: $sqlite_bench is missing; install libsqlite3-dev, then build" >&2
-	exit 1
-fi
-
-# The jq program makes a row from the fields of a line.
 measure_sqlite() { # WORKLOAD ROUNDS PROGRAM
 	note_command sqlite-bench "$1" DATABASE ROUND "# $2 rounds"
 	for ((round = 0; round < $(full_or_quick "$2" 1); round++)); do
-		"$sqlite_bench" "$1" "$scratch/$1.db" $round |
-			jq --raw-input "[split(\"\t\") | map(tonumber? // .) | $3]" | keep_rows "$1"
+		sqlite_round "$1" $round "$3"
 	done
 }
 
