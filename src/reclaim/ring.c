@@ -51,17 +51,24 @@ void lfb_ring_add(struct lfb_ring *ring, uint32_t frame_no)
 	ring->frames[(ring->oldest + ring->count++) % LFB_RING_MAX_FRAMES] = frame_no;
 }
 
-/* A scan that changes a page here and there would force the log for each, so it leaves them. */
+/*
+ * A scan that changes a page here and there would force the log for each, so it leaves them. A
+ * load forces it only for its oldest page, and so once a lap.
+ */
 static bool add_to_batch(struct lfb_reclaim_worker *worker, const struct lfb_ring *ring,
 			 struct lfb_write_batch *batch, uint32_t frame_no)
 {
-	const struct lfb_frame *frame = &worker->frames->headers[frame_no];
+	const struct lfb_frame *frames = worker->frames->headers, *frame = &frames[frame_no];
 	const struct lfb_io *io = worker->shared->io;
-	uint64_t state = load_relaxed(&frame->state), lsn = load_relaxed(&frame->last_lsn);
+	uint64_t state = load_relaxed(&frame->state);
+	bool may_flush =
+		ring->for_writing &&
+		(!batch->count ||
+		 !lfb_log_covers(io, load_relaxed(&frames[batch->pages[0].frame_no].last_lsn)));
 
 	return (state & STATE_DIRTY) && state_still_offered(state & ~STATE_DIRTY) &&
 	       !load_relaxed(&frame->write_errno) &&
-	       (ring->for_writing || lfb_log_covers(io, lsn)) &&
+	       (may_flush || lfb_log_covers(io, load_relaxed(&frame->last_lsn))) &&
 	       !lfb_write_add(worker->io, batch, frame_no, state);
 }
 
@@ -104,9 +111,12 @@ static void clean_oldest(struct lfb_reclaim_worker *worker, struct lfb_ring *rin
 	grow_for_longer_writes(ring, worker->frames, &batch);
 	for (uint32_t age = 1; age < min_u32(ring->count, LFB_WRITE_BATCH); age++)
 		add_to_batch(worker, ring, &batch, entry(ring, age));
-	/* The newest may still be latched. */
-	batch.flush_to = lfb_log_settled_lsn(
-		&worker->frames->headers[entry(ring, ring->count - 1 - ring->count / 8)]);
+	/* As far as its newest page, but for those still latched, so the next batches need no
+	 * flush. */
+	for (uint32_t back = 1; back <= min_u32(ring->count, MOST_PUT_BACK) && !batch.flush_to;
+	     back++)
+		batch.flush_to = lfb_log_settled_lsn(
+			&worker->frames->headers[entry(ring, ring->count - back)]);
 	lfb_write_back(worker->io, &batch);
 }
 

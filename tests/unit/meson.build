@@ -1,5 +1,5 @@
 unit_topics = [
-  'bias', 'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
+  'bias', 'bounds', 'merges', 'pacing', 'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
   'footprint', 'forks', 'hosts', 'inspection', 'internal_dirty', 'internal_queue',
   'internal_sync', 'internal_table', 'internal_topology', 'io', 'latches', 'length', 'locks',
   'log', 'losses', 'many_cpus',
@@ -14,7 +14,7 @@ endforeach
 
 unit_tests = executable('unit-tests', unit_sources,
   dependencies: [lfbuf_testing_dep, test_support_dep, cmocka_dep, jemalloc_dep],
-  link_args: ['-Wl,--wrap=fallocate64', '-Wl,--wrap=lfb_alloc',
+  link_args: ['-Wl,--wrap=fallocate64', '-Wl,--wrap=lfb_alloc', '-Wl,--wrap=sync_file_range',
     '-Wl,--wrap=lfb_cpu_count', '-Wl,--wrap=lfb_current_cpu', '-Wl,--wrap=lfb_thread_start'],
 )
 

@@ -279,6 +279,25 @@ static int peeking(struct job *job)
 	return 0;
 }
 
+/* Each search takes long, so the second is over after fewer than the usual thousand. */
+TEST(the_wait_for_a_stalled_read_ahead_is_no_longer_in_a_large_pool)
+{
+	const size_t frames = 1 << 18;
+	lfb_page *pages = calloc(frames, sizeof(*pages));
+
+	REQUIRE(pages);
+	rig_open(.frames = frames, .pages = 100, .pool.page_size = 512);
+	assert_ok(lfb_file_extend(rig.worker, rig.file, frames, NULL));
+	pin_range(pages, 100, frames - 1);
+	struct job *prefetch = job_start(prefetching, STOP_AT(LOAD_READ));
+
+	assert_error(try_read(rig.worker, 30, 0, NULL), -ENOBUFS);
+	assert_in_range(stats().frame_waits, 1, 900);
+	assert_ok(job_finish(prefetch));
+	unpin_all(pages, frames - 1);
+	free(pages);
+}
+
 TEST(a_truncate_is_not_refused_for_a_page_that_is_only_read_ahead)
 {
 	struct job *reader, *truncate;
