@@ -176,12 +176,13 @@ bool lfb_bias_drain(const struct lfb_frames *frames, struct lfb_frame *frame, bo
 	return unpinned;
 }
 
-/* As in wait.c, with the slots in place of the word. The caller's own release clears SLEEPERS. */
+/* As in wait.c, with the slots in place of the word. The caller's flag keeps SLEEPERS set. */
 void lfb_bias_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
 		   struct lfb_frame *frame, uint64_t limit_ns)
 {
 	uint32_t wakeups = lfb_event_read(&frame->wakeups);
 
+	assert(!state_quiet(load_relaxed(&frame->state)));
 	atomic_fetch_or(&frame->state, STATE_SLEEPERS);
 	if (!scan(frames, frame, 1, false))
 		return;
@@ -192,7 +193,7 @@ void lfb_bias_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
 
 void lfb_private_rouse(struct lfb_frame *frame)
 {
-	lfb_frame_rouse(frame);
+	lfb_frame_wake_and_tidy(frame);
 }
 
 unsigned lfb_bias_pins(const struct lfb_frames *frames, const struct lfb_frame *frame,

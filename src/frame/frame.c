@@ -49,8 +49,7 @@ void lfb_frame_end_io(struct lfb_frame *frame, uint64_t also)
 	/* Pairs with the CAS of the next writer, evictor or fence. */
 	uint64_t before = atomic_fetch_and(&frame->state, ~(STATE_WRITING | also));
 
-	if (before & STATE_SLEEPERS)
-		lfb_frame_wake(frame, before);
+	lfb_frame_wake(frame, before);
 }
 
 /* If the generation wrapped, a stranger's read is wasted, and no more. */

@@ -134,16 +134,18 @@ int lfb_latch_cleanup(const struct lfb_frames *frames, struct lfb_counters *coun
 }
 
 /*
- * Only a would-be writer waits for sharers or pins, and its own release will clear
- * SLEEPERS. So the bit stays, and any holder that came since will see it in turn.
+ * Only a would-be writer waits for sharers or pins, and its flag keeps SLEEPERS set, so any
+ * holder that came since will see it in turn. On a quiet word the bit is left over, perhaps from
+ * a frozen waker, and would send every unpin here.
  */
 void lfb_latch_wake(struct lfb_frame *frame, uint64_t given_up)
 {
-	uint64_t state = atomic_load(&frame->state);
+	/* Relaxed: it is no older than the release, and the event orders the handshake. */
+	uint64_t state = load_relaxed(&frame->state);
 	unsigned sharers_allowed = state & STATE_UPGRADING ? 1 : 0;
 	bool sharers_left = state_sharers(given_up) && state_sharers(state) <= sharers_allowed;
 	bool pins_left = (state & STATE_CLEANUP) && state_pins(state) == 1;
 
-	if (sharers_left || pins_left)
-		lfb_frame_rouse(frame);
+	if (sharers_left || pins_left || state_quiet(state))
+		lfb_frame_wake_and_tidy(frame);
 }

@@ -30,7 +30,7 @@ static inline uint64_t lfb_latch_bars(lfb_latch latch)
 	return bars[latch];
 }
 
-/* Wakes a frame's sleepers, if giving up @given_up may have let one of them go on. */
+/* For a release that saw SLEEPERS. Wakes them, unless they must still wait without @given_up. */
 void lfb_latch_wake(struct lfb_frame *frame, uint64_t given_up);
 
 /* Subtracts @given_up from the word, ending the exclusive latch. */
@@ -41,8 +41,7 @@ static inline void lfb_latch_leave_exclusive(struct lfb_frame *frame, uint64_t g
 
 	assert((before & STATE_EXCLUSIVE) && "a page was unpinned twice");
 	LFB_PAUSE(LATCH_RELEASED);
-	if (unlikely(before & STATE_SLEEPERS))
-		lfb_frame_wake(frame, before);
+	lfb_frame_wake(frame, before);
 }
 
 /* For a holder without the exclusive latch. */

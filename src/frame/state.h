@@ -184,6 +184,16 @@ static inline bool state_still_offered(uint64_t state)
 	return state_idle(state) && (state & (STATE_QUEUED | STATE_DIRTY)) == STATE_QUEUED;
 }
 
+/*
+ * No one can be waiting for such a word to change. Whoever sleeps for a latch or a slot shows
+ * OWED, UPGRADING or CLEANUP; the rest wait for EXCLUSIVE, WRITING or a phase to end.
+ */
+static inline bool state_quiet(uint64_t state)
+{
+	return (state & (STATE_PHASE | STATE_EXCLUSIVE | STATE_WRITING | STATE_OWED |
+			 STATE_UPGRADING | STATE_CLEANUP)) == STATE_RESIDENT;
+}
+
 /* Resident, and no one is changing the page. */
 static inline bool state_readable(uint64_t state)
 {

@@ -3,12 +3,15 @@
  *
  *   sleeper                               waker
  *   1. read wakeups                       a. change the word, and see SLEEPERS
- *   2. CAS SLEEPERS into the same word    b. clear SLEEPERS
- *   3. sleep if wakeups is unchanged      c. raise wakeups, and wake all
+ *   2. CAS SLEEPERS into the same word    b. raise wakeups, and wake all
+ *   3. sleep if wakeups is unchanged      c. clear SLEEPERS, if the word is quiet
  *
- * If 2 comes before b, then 1 came before c, and the sleeper is woken or never
- * sleeps. If it comes after, the bit stays for the next waker. Step a needs only to
- * be a read-modify-write; the others are sequentially consistent.
+ * A sleeper's word is never quiet, so its bit stays until the step that ends its wait. That step
+ * comes after 2, so b comes after 1, and the sleeper is woken or never sleeps. Step a needs only to
+ * be a read-modify-write; 1, 2 and b are sequentially consistent.
+ *
+ * So a sleeper depends on no waker but the one that ends its wait. If that one freezes before b,
+ * the bit is still set, and the next to unpin or evict the quiet page signals in its place.
  */
 #include "frame/wait.h"
 
@@ -35,6 +38,7 @@ uint64_t lfb_frame_wait_unless(struct lfb_counters *counts, struct lfb_frame *fr
 {
 	uint64_t state = seen;
 
+	assert(!state_quiet(seen));
 	if (!lfb_frame_stalls(frame, &state, watched))
 		return state;
 	watched |= STATE_GENERATION;
@@ -57,14 +61,15 @@ uint64_t lfb_frame_wait_unless(struct lfb_counters *counts, struct lfb_frame *fr
 	return load_acquire(&frame->state);
 }
 
-void lfb_frame_wake(struct lfb_frame *frame, uint64_t before)
+void lfb_frame_wake_and_tidy(struct lfb_frame *frame)
 {
-	uint64_t state = atomic_load(&frame->state);
-
-	/* A later page's sleepers keep their bit: we might freeze before waking them. */
-	while (state_same_life(state, before) && (state & STATE_SLEEPERS) &&
-	       !cas(&frame->state, &state, state & ~STATE_SLEEPERS))
-		;
-	LFB_PAUSE(WAKE_CLEARED_SLEEPERS);
+	LFB_PAUSE(WAKE_SAW_SLEEPERS);
 	lfb_frame_rouse(frame);
+	LFB_PAUSE(WAKE_SIGNALLED);
+
+	/* Relaxed, as it hands nothing on. If it loses, the next release sees the bit and tries. */
+	uint64_t state = load_relaxed(&frame->state);
+
+	if (state_quiet(state) && (state & STATE_SLEEPERS))
+		cas_relaxed(&frame->state, &state, state & ~STATE_SLEEPERS);
 }

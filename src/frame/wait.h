@@ -15,6 +15,7 @@ bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t w
 
 /*
  * Spins, then sleeps, while the @watched bits and the generation are as in @seen.
+ * Those bits must keep the word from being quiet.
  * Whoever makes @unless other than 0 and then rouses the frame ends the wait too.
  * May return early. Returns the word as last read, with acquire ordering.
  */
@@ -27,9 +28,17 @@ static inline uint64_t lfb_frame_wait(struct lfb_counters *counts, struct lfb_fr
 	return lfb_frame_wait_unless(counts, frame, seen, watched, NULL);
 }
 
-/* For whoever replaced @before, a word with SLEEPERS, by one that may end a wait. */
-void lfb_frame_wake(struct lfb_frame *frame, uint64_t before);
-/* The same, but leaves SLEEPERS set, which is always safe. */
+/* Wakes the sleepers, and then clears SLEEPERS if no one can be waiting. Safe in any phase. */
+void lfb_frame_wake_and_tidy(struct lfb_frame *frame);
+
+/* For whoever replaced @before by a word that may end a wait. */
+static inline void lfb_frame_wake(struct lfb_frame *frame, uint64_t before)
+{
+	if (unlikely(before & STATE_SLEEPERS))
+		lfb_frame_wake_and_tidy(frame);
+}
+
+/* Wakes the sleepers, and leaves SLEEPERS as it is. */
 static inline void lfb_frame_rouse(struct lfb_frame *frame)
 {
 	lfb_event_signal(&frame->wakeups, LFB_EVERYONE);

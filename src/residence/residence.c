@@ -113,6 +113,7 @@ bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no,
 	 */
 	if (!cas(&frame->state, &seen, state_claimed(seen)))
 		return false;
+	lfb_frame_wake(frame, seen); /* Their waker may be frozen, and the bit has now gone. */
 	if (state_resident(seen)) {
 		LFB_PROBE(evict, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
 		LFB_COUNT(worker->counts, frame, evictions);
@@ -149,15 +150,17 @@ bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_n
 			    (rank ? 0 : STATE_QUEUED);
 
 	LFB_PAUSE(LOAD_READ);
-	/* Pairs with the acquire of every pin and view: they see the page and its tag. */
+	/*
+	 * Pairs with the acquire of every pin and view: they see the page and its tag.
+	 * SLEEPERS stays, so that an unpin wakes them if we freeze.
+	 */
 	do {
 		if (state_phase(state) == PHASE_CANCELLED)
 			return false;
-	} while (!cas(&frame->state, &state, resident));
+	} while (!cas(&frame->state, &state, resident | (state & STATE_SLEEPERS)));
 	LFB_PAUSE(LOAD_PUBLISHED);
 
-	if (state & STATE_SLEEPERS)
-		lfb_frame_wake(frame, state);
+	lfb_frame_wake(frame, state);
 	if (self->ranking.policy->admitted)
 		self->ranking.policy->admitted(&self->ranking, frame_no, !rank);
 	if (rank && self->ranking.policy->line_up)
@@ -173,8 +176,7 @@ void lfb_residence_drop(struct lfb_residence_worker *worker, uint32_t frame_no)
 	struct lfb_frame *frame = &self->frames.headers[frame_no];
 	uint64_t last = atomic_exchange(&frame->state, state_claimed(load_relaxed(&frame->state)));
 
-	if (last & STATE_SLEEPERS)
-		lfb_frame_wake(frame, last);
+	lfb_frame_wake(frame, last);
 	if (last & STATE_DIRTY)
 		lfb_dirty_forget(&self->dirty, frame_no);
 	vacate(worker, frame_no, last, false);

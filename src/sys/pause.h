@@ -22,7 +22,8 @@
 	X(LATCH_ANNOUNCED_WAIT)                                                                    \
 	X(WAIT_READ_WAKEUPS)                                                                       \
 	X(WAIT_ANNOUNCED_SLEEP)                                                                    \
-	X(WAKE_CLEARED_SLEEPERS)                                                                   \
+	X(WAKE_SAW_SLEEPERS)                                                                       \
+	X(WAKE_SIGNALLED)                                                                          \
 	X(VIEW_READ_VERSION)                                                                       \
 	X(VIEW_CHECKED_TAG)                                                                        \
 	X(VIEW_CHECKED_STATE)                                                                      \

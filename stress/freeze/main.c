@@ -54,7 +54,7 @@ static uint64_t points_of(enum role role)
 			      POINT(QUEUE_FILLED_CELL) | POINT(QUEUE_READ_CELLS) |
 			      POINT(WRITE_CLAIMED) | POINT(WRITE_FLUSHED_LOG) |
 			      POINT(WRITE_RETURNED) | POINT(WRITE_MARKED_FILE) |
-			      POINT(WAKE_CLEARED_SLEEPERS);
+			      POINT(WAKE_SAW_SLEEPERS) | POINT(WAKE_SIGNALLED);
 	uint64_t points = role == ROLE_WORKER ? ALL_POINTS & ~background_only : background;
 
 	/* Not every policy ages ranks. */

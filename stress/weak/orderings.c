@@ -17,8 +17,6 @@ const struct excuse excuses[] = {
 	{ "lfb_private_has load *, lfb_frame_has load *, lfb_frame_tag load *",
 	  "a CAS, a fence or a seq_cst load comes before the tag is relied on" },
 	{ "take cas state 2, lfb_frame_cancel cas state", "it only raises a flag" },
-	{ "lfb_latch_wake load state, lfb_frame_wake * state",
-	  "the event orders the handshake too, so only both together fail" },
 	{ "lfb_frame_wait_unless load unless", "reading the event has ordered it" },
 	{ "lfb_pin_wanted store yielding_on", "only loads from real files yield" },
 	{ "lfb_latch_acquire and state", "only an overflow gets here" },
@@ -37,8 +35,8 @@ const struct excuse excuses[] = {
 
 const struct weakening further_weakenings[] = {
 	/* A sleeper must not read the count that its own announcement will have raised. */
-	{ "lfb_event_read load *, lfb_latch_wake load *", ACQUIRE, "read-write", "deadlock" },
-	{ "lfb_event_read load *, lfb_frame_wake * state", ACQUIRE, "view", "deadlock" },
+	{ "lfb_event_read load *", ACQUIRE, "read-write", "deadlock" },
+	{ "lfb_event_read load *", ACQUIRE, "view", "deadlock" },
 	{ "lfb_event_signal add *, lfb_frame_wait_unless cas *", RELEASE, "read-write",
 	  "deadlock" },
 	/* B2: a slot pin and a scanner each write, and then look for the other. */

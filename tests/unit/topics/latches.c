@@ -2,6 +2,7 @@
  * latches.c - Who waits for whom: latches, upgrades, downgrades and cleanup.
  */
 #include "job.h"
+#include "pool/pool.h"
 
 #define PAGE_NO 3
 
@@ -328,4 +329,191 @@ TEST(every_route_to_the_exclusive_latch_excludes_the_others)
 	rig_open(.pages = 10);
 	run_jobs(8, counting, NULL);
 	assert_int_equal(read_page(PAGE_NO), 1 + 8 * 2000);
+}
+
+/* ---- Frozen wakers ---- */
+
+static struct lfb_frame *frame_of(uint64_t page_no)
+{
+	uint32_t frame_no = lfb_residence_find(&rig.worker->residence,
+					       (struct lfb_tag){ rig.file->id, page_no });
+
+	assert_int_not_equal(frame_no, LFB_NO_FRAME);
+	return &rig.worker->frames->headers[frame_no];
+}
+
+/* Returns the frame's number. The caller then owns it. */
+static uint32_t evict(struct lfb_frame *frame)
+{
+	uint32_t frame_no = lfb_frame_number(rig.worker->frames, frame);
+
+	assert_true(lfb_residence_claim(&rig.worker->residence, frame_no, frame->state, true));
+	return frame_no;
+}
+
+static void go_to_next_stop(struct job *job)
+{
+	gate_open(&job->gate);
+	gate_await(&job->gate);
+}
+
+static void assert_finishes(struct job *job)
+{
+	AWAIT(job->done);
+	assert_ok(job_finish(job));
+}
+
+static int viewing(struct job *job)
+{
+	lfb_view view;
+
+	return lfb_view_begin(job->worker, rig.file, PAGE_NO, &view);
+}
+
+/* By an upgrade, or else by a cleanup. */
+static int strengthen(struct job *job, lfb_latch first)
+{
+	lfb_page page;
+
+	assert_ok(lfb_pin(job->worker, rig.file, PAGE_NO, first, &page));
+	assert_ok(first == LFB_SHARED ? lfb_relatch(job->worker, &page, LFB_EXCLUSIVE)
+				      : lfb_latch_for_cleanup(job->worker, &page));
+	return lfb_unpin(job->worker, &page);
+}
+
+static int getting_an_upgrade(struct job *job)
+{
+	return strengthen(job, LFB_SHARED);
+}
+
+static int getting_a_cleanup(struct job *job)
+{
+	return strengthen(job, LFB_UNLATCHED);
+}
+
+/* Stops with the latch, then before its signal, and then after it. */
+static int waking_in_steps(struct job *job)
+{
+	lfb_page page;
+
+	assert_ok(lfb_pin(job->worker, rig.file, PAGE_NO, LFB_EXCLUSIVE, &page));
+	gate_stop(&job->gate);
+	stop_self_at(LFB_PAUSE_WAKE_SAW_SLEEPERS, &job->gate);
+	stop_self_at(LFB_PAUSE_WAKE_SIGNALLED, &job->gate);
+	return lfb_unpin(job->worker, &page);
+}
+
+/* A writer that has let go, and has yet to wake @viewer. */
+static struct job *start_late_waker(struct job **viewer)
+{
+	struct job *waker = job_start(waking_in_steps);
+
+	gate_await(&waker->gate);
+	*viewer = start_waiter(viewing, 0);
+	go_to_next_stop(waker);
+	return waker;
+}
+
+TEST(a_frozen_waker_costs_no_later_holder_its_wake_up)
+{
+	struct job *viewer;
+
+	rig_open(.pages = 10);
+	struct job *waker = start_late_waker(&viewer);
+	lfb_page page = pin(PAGE_NO, LFB_EXCLUSIVE);
+	struct job *reader = start_waiter(reading, 1);
+
+	go_to_next_stop(waker);
+	unpin(&page);
+	assert_finishes(reader);
+	assert_finishes(viewer);
+	assert_ok(job_finish(waker));
+}
+
+TEST(a_waker_that_thaws_leaves_later_sleepers_their_bit)
+{
+	static const struct {
+		lfb_latch held;
+		int (*run)(struct job *job);
+	} waits[] = {
+		{ LFB_EXCLUSIVE, viewing },
+		{ LFB_EXCLUSIVE, reading },
+		{ LFB_SHARED, writing },
+		{ LFB_SHARED, getting_an_upgrade },
+		{ LFB_UNLATCHED, getting_a_cleanup },
+	};
+
+	rig_open(.pages = 10);
+	for (size_t i = 0; i < COUNT_OF(waits); i++) {
+		struct job *viewer, *waker = start_late_waker(&viewer);
+
+		go_to_next_stop(waker);
+		assert_finishes(viewer);
+		lfb_page page = pin(PAGE_NO, waits[i].held);
+		struct job *sleeper = start_waiter(waits[i].run, 1);
+
+		assert_ok(job_finish(waker));
+		assert_true(frame_of(PAGE_NO)->state & STATE_SLEEPERS);
+		unpin(&page);
+		assert_finishes(sleeper);
+		assert_false(frame_of(PAGE_NO)->state & STATE_SLEEPERS);
+	}
+}
+
+TEST(the_next_unpin_does_a_frozen_wakers_work_and_later_ones_do_not)
+{
+	rig_open(.pages = 10);
+	for (size_t i = 0; i < COUNT_OF(latches); i++) {
+		struct job *viewer, *waker = start_late_waker(&viewer);
+		lfb_page page = pin(PAGE_NO, latches[i]);
+
+		unpin(&page);
+		assert_finishes(viewer);
+
+		uint32_t signals = lfb_event_read(&frame_of(PAGE_NO)->wakeups);
+		for (int reads = 0; reads < 100; reads++)
+			read_page(PAGE_NO);
+		assert_int_equal(lfb_event_read(&frame_of(PAGE_NO)->wakeups), signals);
+		go_to_next_stop(waker);
+		assert_ok(job_finish(waker));
+	}
+}
+
+static struct job *start_io_waiter(int (*run)(struct job *job))
+{
+	uint64_t waits = stats().io_waits;
+	struct job *job = job_start(run, .page_no = PAGE_NO, .version = 1);
+
+	AWAIT(stats().io_waits > waits);
+	job_await_blocked(job);
+	return job;
+}
+
+TEST(the_next_unpin_wakes_those_that_a_frozen_loader_has_not)
+{
+	rig_open(.pages = 10);
+	struct job *loader =
+		job_start(reading, .page_no = PAGE_NO, .version = 1, STOP_AT(LOAD_READ));
+	struct job *sleeper = start_io_waiter(reading);
+
+	stop_anyone_at(LFB_PAUSE_LOAD_PUBLISHED, &loader->gate);
+	go_to_next_stop(loader);
+	read_page(PAGE_NO);
+	assert_finishes(sleeper);
+	assert_ok(job_finish(loader));
+}
+
+TEST(an_eviction_wakes_those_that_a_frozen_write_back_has_not)
+{
+	rig_open(.pages = 10);
+	write_page(PAGE_NO, 2);
+	struct lfb_frame *frame = frame_of(PAGE_NO);
+	struct job *waker = job_start(checkpointing, STOP_AT(WRITE_RETURNED));
+	struct job *sleeper = start_io_waiter(truncating);
+
+	stop_anyone_at(LFB_PAUSE_WAKE_SAW_SLEEPERS, &waker->gate);
+	go_to_next_stop(waker);
+	lfb_residence_drop(&rig.worker->residence, evict(frame));
+	assert_finishes(sleeper);
+	assert_ok(job_finish(waker));
 }
