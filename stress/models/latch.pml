@@ -2,12 +2,13 @@
  * latch.pml - Latches, the line for them, and sleeping on a frame's futex.
  *
  * Follows src/frame/latch.c, turns.c and wait.c. Each thread is a reader, a writer, an
- * upgrader, a cleaner or a checkpoint, in every combination. A CAS loop is one
+ * upgrader, a cleaner, a viewer or a checkpoint, in every combination. A CAS loop is one
  * step, since a failed CAS only reads the word again. bias.pml has the pins in slots.
  *
  * Claims: a writer is alone, and the page is still while it is written back; no newcomer
  * passes the first in line once that has announced itself; every thread finishes, so no
- * wake-up is lost; no flag is left set, SLEEPERS included.
+ * wake-up is lost; no flag is left set, SLEEPERS included. A waker that freezes for good
+ * costs no one a wake-up but those whose wait it ended.
  */
 #ifndef THREADS
 #define THREADS 3 /* At most 7. */
@@ -27,6 +28,7 @@
 #define OWED 4096
 #define BARS_SHARED (EXCLUSIVE | WRITER_WAITING | UPGRADING)
 #define BARS_EXCLUSIVE (EXCLUSIVE | SHARERS | WRITING)
+#define QUIET (!(state & (EXCLUSIVE | WRITING | OWED | UPGRADING | CLEANUP)))
 
 #ifdef OMIT_HEEDING_OWED
 #define BARS_NEWCOMERS 0
@@ -49,6 +51,7 @@ byte drawn, served, rung;
 
 /* For the claims only. */
 byte readers, writers, finished;
+bit frozen;
 
 /* lfb_frame_wait(), after its spin. It sleeps while the @watched bits are as in seen. */
 inline wait(watched)
@@ -72,21 +75,54 @@ inline rouse()
 	asleep = 0
 }
 
-/* Subtracts @amount from the word, and calls lfb_frame_wake() if that had SLEEPERS. */
+/* lfb_frame_wake_and_tidy() has two halves. Without the switches, the signal is the first. */
+#ifdef OMIT_SIGNALLING_FIRST
+#define begin_wake() state = state & ~SLEEPERS
+#define end_wake() rouse()
+#else
+#define begin_wake() rouse()
+#define end_wake() tidy()
+#endif
+
+/* Its CAS is tried once. */
+inline tidy()
+{
+#ifdef OMIT_QUIET_WORD
+	state = state & ~SLEEPERS
+#else
+	seen = (QUIET -> state : 0);
+	d_step { state = (state == seen -> state & ~SLEEPERS : state); seen = 0 }
+#endif
+}
+
+/* Subtracts @amount from the word, and calls lfb_frame_wake(). */
 inline leave_and_wake(amount)
 {
 	if
 	:: d_step { !(state & SLEEPERS) -> state = state - (amount) }
 	:: d_step { state & SLEEPERS -> state = state - (amount) };
-	   state = state & ~SLEEPERS;
-	   rouse()
+	   begin_wake();
+	   end_wake()
 	fi
+}
+
+/* The same, but it freezes halfway. Those asleep at its release are excused: they wake at once. */
+inline leave_and_freeze(amount)
+{
+	d_step { state & SLEEPERS && !frozen -> state = state - (amount); frozen = 1; rouse() };
+	begin_wake()
 }
 
 #ifdef OMIT_WAKE_FOR_UPGRADE
 #define SHARERS_ALLOWED 0
 #else
 #define SHARERS_ALLOWED (state & UPGRADING -> SHARER : 0)
+#endif
+
+#ifdef OMIT_TIDYING_AT_UNPIN
+#define LEFT_OVER false
+#else
+#define LEFT_OVER QUIET
 #endif
 
 /* lfb_latch_leave() and lfb_latch_wake(), which reads the word afresh. */
@@ -97,7 +133,7 @@ inline leave()
 	:: d_step { state & SLEEPERS -> state = state - hold };
 	   if
 	   :: hold & SHARERS && (state & SHARERS) <= SHARERS_ALLOWED ||
-	      state & CLEANUP && (state & PINS) == PIN -> rouse()
+	      state & CLEANUP && (state & PINS) == PIN || LEFT_OVER -> rouse(); tidy()
 	   :: else
 	   fi
 	fi
@@ -196,6 +232,14 @@ inline write()
 	writers--
 }
 
+inline wait_for_writer()
+{
+	do
+	:: d_step { state & EXCLUSIVE -> seen = state }; wait(EXCLUSIVE)
+	:: else -> break
+	od
+}
+
 active [THREADS] proctype thread()
 {
 	short seen, hold;
@@ -214,11 +258,11 @@ active [THREADS] proctype thread()
 	   acquire(BARS_EXCLUSIVE, BARS_EXCLUSIVE, EXCLUSIVE, WRITER_WAITING)
 	:: pin();
 	   take(PINS | WRITING, PIN, EXCLUSIVE, CLEANUP, true)
+	:: pin(); /* view_by_pinning() */
+	   wait_for_writer();
+	   goto unpin
 	:: d_step { !(state & WRITING) -> state = state | WRITING }; /* C3 */
-	   do
-	   :: d_step { state & EXCLUSIVE -> seen = state }; wait(EXCLUSIVE)
-	   :: else -> break
-	   od;
+	   wait_for_writer();
 	   read();
 #ifdef OMIT_WAKE_AFTER_WRITE_BACK
 	   state = state - WRITING;
@@ -231,9 +275,14 @@ active [THREADS] proctype thread()
 	if
 	:: leave_and_wake(EXCLUSIVE - SHARER); hold = PIN + SHARER /* A downgrade. */
 	:: leave_and_wake(hold); goto done
+	:: leave_and_freeze(hold); goto done
 	fi;
 unpin:
 	leave();
 done:
-	atomic { hold = 0; finished++; assert(finished < THREADS || state == 0) }
+	atomic {
+		hold = 0;
+		finished++;
+		assert(finished < THREADS || state == 0 || frozen && state == SLEEPERS)
+	}
 }

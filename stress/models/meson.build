@@ -1,6 +1,9 @@
 check_model = find_program('check')
 
-foreach model, flags : {'bias': [], 'latch': [], 'pin': [], 'queue': ['--lock-free'], 'table': ['--lock-free']}
+foreach model, flags : {
+  'bias': [], 'latch': [], 'pin': [], 'queue': ['--lock-free'], 'table': ['--lock-free'],
+  'wake': [],
+}
   test('model-' + model, check_model,
     args: [flags, files(model + '.pml')],
     suite: 'models',
