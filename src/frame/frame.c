@@ -1,10 +1,14 @@
 /* frame.c - Mapping the frames, and the steps that concern one header alone. */
 #include "frame/frame.h"
 
+#include <ck_pr.h>
+
 #include "frame/bias.h"
+#include "frame/claim.h"
 #include "frame/turns.h"
 #include "frame/wait.h"
 #include "sys/memory.h"
+#include "sys/pause.h"
 
 /* Slack, because some engines read a little past the end of a corrupt page. */
 #define OVERREAD_BYTES 4096
@@ -44,11 +48,45 @@ void lfb_frames_close(struct lfb_frames *frames)
 	lfb_unmap(frames->turns, turns_bytes(frames));
 }
 
+/*
+ * Returns false if the bit was set already. x86 has no OR that returns the old word, so compilers
+ * may make a loop of CASes, which pins could starve: hence `lock bts`, except under checkers. On
+ * Arm it is one `ldset`, but before Armv8.1 a loop of exclusive loads and stores, like every step.
+ */
+static bool raise_writing(struct lfb_frame *frame)
+{
+#ifdef LFB_INLINE_X86
+	return !ck_pr_bts_64((uint64_t *)&frame->state, STATE_WRITING_SHIFT);
+#else
+	return !(atomic_fetch_or_explicit(&frame->state, STATE_WRITING, memory_order_relaxed) &
+		 STATE_WRITING);
+#endif
+}
+
+/* The bit may land on any phase or page. It is ours all the same (F5), so we can look later. */
+bool lfb_frame_claim_for_checkpoint(struct lfb_frame *frame, struct lfb_tag tag)
+{
+	LFB_PAUSE(CHECKPOINT_CHOSE_PAGE);
+	if (!raise_writing(frame))
+		return false;
+	LFB_PAUSE(CHECKPOINT_RAISED_WRITING);
+
+	/* Pairs with lfb_residence_publish(), and the releases of EXCLUSIVE and WRITING. */
+	uint64_t state = load_acquire(&frame->state);
+
+	if (state_resident(state) && (state & STATE_DIRTY) && lfb_frame_has(frame, tag))
+		return true; /* F1, F3 */
+	lfb_frame_end_io(frame, 0);
+	return false;
+}
+
+/* It subtracts, because on x86 an AND that returns the old word is a loop of CASes. */
 void lfb_frame_end_io(struct lfb_frame *frame, uint64_t also)
 {
 	/* Pairs with the CAS of the next writer, evictor or fence. */
-	uint64_t before = atomic_fetch_and(&frame->state, ~(STATE_WRITING | also));
+	uint64_t before = atomic_fetch_sub(&frame->state, STATE_WRITING | also);
 
+	assert(!(~before & (STATE_WRITING | also))); /* F5 */
 	lfb_frame_wake(frame, before);
 }
 
@@ -59,6 +97,6 @@ void lfb_frame_cancel(struct lfb_frame *frame, uint64_t seen)
 
 	assert(state_phase(seen) == PHASE_AHEAD || state_yielding(seen));
 	while (!cas(&frame->state, &state, state_with_phase(state, PHASE_CANCELLED)))
-		if ((state ^ seen) & ~STATE_SLEEPERS)
+		if ((state ^ seen) & ~(STATE_SLEEPERS | STATE_WRITING))
 			return;
 }

@@ -161,7 +161,7 @@ static inline void lfb_frame_begin_change(void)
 	atomic_thread_fence(memory_order_release);
 }
 
-/* Clears WRITING, and the @also bits with it. The frame's file may close at once. */
+/* Clears the caller's WRITING, and @also, which must be set. The file may then close at once. */
 void lfb_frame_end_io(struct lfb_frame *frame, uint64_t also);
 
 /* Tries to take a page from the stream, or the YIELDING load, that is reading it. Wakes no one. */

@@ -43,6 +43,7 @@
  *   upgrade     sharing            sole sharer, not WRITING  EXCLUSIVE
  *   dirty       EXCLUSIVE                                    DIRTY
  *   write       RESIDENT           DIRTY, not WRITING        WRITING
+ *   checkpoint  any                not WRITING               WRITING
  *   written     WRITING            not EXCLUSIVE             neither WRITING nor DIRTY
  *   queue       RESIDENT                                     QUEUED
  *
@@ -53,6 +54,8 @@
  *     a tag before a CAS checks it again after, and backs out on a mismatch.
  * F4  Only its owner moves a frame out of CLAIMED, LOADING, CANCELLED or FENCED,
  *     except to overtake.
+ * F5  Only whoever raised WRITING clears it. A checkpoint raises it blindly, so it may show
+ *     in any phase, and every other step carries it along.
  *
  * Zero is a valid word, EMPTY, so a new pool need not touch its headers.
  */
@@ -75,6 +78,7 @@ enum lfb_phase {
 #define STATE_SHARERS_SHIFT 18
 #define STATE_RANK_SHIFT 32
 #define STATE_PHASE_SHIFT 37
+#define STATE_WRITING_SHIFT 46
 #define STATE_GENERATION_SHIFT 51
 
 #define STATE_RANKS 32U
@@ -93,7 +97,7 @@ enum lfb_phase {
 #define STATE_YIELDING STATE_CLEANUP
 #define STATE_SATURATED (UINT64_C(1) << 44)
 #define STATE_DIRTY (UINT64_C(1) << 45)
-#define STATE_WRITING (UINT64_C(1) << 46)
+#define STATE_WRITING (UINT64_C(1) << STATE_WRITING_SHIFT)
 #define STATE_QUEUED (UINT64_C(1) << 47)
 #define STATE_BIAS (UINT64_C(3) << 48)
 #define STATE_OWED (UINT64_C(1) << 50)
@@ -152,10 +156,10 @@ static inline uint64_t state_with_phase(uint64_t state, enum lfb_phase phase)
 	return (state & ~STATE_PHASE) | (uint64_t)phase << STATE_PHASE_SHIFT;
 }
 
-/* The same life in another phase, with every count and flag cleared. */
+/* The same life in another phase, with every count and flag cleared but WRITING (F5). */
 static inline uint64_t state_reset(uint64_t state, enum lfb_phase phase)
 {
-	return state_with_phase(state & STATE_GENERATION, phase);
+	return state_with_phase(state & (STATE_GENERATION | STATE_WRITING), phase);
 }
 
 static inline uint64_t state_claimed(uint64_t state)

@@ -98,9 +98,10 @@ bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no,
 			 bool replaced)
 {
 	struct lfb_frame *frame = &worker->shared->frames.headers[frame_no];
+	bool empty = state_phase(seen) == PHASE_EMPTY;
 
-	assert(state_phase(seen) == PHASE_EMPTY || state_idle(seen)); /* F1 */
-	assert(!(seen & STATE_DIRTY));				      /* F2 */
+	assert(empty || state_idle(seen)); /* F1 */
+	assert(!(seen & STATE_DIRTY));	   /* F2 */
 	if (unlikely(seen & STATE_BIAS) && !lfb_bias_drain(&worker->shared->frames, frame, false))
 		return false;
 	seen &= ~STATE_BIAS; /* B1 */
@@ -109,10 +110,12 @@ bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no,
 	/*
 	 * Pairs with the releases of pins and of WRITING: all who used the page have
 	 * finished before it is overwritten. Any idle, clean page may go, so a
-	 * generation that wrapped does no harm.
+	 * generation that wrapped does no harm. An empty frame may only have gained
+	 * or lost WRITING (F5), and giving up would lose its hint.
 	 */
-	if (!cas(&frame->state, &seen, state_claimed(seen)))
-		return false;
+	while (!cas(&frame->state, &seen, state_claimed(seen)))
+		if (!empty || state_phase(seen) != PHASE_EMPTY)
+			return false;
 	lfb_frame_wake(frame, seen); /* Their waker may be frozen, and the bit has now gone. */
 	if (state_resident(seen)) {
 		LFB_PROBE(evict, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
@@ -121,6 +124,15 @@ bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no,
 		vacate(worker, frame_no, seen, replaced);
 	}
 	return true;
+}
+
+/* Gives a CLAIMED frame the phase and flags in @bits. A store could wipe WRITING (F5). */
+static void leave_claimed(struct lfb_frame *frame, uint64_t bits)
+{
+	uint64_t state = load_relaxed(&frame->state);
+
+	while (!cas(&frame->state, &state, state_reset(state, PHASE_EMPTY) | bits))
+		;
 }
 
 bool lfb_residence_enter(struct lfb_residence_worker *worker, uint32_t frame_no, struct lfb_tag tag,
@@ -136,7 +148,7 @@ bool lfb_residence_enter(struct lfb_residence_worker *worker, uint32_t frame_no,
 	if (self->ranking.policy->foresee)
 		self->ranking.policy->foresee(&self->ranking, frame_no);
 	/* Sequentially consistent, for a fence that scans the frames rather than the table. */
-	atomic_store(&frame->state, (load_relaxed(&frame->state) & STATE_GENERATION) | bits);
+	leave_claimed(frame, bits);
 	return lfb_table_insert(&self->table, worker->counts, frame_no);
 }
 
@@ -146,8 +158,7 @@ bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_n
 	struct lfb_residence *self = worker->shared;
 	struct lfb_frame *frame = &self->frames.headers[frame_no];
 	uint64_t state = load_relaxed(&frame->state);
-	uint64_t resident = state_with_rank(state_reset(state, PHASE_RESIDENT) + hold, rank) |
-			    (rank ? 0 : STATE_QUEUED);
+	uint64_t bits = state_with_rank(hold, rank) | (rank ? 0 : STATE_QUEUED);
 
 	LFB_PAUSE(LOAD_READ);
 	/*
@@ -157,7 +168,10 @@ bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_n
 	do {
 		if (state_phase(state) == PHASE_CANCELLED)
 			return false;
-	} while (!cas(&frame->state, &state, resident | (state & STATE_SLEEPERS)));
+		if (state & hold & STATE_WRITING) /* F5 */
+			return false;
+	} while (!cas(&frame->state, &state,
+		      state_reset(state, PHASE_RESIDENT) | bits | (state & STATE_SLEEPERS)));
 	LFB_PAUSE(LOAD_PUBLISHED);
 
 	lfb_frame_wake(frame, state);
@@ -174,15 +188,18 @@ void lfb_residence_drop(struct lfb_residence_worker *worker, uint32_t frame_no)
 {
 	struct lfb_residence *self = worker->shared;
 	struct lfb_frame *frame = &self->frames.headers[frame_no];
-	uint64_t last = atomic_exchange(&frame->state, state_claimed(load_relaxed(&frame->state)));
+	uint64_t last = load_relaxed(&frame->state);
 
+	/* Pairs with the loads in wait.c, and with lfb_frame_cancel(). */
+	while (!cas(&frame->state, &last, state_claimed(last)))
+		;
 	lfb_frame_wake(frame, last);
 	if (last & STATE_DIRTY)
 		lfb_dirty_forget(&self->dirty, frame_no);
 	vacate(worker, frame_no, last, false);
 
-	/* Release pairs with the CAS in lfb_residence_claim(). */
-	store_release(&frame->state, state_with_phase(state_claimed(last), PHASE_EMPTY));
+	/* Pairs with the CAS in lfb_residence_claim(). */
+	leave_claimed(frame, state_with_phase(0, PHASE_EMPTY));
 	LFB_PAUSE(FRAME_FREED);
 	lfb_empties_put(worker, frame_no);
 }

@@ -100,7 +100,7 @@ bool lfb_residence_enter(struct lfb_residence_worker *worker, uint32_t frame_no,
 			 uint64_t bits);
 /*
  * Makes the page resident under @hold: a pin's, or WRITING. A ring's page has @rank 0, and arrives
- * QUEUED. Fails only if the load was cancelled.
+ * QUEUED. Fails only if the load was cancelled, or @hold is WRITING and a checkpoint has that (F5).
  */
 bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_no, uint64_t hold,
 			   unsigned rank);

@@ -58,6 +58,8 @@
 	X(WRITE_RETURNED)                                                                          \
 	X(WRITE_MARKED_FILE)                                                                       \
 	X(CHECKPOINT_LISTED_PAGES)                                                                 \
+	X(CHECKPOINT_CHOSE_PAGE)                                                                   \
+	X(CHECKPOINT_RAISED_WRITING)                                                               \
 	X(SYNC_TOOK_CHANGES)                                                                       \
 	X(FENCE_RAISED)                                                                            \
 	X(FENCE_CHECKED_TAG)                                                                       \

@@ -1,6 +1,7 @@
 /*
  * latches.c - Who waits for whom: latches, upgrades, downgrades and cleanup.
  */
+#include "frame/claim.h"
 #include "job.h"
 #include "pool/pool.h"
 
@@ -516,4 +517,101 @@ TEST(an_eviction_wakes_those_that_a_frozen_write_back_has_not)
 	lfb_residence_drop(&rig.worker->residence, evict(frame));
 	assert_finishes(sleeper);
 	assert_ok(job_finish(waker));
+}
+
+/* ---- Checkpoints that race for a page ---- */
+
+static bool claim(struct lfb_frame *frame, uint64_t page_no)
+{
+	return lfb_frame_claim_for_checkpoint(frame, (struct lfb_tag){ rig.file->id, page_no });
+}
+
+static void assert_claim_refused(struct lfb_frame *frame, uint64_t page_no)
+{
+	uint64_t before = frame->state;
+
+	assert_false(claim(frame, page_no));
+	assert_int_equal(frame->state, before);
+}
+
+TEST(a_refused_claim_leaves_the_word_as_it_was)
+{
+	rig_open(.pages = 10);
+	read_page(PAGE_NO);
+	struct lfb_frame *frame = frame_of(PAGE_NO);
+
+	assert_claim_refused(frame, PAGE_NO);
+	write_page(PAGE_NO, 2);
+	assert_claim_refused(frame, PAGE_NO + 1);
+	assert_true(claim(frame, PAGE_NO));
+	assert_claim_refused(frame, PAGE_NO);
+	lfb_frame_end_io(frame, 0);
+
+	struct job *job = job_start(truncating, .page_no = PAGE_NO, STOP_AT(FENCE_HELD_PAGES));
+
+	assert_claim_refused(frame, PAGE_NO);
+	assert_ok(job_finish(job));
+	assert_claim_refused(frame, PAGE_NO);
+}
+
+static int claiming(struct job *job)
+{
+	return claim(job->arg, PAGE_NO);
+}
+
+/* It has raised WRITING on a frame that lost its page, and which the next miss will take. */
+static struct job *start_stale_claim(void)
+{
+	read_page(PAGE_NO);
+	struct lfb_frame *frame = frame_of(PAGE_NO);
+	uint32_t frame_no = evict(frame);
+	struct job *job = job_start(claiming, .arg = frame, STOP_AT(CHECKPOINT_RAISED_WRITING));
+
+	lfb_residence_drop(&rig.worker->residence, frame_no);
+	return job;
+}
+
+TEST(a_stale_claim_stays_its_own_through_the_frames_next_life)
+{
+	rig_open(.pages = 10);
+	for (uint64_t page_no = PAGE_NO + 1; page_no >= PAGE_NO; page_no--) {
+		struct job *job = start_stale_claim();
+		struct lfb_frame *frame = job->arg;
+
+		write_page(page_no, 2);
+		assert_ptr_equal(frame_of(page_no), frame);
+		assert_claim_refused(frame, page_no);
+		assert_int_equal(job_finish(job), page_no == PAGE_NO);
+		if (page_no == PAGE_NO)
+			lfb_frame_end_io(frame, 0);
+		assert_false(frame->state & STATE_WRITING);
+	}
+}
+
+TEST(a_read_ahead_does_not_share_a_stale_claim)
+{
+	rig_open(.pages = 10);
+	struct job *job = start_stale_claim();
+	struct lfb_frame *frame = job->arg;
+
+	assert_ok(lfb_prefetch(rig.worker, rig.file, &(uint64_t){ PAGE_NO + 1 }, 1));
+	assert_true(frame->state & STATE_WRITING);
+	assert_int_equal(read_page(PAGE_NO + 1), 1);
+	assert_false(job_finish(job));
+}
+
+TEST(a_stale_claim_does_not_cost_a_miss_its_empty_frame)
+{
+	rig_open(.pages = 10);
+	read_page(PAGE_NO);
+	struct lfb_frame *frame = frame_of(PAGE_NO);
+
+	lfb_residence_drop(&rig.worker->residence, evict(frame));
+	struct job *reader =
+		job_start(reading, .page_no = PAGE_NO, .version = 1, STOP_AT(EVICT_CHOSE_VICTIM));
+	struct job *job = job_start(claiming, .arg = frame, STOP_AT(CHECKPOINT_RAISED_WRITING));
+
+	assert_ok(job_finish(reader));
+	assert_ptr_equal(frame_of(PAGE_NO), frame);
+	assert_false(job_finish(job));
 }
