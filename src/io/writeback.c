@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "file/sync.h"
+#include "frame/claim.h"
 #include "io/log.h"
 #include "io/pending.h"
 #include "sys/pause.h"
@@ -36,14 +37,23 @@ static bool admits(struct lfb_io_worker *worker, const struct lfb_write_batch *b
 	return !page || mixes(worker, page);
 }
 
+/* Both pair with the release of the exclusive latch. */
+static bool claim(struct lfb_frame *frame, uint64_t seen, enum lfb_write_cause cause)
+{
+	if (cause != LFB_WRITE_BY_CHECKPOINT)
+		return cas(&frame->state, &seen, seen | STATE_WRITING | STATE_QUEUED);
+	struct lfb_tag tag = lfb_frame_tag(frame);
+
+	return state_same_life(load_relaxed(&frame->state), seen) &&
+	       lfb_frame_claim_for_checkpoint(frame, tag);
+}
+
 int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, uint32_t frame_no,
 		  uint64_t seen)
 {
 	struct lfb_io *io = worker->shared;
 	struct lfb_frame *frame = &io->frames->headers[frame_no];
 	uint32_t count = batch->count;
-	uint64_t claim =
-		STATE_WRITING | (batch->cause == LFB_WRITE_BY_CHECKPOINT ? 0 : STATE_QUEUED);
 
 	assert(state_resident(seen) && (seen & STATE_DIRTY) && !(seen & STATE_WRITING));
 	if (count == LFB_WRITE_BATCH ||
@@ -53,8 +63,7 @@ int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, u
 	if (!reserved && (count || batch->cause == LFB_WRITE_BY_RECLAIMER))
 		return -ENOBUFS;
 
-	/* Pairs with the release of the exclusive latch. The tag is read after it (F3). */
-	if (!cas(&frame->state, &seen, seen | claim)) {
+	if (!claim(frame, seen, batch->cause)) {
 		lfb_io_return_frames(worker, reserved);
 		return -EAGAIN;
 	}
@@ -64,19 +73,22 @@ int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, u
 	*page = (struct lfb_write){ lfb_frame_tag(frame),
 				    load_relaxed(&io->files->of_frame[frame_no]),
 				    .frame_no = frame_no, .reserved = reserved };
-	if (count && !admits(worker, batch, count, page->tag.file_id, page)) {
-		lfb_write_withdraw(worker, batch, claim & ~seen);
+	/* The tag was read after the claim (F3). No other claim is held while a writer ends (C2).
+	 */
+	if (count && ((load_relaxed(&frame->state) & STATE_EXCLUSIVE) ||
+		      !admits(worker, batch, count, page->tag.file_id, page))) {
+		lfb_write_withdraw(worker, batch);
 		return -ENOBUFS;
 	}
 	batch->mixed |= page->inode != batch->pages[0].inode;
 	return 0;
 }
 
-void lfb_write_withdraw(struct lfb_io_worker *worker, struct lfb_write_batch *batch, uint64_t also)
+void lfb_write_withdraw(struct lfb_io_worker *worker, struct lfb_write_batch *batch)
 {
 	const struct lfb_write *page = &batch->pages[--batch->count];
 
-	lfb_frame_end_io(&worker->shared->frames->headers[page->frame_no], also);
+	lfb_frame_end_io(&worker->shared->frames->headers[page->frame_no], 0);
 	lfb_io_return_frames(worker, page->reserved);
 }
 

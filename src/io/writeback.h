@@ -65,8 +65,8 @@ static inline void lfb_write_begin(struct lfb_write_batch *batch, enum lfb_write
 int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, uint32_t frame_no,
 		  uint64_t seen);
 
-/* Ends the claim on the page last added, and clears the @also bits. */
-void lfb_write_withdraw(struct lfb_io_worker *worker, struct lfb_write_batch *batch, uint64_t also);
+/* Ends the claim on the page last added. */
+void lfb_write_withdraw(struct lfb_io_worker *worker, struct lfb_write_batch *batch);
 
 /*
  * Writes the pages, none of which may still be latched exclusively, and ends the

@@ -70,7 +70,7 @@ static void wait_for_writer(struct checkpoint *self, struct lfb_frame *frame)
 	self->error = lfb_fail_page(
 		&worker->error, -EDEADLK, self->batch.pages->inode, self->batch.pages->tag.page_no,
 		"write", "it is latched, perhaps by this worker or by one that was told to close");
-	lfb_write_withdraw(&worker->io, &self->batch, 0);
+	lfb_write_withdraw(&worker->io, &self->batch);
 }
 
 static void add_page(struct checkpoint *self, const struct lfb_listed_page *page)

@@ -116,6 +116,16 @@ static bool leave_to_writers(struct lfb_reclaim_worker *worker, struct lfb_recla
 	return true;
 }
 
+/* A batch that has refused it may have left it QUEUED. */
+static int add_victim(struct lfb_reclaim_worker *worker, struct lfb_write_batch *batch,
+		      const struct dirty_victim *victim)
+{
+	uint64_t state = load_relaxed(&worker->frames->headers[victim->frame_no].state);
+
+	return lfb_write_add(worker->io, batch, victim->frame_no,
+			     victim->seen | (state & STATE_QUEUED));
+}
+
 /* A victim whose rank has risen since it was found fails its claim, and is not written. */
 static bool write_victims(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *self,
 			  const struct victims *victims, struct lfb_write_pace *pace)
@@ -129,8 +139,7 @@ static bool write_victims(struct lfb_reclaim_worker *worker, struct lfb_reclaime
 		batch.pace = pace->pages < SAMPLE_PAGES ? pace : NULL;
 		batch.flush_to = victims->newest_lsn;
 		while (next < victims->dirty_count &&
-		       lfb_write_add(worker->io, &batch, victims->dirty[next].frame_no,
-				     victims->dirty[next].seen) != -ENOBUFS)
+		       add_victim(worker, &batch, &victims->dirty[next]) != -ENOBUFS)
 			next++;
 		if (!batch.count)
 			return all_well && next == victims->dirty_count;

@@ -83,7 +83,7 @@ bool lfb_sweep_avoids_stall(struct lfb_reclaim_worker *worker, struct lfb_write_
 	worker->io->trouble.any = true;
 	worker->io->trouble.stalled_file = page->tag.file_id;
 	while (batch->count)
-		lfb_write_withdraw(worker->io, batch, 0);
+		lfb_write_withdraw(worker->io, batch);
 	return true;
 }
 
