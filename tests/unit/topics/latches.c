@@ -521,6 +521,46 @@ TEST(an_eviction_wakes_those_that_a_frozen_write_back_has_not)
 
 /* ---- Checkpoints that race for a page ---- */
 
+TEST(a_checkpoint_claims_a_page_whose_word_never_holds_still)
+{
+	lfb_page pages[100];
+	size_t tries = 0;
+
+	rig_open(.pages = 10);
+	write_page(PAGE_NO, 2);
+	struct job *job = job_start(checkpointing, STOP_AT(CHECKPOINT_CHOSE_PAGE));
+
+	stop_anyone_at(LFB_PAUSE_WRITE_CLAIMED, &job->gate);
+	while (tries < COUNT_OF(pages) && !(frame_of(PAGE_NO)->state & STATE_WRITING)) {
+		pages[tries++] = pin(PAGE_NO, LFB_UNLATCHED);
+		stop_anyone_at(LFB_PAUSE_CHECKPOINT_CHOSE_PAGE, &job->gate);
+		go_to_next_stop(job);
+	}
+	stop_anyone_at(LFB_PAUSE_CHECKPOINT_CHOSE_PAGE, NULL);
+	assert_int_equal(tries, 1);
+	assert_ok(job_finish(job));
+	assert_stored(PAGE_NO, 1, 2);
+	unpin_all(pages, tries);
+}
+
+TEST(a_checkpoint_holds_no_other_page_for_a_writer_that_slipped_in)
+{
+	rig_open(.pages = 10);
+	write_range(PAGE_NO - 1, 2, 2);
+	struct job *job = job_start(checkpointing, STOP_AT(WRITE_CLAIMED));
+
+	stop_anyone_at(LFB_PAUSE_CHECKPOINT_CHOSE_PAGE, &job->gate);
+	go_to_next_stop(job);
+	lfb_page page = pin(PAGE_NO, LFB_EXCLUSIVE);
+
+	gate_open(&job->gate);
+	write_page(PAGE_NO - 1, 3);
+	change(rig.worker, &page, 3);
+	unpin(&page);
+	assert_finishes(job);
+	assert_stored(PAGE_NO, 1, 3);
+}
+
 static bool claim(struct lfb_frame *frame, uint64_t page_no)
 {
 	return lfb_frame_claim_for_checkpoint(frame, (struct lfb_tag){ rig.file->id, page_no });
