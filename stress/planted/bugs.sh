@@ -107,7 +107,8 @@ bug 'the last sharer does not wake an upgrader' interleave \
 
 bug 'a loader wakes no one' interleave \
 	'^deadlock' \
-	$'lfb_frame_wake(frame, state);\n\tif (self->ranking.policy->admitted)' '; if (self->ranking.policy->admitted)'
+	$'lfb_frame_wake(frame, state);\n\tif (self->ranking.policy->admitted)' '; if (self->ranking.policy->admitted)' \
+	'bits | (state & STATE_SLEEPERS)' 'bits'
 
 bug 'an overtaken load is used all the same' interleave \
 	'^deadlock' \
