@@ -1,8 +1,8 @@
 check_model = find_program('check')
 
 foreach model, flags : {
-  'bias': [], 'latch': [], 'pin': [], 'queue': ['--lock-free'], 'table': ['--lock-free'],
-  'wake': [],
+  'bias': [], 'claim': [], 'latch': [], 'pin': [], 'queue': ['--lock-free'],
+  'table': ['--lock-free'], 'wake': [],
 }
   test('model-' + model, check_model,
     args: [flags, files(model + '.pml')],
