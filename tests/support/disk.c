@@ -18,8 +18,14 @@ struct handle {
 
 /* ---- Inodes; the caller holds the lock ---- */
 
+static const char *plain_name(const char *path)
+{
+	return strncmp(path, "./", 2) == 0 ? path + 2 : path;
+}
+
 static struct inode *find_inode(struct disk *disk, const char *path)
 {
+	path = plain_name(path);
 	for (struct inode *inode = disk->inodes; inode < disk->inodes + DISK_INODES; inode++)
 		if (inode->path && !inode->removed && strcmp(inode->path, path) == 0)
 			return inode;
@@ -33,7 +39,7 @@ struct inode *disk_new_inode(struct disk *disk, const char *path)
 	while (inode->path)
 		REQUIRE(++inode < disk->inodes + DISK_INODES);
 	*inode = (struct inode){
-		.path = strdup(path),
+		.path = strdup(plain_name(path)),
 		.fd = memfd_create(path, MFD_CLOEXEC),
 		.durable_fd = memfd_create(path, MFD_CLOEXEC),
 	};

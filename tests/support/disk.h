@@ -7,6 +7,7 @@
  *
  * As on a real file system, a removed file lives until its last close, and the next
  * new file then gets its inode. A write through a read-only handle aborts the run.
+ * "./name" is a second path to "name".
  */
 #ifndef SUPPORT_DISK_H
 #define SUPPORT_DISK_H
