@@ -1,13 +1,13 @@
 unit_topics = [
-  'bias', 'bounds', 'merges', 'pacing', 'checkpoints', 'checksums', 'eviction', 'failures_disk', 'failures_frames', 'files',
-  'footprint', 'forks', 'hosts', 'inspection', 'internal_dirty', 'internal_queue',
-  'internal_sync', 'internal_table', 'internal_topology', 'io', 'latches', 'length', 'locks',
-  'log', 'losses', 'many_cpus',
-  'model', 'overtaking', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'rings',
-  'scarcity', 'streams', 'threads', 'uring', 'views', 'writers',
+  'bias', 'bounds', 'checkpoints', 'checksums', 'doomed', 'eviction', 'failures_disk',
+  'failures_frames', 'files', 'footprint', 'forks', 'hosts', 'idle', 'inspection', 'internal_dirty',
+  'internal_queue', 'internal_sync', 'internal_table', 'internal_topology', 'io', 'latches',
+  'late_opens', 'length', 'locks', 'log', 'losses', 'many_cpus', 'many_files', 'merges', 'model',
+  'overtaking', 'pacing', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'rings',
+  'scarcity', 'stalled_frames', 'stalls', 'streams', 'threads', 'uring', 'views', 'writers',
 ]
 
-unit_sources = files('job.c', 'process.c', 'rig.c', 'trace.c', 'unit.c')
+unit_sources = files('job.c', 'process.c', 'rig.c', 'trace.c', 'unit.c', 'topics/stall_rig.c')
 foreach topic : unit_topics
   unit_sources += files('topics' / topic + '.c')
 endforeach
@@ -15,7 +15,8 @@ endforeach
 unit_tests = executable('unit-tests', unit_sources,
   dependencies: [lfbuf_testing_dep, test_support_dep, cmocka_dep, jemalloc_dep],
   link_args: ['-Wl,--wrap=fallocate64', '-Wl,--wrap=lfb_alloc', '-Wl,--wrap=sync_file_range',
-    '-Wl,--wrap=lfb_cpu_count', '-Wl,--wrap=lfb_current_cpu', '-Wl,--wrap=lfb_thread_start'],
+    '-Wl,--wrap=lfb_cpu_count', '-Wl,--wrap=lfb_current_cpu', '-Wl,--wrap=lfb_thread_start',
+    '-Wl,--wrap=pthread_create'],
 )
 
 foreach topic : unit_topics
