@@ -13,13 +13,16 @@ sqlite_harness = static_library('harness', 'harness.c',
   dependencies: sqlite_test_deps,
 )
 
-foreach name : ['bytes', 'faults', 'forking', 'loading', 'restoring', 'sharing', 'snapshots']
+sqlite_topics = [
+  'bytes', 'faults', 'forking', 'loading', 'restoring', 'sharing', 'snapshots', 'stalls',
+]
+foreach name : sqlite_topics
   test('sqlite-' + name,
     executable(name, name + '.c',
       c_args: sqlite_test_args,
       dependencies: [sqlite_test_deps, dependency('cmocka', required: tests, disabler: true)],
       link_with: sqlite_harness,
-      export_dynamic: name == 'restoring', # It replaces the extension's fstat().
+      export_dynamic: name in ['restoring', 'stalls'], # They replace fstat() and fsync().
     ),
     depends: [lfbuf_sqlite, outsider],
     env: get_option('b_sanitize') == 'thread' ? ['LFB_TEST_UNDER_TSAN=1'] : [],
