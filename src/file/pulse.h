@@ -1,9 +1,9 @@
 /*
- * pulse.h - Whether a file's writes are coming back.
+ * pulse.h - Whether a file's writes, or the log's flushes, are coming back.
  *
  * A miss may have to write another file's page. If that file's storage hangs, so would the miss.
- * So while a write or a resize is under way, it first waits a little for one to end. All of this is
- * advice, and relaxed.
+ * So while a write or a resize is under way, it first waits a little for that to end. All of this
+ * is advice, and relaxed.
  */
 #ifndef LFB_FILE_PULSE_H
 #define LFB_FILE_PULSE_H

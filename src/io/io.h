@@ -29,6 +29,7 @@ struct lfb_io {
 
 	alignas(CACHE_LINE) _Atomic uint64_t durable_lsn;
 	_Atomic bool has_log; /* There is a flush_log(), or lfb_log_durable() has been called. */
+	alignas(CACHE_LINE) struct lfb_pulse log_pulse;
 	alignas(CACHE_LINE) struct lfb_staging staging;
 };
 

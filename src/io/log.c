@@ -37,8 +37,10 @@ static bool flush(struct lfb_io_worker *worker, const struct lfb_write *page, ui
 	if (flush_to > lsn && !trouble->log_failures)
 		lsn = flush_to;
 	LFB_COUNT(worker->counts, &io->frames->headers[page->frame_no], log_flushes);
+	lfb_pulse_begin(&io->log_pulse, 1);
 	int error = lfb_as_error(io->options->flush_log(io->options->hook_arg, lsn));
 
+	lfb_pulse_end(&io->log_pulse, 1);
 	if (!error) {
 		lfb_log_note_durable(io, lsn);
 		return true;

@@ -58,8 +58,8 @@ static inline void lfb_write_begin(struct lfb_write_batch *batch, enum lfb_write
 
 /*
  * Claims a frame last seen resident, dirty and not WRITING. A victim is marked
- * QUEUED too, so that a hit during its write shows. Returns 0, -EAGAIN if its word
- * has changed, or -ENOBUFS if the batch may not hold it. Only a reclaimer's first
+ * QUEUED too, so that a hit during its write shows. Returns 0, -EAGAIN if it has
+ * lost a race, or -ENOBUFS if the batch may not hold it. Only a reclaimer's first
  * page can be refused so: other causes have a caller waiting.
  */
 int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, uint32_t frame_no,

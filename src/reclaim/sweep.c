@@ -76,9 +76,13 @@ uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *swe
 bool lfb_sweep_avoids_stall(struct lfb_reclaim_worker *worker, struct lfb_write_batch *batch)
 {
 	const struct lfb_write *page = batch->pages;
+	struct lfb_io *io = worker->shared->io;
+	uint64_t lsn = load_relaxed(&worker->frames->headers[page->frame_no].last_lsn);
 
-	if (worker->takes_risks || page->tag.file_id == worker->missing_file ||
-	    !lfb_pulse_stalled(&page->inode->pulse))
+	if (worker->takes_risks || page->tag.file_id == worker->missing_file)
+		return false;
+	if (!lfb_pulse_stalled(&page->inode->pulse) &&
+	    (lfb_log_covers(io, lsn) || !lfb_pulse_stalled(&io->log_pulse)))
 		return false;
 	worker->io->trouble.any = true;
 	worker->io->trouble.stalled_file = page->tag.file_id;
