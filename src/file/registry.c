@@ -20,6 +20,7 @@ int lfb_registry_open(struct lfb_registry *registry, const lfb_pool_options *opt
 	registry->id_step = UINT64_C(0x9e3779b97f4a7c15) >> (64 - hint_bits) | 1;
 	pthread_mutex_init(&registry->lock, NULL);
 	pthread_mutex_init(&registry->reservations.lock, NULL);
+	lfb_trails_open(&registry->trails, frame_count);
 	registry->of_frame = lfb_map(frame_count * sizeof(*registry->of_frame));
 	return registry->of_frame ? 0 : -ENOMEM;
 }
@@ -30,6 +31,7 @@ void lfb_registry_close(struct lfb_registry *registry)
 
 	for (struct lfb_inode *inode; (inode = lfb_set_next(&cursor, FILES_OPEN));)
 		lfb_registry_delete(registry, inode);
+	lfb_trails_close(&registry->trails);
 	lfb_shelves_free(registry->shelves);
 	lfb_shared_files_tidy();
 	lfb_unmap(registry->of_frame, registry->frame_count * sizeof(*registry->of_frame));
@@ -134,10 +136,11 @@ struct lfb_inode *lfb_registry_add(struct lfb_registry *registry, const char *pa
 	pthread_mutex_init(&inode->length_lock, NULL);
 	lfb_inode_set_mode(inode, flags);
 	memcpy(inode->path, path, path_size);
-	lfb_trail_make_room(&inode->trail, lfb_inode_pages(inode), registry->frame_count);
+	lfb_trail_make_room(&inode->trail, &registry->trails, lfb_inode_pages(inode));
 	if (enter(registry, inode))
 		return inode;
-	lfb_inode_release(inode);
+	lfb_trail_close(&inode->trail, &registry->trails);
+	lfb_free(inode);
 	return NULL;
 }
 
@@ -153,15 +156,14 @@ void lfb_registry_delete(struct lfb_registry *registry, struct lfb_inode *inode)
 	options->storage->close(options->storage_arg, load_relaxed(&inode->handle));
 	if (inode->has_outgrown_handle)
 		options->storage->close(options->storage_arg, inode->outgrown_handle);
+	lfb_trail_close(&inode->trail, &registry->trails);
 	lfb_inode_release(inode);
 }
 
 void lfb_inode_release(struct lfb_inode *inode)
 {
-	if (atomic_fetch_sub(&inode->references, 1) != 1)
-		return;
-	lfb_trail_close(&inode->trail);
-	lfb_free(inode);
+	if (atomic_fetch_sub(&inode->references, 1) == 1)
+		lfb_free(inode);
 }
 
 uint64_t lfb_file_pages(const lfb_file *file)

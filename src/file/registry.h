@@ -22,6 +22,7 @@ struct lfb_registry {
 	struct lfb_place next_to_watch;
 
 	struct lfb_reservations reservations;
+	struct lfb_trails trails;
 
 	_Atomic uint32_t frames_fenced; /* During storage calls; see room.c. */
 	_Atomic uint32_t paced_checkpoints, hurries;

@@ -5,20 +5,36 @@
 
 #define SHARE_DIVISOR 16U
 
-void lfb_trail_make_room(struct lfb_trail *trail, uint64_t pages, uint32_t frame_count)
+void lfb_trails_open(struct lfb_trails *trails, uint32_t frame_count)
 {
-	uint32_t longest = frame_count / SHARE_DIVISOR;
-
-	if (trail->later || pages / SHARE_DIVISOR <= LFB_TRAIL_FIRST || longest <= LFB_TRAIL_FIRST)
-		return;
-	trail->later = lfb_map((longest - LFB_TRAIL_FIRST) * sizeof(*trail->later));
-	if (trail->later)
-		atomic_store(&trail->room, longest - LFB_TRAIL_FIRST);
+	trails->room = max_u32(frame_count / SHARE_DIVISOR, LFB_TRAIL_FIRST) - LFB_TRAIL_FIRST;
 }
 
-void lfb_trail_close(struct lfb_trail *trail)
+static void keep_spare(struct lfb_trails *trails, _Atomic uint32_t *list)
 {
-	lfb_unmap((void *)trail->later, atomic_load(&trail->room) * sizeof(*trail->later));
+	lfb_unmap((void *)atomic_exchange(&trails->spare, list), trails->room * sizeof(*list));
+}
+
+void lfb_trails_close(struct lfb_trails *trails)
+{
+	keep_spare(trails, NULL);
+}
+
+void lfb_trail_make_room(struct lfb_trail *trail, struct lfb_trails *trails, uint64_t pages)
+{
+	if (trail->later || pages / SHARE_DIVISOR <= LFB_TRAIL_FIRST || !trails->room)
+		return;
+	trail->later = atomic_exchange(&trails->spare, NULL);
+	if (!trail->later)
+		trail->later = lfb_map(trails->room * sizeof(*trail->later));
+	if (trail->later)
+		atomic_store(&trail->room, trails->room);
+}
+
+void lfb_trail_close(struct lfb_trail *trail, struct lfb_trails *trails)
+{
+	if (trail->later)
+		keep_spare(trails, trail->later);
 }
 
 void lfb_trail_extend(struct lfb_trail *trail, uint64_t page_no, uint32_t frame_no,

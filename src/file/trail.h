@@ -24,10 +24,19 @@ struct lfb_trail {
 	_Atomic uint32_t first[LFB_TRAIL_FIRST];
 };
 
+/* A pool's. It keeps one closed file's list, since mapping costs more than the rest of an open. */
+struct lfb_trails {
+	uint32_t room;
+	_Atomic uint32_t *_Atomic spare;
+};
+
+void lfb_trails_open(struct lfb_trails *trails, uint32_t frame_count);
+void lfb_trails_close(struct lfb_trails *trails);
+
 /* Before the file has so many @pages, and one call at a time. Does without if there is no memory.
  */
-void lfb_trail_make_room(struct lfb_trail *trail, uint64_t pages, uint32_t frame_count);
-void lfb_trail_close(struct lfb_trail *trail);
+void lfb_trail_make_room(struct lfb_trail *trail, struct lfb_trails *trails, uint64_t pages);
+void lfb_trail_close(struct lfb_trail *trail, struct lfb_trails *trails);
 
 void lfb_trail_extend(struct lfb_trail *trail, uint64_t page_no, uint32_t frame_no,
 		      uint64_t file_pages);

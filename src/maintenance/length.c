@@ -46,7 +46,7 @@ static int resize(lfb_worker *worker, struct lfb_inode *inode, uint64_t pages, c
 	if (error)
 		return lfb_fail_file(&worker->error, error, inode->path, action);
 	lfb_sync_note_change(inode, 0);
-	lfb_trail_make_room(&inode->trail, pages, worker->frames->count);
+	lfb_trail_make_room(&inode->trail, &worker->files->trails, pages);
 	store_release(&inode->size_bytes, new_bytes); /* Pairs with lfb_inode_pages(). */
 	return 0;
 }
