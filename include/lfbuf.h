@@ -31,7 +31,9 @@
  *              delays it only by holding, awaiting, reading or writing the same
  *              page, or by owning the last frame to be had.
  *   Blocking   May take a mutex or allocate, but never stops lock-free calls
- *              on other pages.
+ *              on other pages, nor any call on another file.
+ *
+ * docs/waiting.md says what each blocking call costs.
  */
 #ifndef LFBUF_H
 #define LFBUF_H
@@ -67,7 +69,8 @@ typedef struct {
 	 *
 	 * flush_log() makes the log durable up to @lsn. No page is written until it
 	 * has succeeded for that page's LSN. The pages about to be written are held
-	 * as if by LFB_SHARED. After a failure they stay dirty and it is tried again.
+	 * as if by LFB_SHARED, and @lsn may be that of a later one. After a failure they stay
+	 * dirty and it is tried again.
 	 */
 	int (*flush_log)(void *hook_arg, uint64_t lsn);
 	void *hook_arg;
@@ -262,6 +265,8 @@ int lfb_file_extend(lfb_worker *worker, lfb_file *file, uint64_t count, uint64_t
 /**
  * lfb_file_truncate() - Shorten a file to @pages, dropping the rest unwritten.
  *
+ * If they crowd the pool, some are first evicted, so that other files have frames meanwhile.
+ *
  * Progress: Blocking; waits for the pool's own I/O on those pages.
  * Return: 0, or with nothing dropped:
  *   -EBUSY   One of those pages is pinned.
@@ -287,7 +292,7 @@ int lfb_file_discard(lfb_worker *worker, lfb_file *file, uint64_t first_page, ui
  *
  * Removing a missing file succeeds. If the file is open, it is left with no pages
  * and cannot grow, and still needs its closes. A file that has another name keeps
- * its pages.
+ * its pages. Some may first be evicted, as by lfb_file_truncate().
  *
  * Progress: Blocking; waits for the pool's own I/O on the file.
  * Return: 0, -EBUSY if a page is pinned or another pool or process has the file,
@@ -344,7 +349,8 @@ enum {
 	/*
 	 * Recycle a small ring of frames that belongs to the worker, and do not count
 	 * as a use, so that a scan or a bulk load leaves the hot set alone. The write
-	 * ring cleans its own frames in merged writes.
+	 * ring cleans its own frames in merged writes. The read ring leaves a changed page
+	 * to the pool, rather than force the log.
 	 */
 	LFB_PIN_BULK_READ = 1 << 3,
 	LFB_PIN_BULK_WRITE = 1 << 4,
@@ -456,8 +462,9 @@ typedef struct {
 /**
  * lfb_stream_open() - Start reading a sequence of pages ahead of need.
  *
- * The stream belongs to @worker. No other thread ever waits for its reads. All
- * streams and write-back together hold at most a quarter of the frames.
+ * The stream belongs to @worker. No other thread ever waits for its reads. Streams
+ * share an eighth of the frames equally, for pages that are spared until their turn.
+ * Reads and write-back in flight hold at most a quarter.
  *
  * Progress: Blocking.
  * Return: 0, -EINVAL, -EROFS or -ENOMEM.
@@ -503,9 +510,10 @@ int lfb_prefetch(lfb_worker *worker, lfb_file *file, const uint64_t *pages, size
  * file takes its last name (-ESTALE). Until lfb_file_abandon(), every checkpoint and
  * close of it fails, and the recovery LSN stays. After the first two, misses fail too.
  *
- * Progress: Blocking; checkpoints run one at a time.
+ * Progress: Blocking; costs what is dirty. Any number may run at once.
  * Return: 0, a file's loss, or one of these, after which the call can be retried:
  *   -EAGAIN   With no flush_log(), a page is ahead of lfb_log_durable().
+ *   -ECANCELED  Its progress() said so.
  *   -EDEADLK  A dirty page is latched while this worker, or one that was told to
  *             close, holds an exclusive latch.
  *   -EINVAL   An lfb_mark_dirty() was refused, and no checkpoint has said so yet.
@@ -515,7 +523,7 @@ int lfb_checkpoint(lfb_worker *worker);
 
 typedef struct {
 	lfb_file *file;		/* Only this file. */
-	uint64_t pages_per_sec; /* Write no faster than this. */
+	uint64_t pages_per_sec; /* Write no faster, until an unpaced checkpoint covers its files. */
 	bool write_only;	/* Leave the sync to a later checkpoint. */
 	/*
 	 * Told how many of the listed pages are done: between batches, with no page held, and ten
@@ -633,7 +641,8 @@ typedef struct {
 struct lfb_storage {
 	/*
 	 * Either create flag means "create if missing". Keeping others out, unless LFB_NO_LOCK, is
-	 * its job. A duplicate open is closed at once.
+	 * its job. A duplicate open is closed at once. One that raced a close or a removal is made
+	 * again.
 	 */
 	int (*open)(void *arg, const char *path, unsigned flags, size_t page_size,
 		    lfb_storage_file *out);
