@@ -657,7 +657,8 @@ struct lfb_storage {
 	int (*sync)(void *arg, void *handle);
 	/* Makes the creation or removal of @path durable. */
 	int (*sync_directory)(void *arg, const char *path);
-	/* Both or neither. identify() names the file that remove() would destroy, or fails. */
+	/* Both or neither. identify() names the file that remove() would destroy, or fails. After
+	 * -ENOENT, remove() is not called. */
 	int (*identify)(void *arg, const char *path, lfb_storage_id *out);
 	int (*remove)(void *arg, const char *path);
 	/*

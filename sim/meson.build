@@ -21,7 +21,8 @@ simulated_lib = static_library('lfbuf-simulated', lfbuf_portable_sources,
 
 sim_modelled = [
   'fallocate64', 'fdatasync', 'pread64', 'preadv64', 'pthread_join', 'pthread_mutex_lock',
-  'pthread_mutex_unlock', 'pthread_setcancelstate', 'pwritev64', 'sched_yield', 'statx',
+  'pthread_mutex_trylock', 'pthread_mutex_unlock', 'pthread_setcancelstate', 'pwritev64',
+  'sched_yield', 'statx',
 ]
 sim_link_args = []
 foreach call : sim_modelled

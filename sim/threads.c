@@ -90,6 +90,11 @@ WRAP(int, pthread_mutex_lock, pthread_mutex_t *mutex)
 	return 0;
 }
 
+WRAP(int, pthread_mutex_trylock, pthread_mutex_t *mutex)
+{
+	return swap_lock(mutex, 1, true, __builtin_return_address(0)) ? EBUSY : 0;
+}
+
 WRAP(int, pthread_mutex_unlock, pthread_mutex_t *mutex)
 {
 	if (swap_lock(mutex, 0, false, __builtin_return_address(0)) == 2)

@@ -97,8 +97,9 @@ static void end_loan(lfb_stream *stream, struct slot *slot)
 static bool is_still_there(const lfb_stream *stream, const struct slot *slot)
 {
 	const struct lfb_frame *frame = &stream->worker->frames->headers[slot->frame_no];
+	enum lfb_phase phase = state_phase(load_relaxed(&frame->state));
 
-	return state_resident(load_relaxed(&frame->state)) &&
+	return (phase == PHASE_RESIDENT || phase == PHASE_FENCED) &&
 	       lfb_frame_has(frame, want_ahead(stream, slot).tag);
 }
 
@@ -161,7 +162,8 @@ static enum claim claim_page(lfb_stream *stream, struct slot *slot)
 	if (slot->page_no >= lfb_file_pages(stream->file) ||
 	    lfb_residence_find(&worker->residence, want.tag) != LFB_NO_FRAME)
 		return NEEDS_NO_READ;
-	if (!lfb_io_reserve_frame(&worker->io))
+	/* Each search for a frame would try the failing writes again. */
+	if (worker->io.trouble.failures || !lfb_io_reserve_frame(&worker->io))
 		return NO_FRAME_TO_SPARE;
 	slot->frame_no = lfb_allocate_if_easy(&worker->reclaim, want.tag.file_id, stream->ring);
 	if (slot->frame_no != LFB_NO_FRAME &&
@@ -260,6 +262,7 @@ static void read_ahead(lfb_stream *stream)
 	enum claim last = CLAIMED;
 
 	name_pages(stream);
+	lfb_trouble_forget(&stream->worker->io.trouble);
 	/* Without io_uring each read ends at once, so the count bounds the caller's wait. */
 	for (uint32_t reads = 0; reads < stream->options.depth && last != NO_FRAME_TO_SPARE &&
 				 !CK_STACK_ISEMPTY(&stream->idle_reads);) {

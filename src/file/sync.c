@@ -206,10 +206,13 @@ void lfb_sync_begin(struct lfb_inode *inode)
 	pthread_mutex_unlock(&inode->sync_lock);
 }
 
-bool lfb_sync_give_up(struct lfb_inode *inode, bool all_pages_held)
+bool lfb_sync_give_up(struct lfb_inode *inode, bool all_pages_gone)
 {
-	pthread_mutex_lock(&inode->sync_lock);
-	bool sync_failed = atomic_load(&inode->loss) < 0, may = all_pages_held || !sync_failed;
+	if (all_pages_gone)
+		pthread_mutex_lock(&inode->sync_lock);
+	else if (pthread_mutex_trylock(&inode->sync_lock))
+		return false;
+	bool sync_failed = atomic_load(&inode->loss) < 0, may = all_pages_gone || !sync_failed;
 
 	if (may && sync_failed) {
 		lfb_watch_drop_cache(&inode->watch, true); /* S3 */

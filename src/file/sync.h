@@ -31,9 +31,9 @@ int lfb_sync_directory(struct lfb_error *why, const lfb_pool_options *options, c
 /* For a first writable open. */
 void lfb_sync_begin(struct lfb_inode *inode);
 /*
- * Waits for a sync in progress, makes later ones do nothing, and returns true. To end a failed
- * sync it needs @all_pages_held by a fence, or gone; otherwise it then does nothing.
+ * Makes later syncs do nothing, and returns true. With @all_pages_gone it waits for a sync under
+ * way, and ends a failed one. Otherwise it then does nothing.
  */
-bool lfb_sync_give_up(struct lfb_inode *inode, bool all_pages_held);
+bool lfb_sync_give_up(struct lfb_inode *inode, bool all_pages_gone);
 
 #endif

@@ -11,7 +11,8 @@
  * be a read-modify-write; 1, 2 and b are sequentially consistent.
  *
  * So a sleeper depends on no waker but the one that ends its wait. If that one freezes before b,
- * the bit is still set, and the next to unpin or evict the quiet page signals in its place.
+ * the bit is still set, and the next to unpin or evict the quiet page signals in its place, unless
+ * an earlier waker was then between b and c.
  */
 #include "frame/wait.h"
 

@@ -187,6 +187,8 @@ static struct lfb_request *reap(struct lfb_uring *uring)
 
 	if (completion->res == -ECANCELED || completion->res == -EAGAIN)
 		lfb_backoff_learn(&uring->backoff, false);
+	else if (!uring->backoff.to_skip)
+		lfb_backoff_learn(&uring->backoff, true);
 	if (completion->res > 0)
 		lfb_request_advance(request, (size_t)completion->res);
 	io_uring_cqe_seen(&uring->ring, completion);

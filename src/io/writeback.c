@@ -120,12 +120,20 @@ static void fail(struct lfb_io_worker *worker, struct lfb_write *page, int error
 	lfb_write_fail(worker, page, error, action);
 }
 
-/* A checkpoint owes each page a try. Others do better to look for another victim. */
+/* A checkpoint owes each page a try, until the whole file seems to be down. */
+static bool is_down(const struct lfb_trouble *trouble, enum lfb_write_cause cause,
+		    const struct lfb_write *page)
+{
+	return page->tag.file_id == trouble->last_file &&
+	       trouble->in_a_row >= (cause == LFB_WRITE_BY_CHECKPOINT ? LFB_MOST_FAILURES
+								      : LFB_FAILURES_OF_A_FILE);
+}
+
+/* Such a file gets one try in each batch. */
 static bool passes_over(const struct lfb_io_worker *worker, enum lfb_write_cause cause,
 			struct lfb_write *page)
 {
-	if (cause == LFB_WRITE_BY_CHECKPOINT || !worker->write_error ||
-	    worker->trouble.in_a_row < LFB_FAILURES_OF_A_FILE)
+	if (!worker->write_error || !is_down(&worker->trouble, cause, page))
 		return false;
 	page->error = worker->write_error;
 	page->untried = true;
@@ -209,20 +217,25 @@ static void write_alone(struct lfb_io_worker *worker, struct lfb_write *page, vo
 	lfb_request_run(&request);
 	if (request.error)
 		fail(worker, page, request.error, "write");
+	else
+		worker->trouble.in_a_row = 0;
 }
 
 static void run_finished(struct lfb_io_worker *worker, struct lfb_request *request)
 {
 	struct run *run = (struct run *)request;
+	size_t next = request->moved / worker->shared->frames->page_size;
 
 	run->done = true;
-	if (request->error && run->count == 1)
-		fail(worker, run->pages, request->error, "write");
-	else if (request->error) /* One bad page must not keep its neighbours dirty. */
-		for (size_t i = request->moved / worker->shared->frames->page_size; i < run->count;
-		     i++)
-			if (!passes_over(worker, run->cause, &run->pages[i]))
-				write_alone(worker, &run->pages[i], run->images[i]);
+	if (next)
+		worker->trouble.in_a_row = 0;
+	if (request->error &&
+	    (run->count == 1 || is_down(&worker->trouble, run->cause, run->pages)))
+		fail(worker, &run->pages[next++], request->error, "write");
+	/* One bad page must not keep its neighbours dirty. */
+	for (; request->error && next < run->count; next++)
+		if (!passes_over(worker, run->cause, &run->pages[next]))
+			write_alone(worker, &run->pages[next], run->images[next]);
 	release(worker, run->pages, run->count, run->cause);
 }
 

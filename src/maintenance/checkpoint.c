@@ -13,12 +13,16 @@
  */
 #include "maintenance/checkpoint.h"
 
+#include <inttypes.h>
+
 #include "file/sync.h"
 #include "frame/wait.h"
 #include "maintenance/fence.h"
 #include "maintenance/pace.h"
 #include "maintenance/page_list.h"
 #include "sys/pause.h"
+
+#define IS_LATCHED "it is latched, perhaps by this worker or by one that was told to close"
 
 struct checkpoint {
 	lfb_worker *worker;
@@ -50,9 +54,10 @@ static void write_batch(struct checkpoint *self)
 }
 
 /* Whether an exclusive latch may be one that will never be released; see slips.c. */
-static bool waiting_may_hang(const lfb_worker *worker)
+static bool waiting_may_hang(const struct checkpoint *self)
 {
-	return worker->hit.pins[LFB_EXCLUSIVE] || atomic_load(&worker->slips->deserted_workers);
+	return self->passes_latches || self->worker->hit.pins[LFB_EXCLUSIVE] ||
+	       atomic_load(&self->worker->slips->deserted_workers);
 }
 
 /* If it cannot wait, it gives up the claim on the batch's one page. */
@@ -61,15 +66,14 @@ static void wait_for_writer(struct checkpoint *self, struct lfb_frame *frame)
 	lfb_worker *worker = self->worker;
 	uint64_t state = load_acquire(&frame->state); /* Pairs with the release of the latch. */
 
-	while ((state & STATE_EXCLUSIVE) && !self->passes_latches && !waiting_may_hang(worker))
+	while ((state & STATE_EXCLUSIVE) && !waiting_may_hang(self))
 		state = lfb_frame_wait_unless(worker->residence.counts, frame, state,
 					      STATE_EXCLUSIVE, &worker->slips->deserted_workers);
 	if (!(state & STATE_EXCLUSIVE))
 		return;
 	assert(self->batch.count == 1); /* C2 */
-	self->error = lfb_fail_page(
-		&worker->error, -EDEADLK, self->batch.pages->inode, self->batch.pages->tag.page_no,
-		"write", "it is latched, perhaps by this worker or by one that was told to close");
+	self->error = lfb_fail_page(&worker->error, -EDEADLK, self->batch.pages->inode,
+				    self->batch.pages->tag.page_no, "write", IS_LATCHED);
 	lfb_write_withdraw(&worker->io, &self->batch);
 }
 
@@ -86,6 +90,12 @@ static void add_page(struct checkpoint *self, const struct lfb_listed_page *page
 			return;
 		if (self->batch.count && (held_by_pool || (state & STATE_EXCLUSIVE))) { /* C2 */
 			write_batch(self);
+		} else if (held_by_pool && (state & STATE_EXCLUSIVE) && waiting_may_hang(self)) {
+			/* Another checkpoint has the claim, so the file could close under us. */
+			self->error = lfb_fail(&self->worker->error, -EDEADLK,
+					       "page %" PRIu64 ": cannot write: " IS_LATCHED,
+					       page->tag.page_no);
+			return;
 		} else if (held_by_pool) {
 			lfb_frame_wait(self->worker->residence.counts, frame, state,
 				       STATE_PHASE | STATE_WRITING);
@@ -154,6 +164,8 @@ static void begin(struct checkpoint *self, const lfb_checkpoint_options *options
 {
 	lfb_trouble_forget(&self->worker->io.trouble);
 	lfb_pace_begin(&self->pace, self->worker, self->only, options);
+	if (!self->passes_latches)
+		lfb_pace_hurry_others(&self->pace);
 	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
 }
 

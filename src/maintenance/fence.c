@@ -217,9 +217,17 @@ int lfb_fence_raise(struct lfb_fence *fence, uint64_t first, uint64_t end)
 	return error;
 }
 
+static void undeclare(struct lfb_fence *fence)
+{
+	if (fence->declared)
+		atomic_fetch_sub(&fence->worker->files->frames_fenced, fence->declared);
+	fence->declared = 0;
+}
+
 void lfb_fence_drop(struct lfb_fence *fence, bool only_clean)
 {
 	let_go(fence, only_clean ? CLEAN_ONES_GO : ALL_GO);
+	undeclare(fence);
 }
 
 void lfb_fence_lower(struct lfb_fence *fence, bool drop)
@@ -227,9 +235,7 @@ void lfb_fence_lower(struct lfb_fence *fence, bool drop)
 	struct lfb_inode *inode = fence->inode;
 
 	let_go(fence, drop ? ALL_GO : ALL_STAY);
-	if (fence->declared)
-		atomic_fetch_sub(&fence->worker->files->frames_fenced, fence->declared);
-	fence->declared = 0;
+	undeclare(fence);
 	lfb_event_signal(&inode->fence_turn, LFB_EVERYONE);
 	pthread_mutex_unlock(&inode->length_lock);
 }

@@ -96,6 +96,7 @@ int lfb_file_truncate(lfb_worker *worker, lfb_file *file, uint64_t pages)
 
 int lfb_file_discard(lfb_worker *worker, lfb_file *file, uint64_t first_page, uint64_t count)
 {
+	DEFER_CANCELLATION();
 	uint64_t end = count > UINT64_MAX - first_page ? UINT64_MAX : first_page + count;
 	struct lfb_fence fence = { worker, file->inode, .action = "discard" };
 	int error = lfb_check_call(worker, file);

@@ -116,6 +116,19 @@ static int open_reserved(lfb_worker *worker, struct lfb_reservation *reservation
 	return 0;
 }
 
+/*
+ * A handle that is closed leaves its lock to the pool's others, which may all be for reading. If
+ * this weakens one, that may be the lock of an open under way, which must then start again.
+ */
+static bool weaken_lock(struct lfb_registry *files, const struct lfb_reservation *reservation)
+{
+	const struct lfb_inode *inode =
+		reservation->has_identity ? lfb_registry_find(files, reservation->identity) : NULL;
+
+	return inode && !atomic_load(&inode->has_writer) &&
+	       lfb_shared_file_stop_writing(files, inode->identity);
+}
+
 int lfb_file_open(lfb_worker *worker, const char *path, unsigned flags, lfb_file **out)
 {
 	DEFER_CANCELLATION();
@@ -129,7 +142,7 @@ int lfb_file_open(lfb_worker *worker, const char *path, unsigned flags, lfb_file
 	lfb_caller_enter(&caller, worker->files);
 	error = open_reserved(worker, &reservation, flags, &caller, out);
 	lfb_caller_leave(&caller);
-	lfb_reservation_end(&reservation, false);
+	lfb_reservation_end(&reservation, weaken_lock(worker->files, &reservation));
 	return error;
 }
 
@@ -143,8 +156,10 @@ static int stop_writing(lfb_worker *worker, struct lfb_inode *inode)
 {
 	struct lfb_fence fence = { worker, inode, "abandon", .only_changed = true };
 
-	lfb_sync_await(inode); /* So as not to hold frames meanwhile. */
-	for (;; fence.only_changed = false) {
+	for (;;) {
+		/* A sync may take for ever, so none is awaited while frames are held. */
+		lfb_sync_await(inode);
+		fence.only_changed = atomic_load(&inode->loss) >= 0;
 		int error = lfb_fence_raise(&fence, 0, UINT64_MAX);
 		if (error)
 			return error;
@@ -291,17 +306,21 @@ static int remove_open_file(lfb_worker *worker, const char *path, struct lfb_ino
 	return error;
 }
 
-/* Reserves the file that a removal would destroy, and returns it if it is open. */
-static struct lfb_inode *reserve_named(struct lfb_registry *files,
-				       struct lfb_reservation *reservation)
+static int remove_named(lfb_worker *worker, struct lfb_reservation *reservation)
 {
-	const lfb_pool_options *options = files->options;
+	const lfb_pool_options *options = worker->files->options;
+	const char *path = reservation->path;
 	lfb_storage_id identity;
+	int error;
 
-	while (options->storage->identify(options->storage_arg, reservation->path, &identity) == 0)
-		if (lfb_reserve_identity(reservation, identity))
-			return lfb_registry_find(files, identity);
-	return NULL;
+	do
+		error = options->storage->identify(options->storage_arg, path, &identity);
+	while (!error && !lfb_reserve_identity(reservation, identity));
+	if (error == -ENOENT) /* Any file that is there by now came later, and is not reserved. */
+		return 0;
+	struct lfb_inode *inode = error ? NULL : lfb_registry_find(worker->files, identity);
+
+	return inode ? remove_open_file(worker, path, inode) : unlink_path(worker, path);
 }
 
 int lfb_file_remove(lfb_worker *worker, const char *path)
@@ -318,8 +337,7 @@ int lfb_file_remove(lfb_worker *worker, const char *path)
 		return lfb_fail_file(&worker->error, -ENOTSUP, path, "remove");
 
 	lfb_reserve_path(&reservation, path);
-	struct lfb_inode *inode = reserve_named(worker->files, &reservation);
-	int error = inode ? remove_open_file(worker, path, inode) : unlink_path(worker, path);
+	int error = remove_named(worker, &reservation);
 
 	lfb_reservation_end(&reservation, true);
 	if (error)

@@ -24,10 +24,17 @@ void lfb_pace_begin(struct lfb_pace *self, lfb_worker *worker, struct lfb_inode 
 		self->start_ns = lfb_clock_ns();
 		self->hurries = hurries(self);
 		atomic_fetch_add(&files->paced_checkpoints, 1);
-	} else if (atomic_load(&files->paced_checkpoints)) {
-		atomic_fetch_add(only ? &only->hurries : &files->hurries, 1);
-		lfb_event_signal(&files->hurried, LFB_EVERYONE);
 	}
+}
+
+void lfb_pace_hurry_others(const struct lfb_pace *self)
+{
+	struct lfb_registry *files = self->worker->files;
+
+	if (self->pages_per_sec || !atomic_load(&files->paced_checkpoints))
+		return;
+	atomic_fetch_add(self->only ? &self->only->hurries : &files->hurries, 1);
+	lfb_event_signal(&files->hurried, LFB_EVERYONE);
 }
 
 /* A failure is a loss, which the checkpoint's last step reports. */

@@ -18,10 +18,11 @@ struct lfb_pace {
 	uint64_t unpushed_since_ns;
 };
 
-/* An unpaced checkpoint hurries the paced ones whose files it covers. */
 void lfb_pace_begin(struct lfb_pace *self, lfb_worker *worker, struct lfb_inode *only,
 		    const lfb_checkpoint_options *options);
 void lfb_pace_end(struct lfb_pace *self);
+/* An unpaced checkpoint hurries the paced ones whose files it covers. */
+void lfb_pace_hurry_others(const struct lfb_pace *self);
 
 bool lfb_pace_fills(const struct lfb_pace *self, const struct lfb_write_batch *batch);
 /* As lfb_write_back(), and sees that the kernel does not hoard the pages. */

@@ -19,8 +19,10 @@
 /* A stream's frames come back only when its caller next calls. Either is about a second. */
 #define PASSES_IF_STREAMING 1000
 #define STREAMING_NS NS_PER_SEC
-/* The passes from which it tries a failing file, pages that have failed, and a stalled file. */
-enum { TRIES_FAILING_FILE = 1, TRIES_FAILED_PAGES, TRIES_STALLED_FILE = 6 };
+/* The passes from which it tries a file that has just failed, and its pages that failed before. */
+enum { TRIES_FAILING_FILE = 1, TRIES_FAILED_PAGES };
+/* Likewise a file that seems to hang: after 20 ms, or a second if other frames are being read. */
+enum { TRIES_STALLED_FILE = 25, STOPS_WAITING_FOR_READS = 1000 };
 #define FIRST_NAP_NS 20000U
 #define LONGEST_NAP_NS 1000000U
 
@@ -29,6 +31,7 @@ struct obstacles {
 	uint64_t lives;	 /* A digest of which pages are there. */
 	bool in_flux;	 /* Some frame may soon be had. */
 	unsigned passes; /* How many like it would settle the matter. */
+	bool reading;	 /* Some frame is being loaded. */
 	int error;	 /* Some page cannot be written. */
 };
 
@@ -44,16 +47,16 @@ static int foreseen_error(const struct lfb_reclaim_worker *worker, const struct 
 		return -EAGAIN;
 	if (lfb_trouble_refuses(trouble, load_relaxed(&frame->last_lsn)))
 		return trouble->log_error;
-	if (earlier)
-		return pass >= TRIES_FAILED_PAGES && trouble->failures < LFB_MOST_FAILURES
-			       ? 0
-			       : earlier;
-	if (file_id == trouble->failing_file && pass < TRIES_FAILING_FILE)
-		return trouble->error;
-	/* However many other files fail, the one that is wanted may be well. */
-	if (file_id == worker->missing_file && file_id != trouble->failing_file)
-		return trouble->failures < LFB_MOST_FAILURES + 2 ? 0 : trouble->error;
-	return trouble->failures < LFB_MOST_FAILURES * 3 / 4 ? 0 : trouble->error;
+
+	/* However many other files fail, this one may be well; above all the one that is wanted. */
+	uint32_t most = LFB_MOST_FAILURES;
+	if (!lfb_trouble_of_file(trouble, file_id))
+		most += file_id == worker->missing_file ? LFB_FAILURES_OF_A_FILE : 0;
+	else if (pass < (earlier ? TRIES_FAILED_PAGES : TRIES_FAILING_FILE))
+		most = 0;
+	else if (!earlier)
+		most -= LFB_MOST_FAILURES / 4;
+	return trouble->failures < most ? 0 : earlier ? earlier : trouble->error;
 }
 
 /* Takes the frame if it can be had, whatever the policy thinks of it. Otherwise says why not. */
@@ -82,6 +85,7 @@ static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, 
 					    : -load_relaxed(&frame->write_errno);
 	if (phase == PHASE_EMPTY || (state_idle(state) && !outcome))
 		outcome = lfb_sweep_take(worker, frame_no, state);
+	found->reading |= phase == PHASE_CLAIMED || phase == PHASE_LOADING;
 	if (outcome < 0)
 		found->error = outcome;
 	else if (state_streaming(state))
@@ -114,6 +118,7 @@ static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 {
 	uint64_t lives = 0, agreed_since_ns = 0;
 	uint32_t nap_ns = FIRST_NAP_NS;
+	bool reading = false;
 
 	if (!worker->io->trouble.failures)
 		worker->io->error->text[0] = '\0';
@@ -121,10 +126,12 @@ static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 		struct obstacles found = { .passes = PASSES_IF_STILL };
 
 		lfb_pending_poll(worker->io, false);
-		found.in_flux = worker->io->pending > 0;
-		worker->takes_risks = pass >= TRIES_STALLED_FILE;
+		found.in_flux = found.reading = worker->io->pending > 0;
+		worker->takes_risks =
+			pass >= (reading ? STOPS_WAITING_FOR_READS : TRIES_STALLED_FILE);
 		*frame_no = search_pool(worker, pass, &found);
 		worker->takes_risks = false;
+		reading = found.reading;
 		if (*frame_no != LFB_NO_FRAME)
 			return 0;
 

@@ -10,9 +10,10 @@ static bool seems_doomed(const struct lfb_trouble *trouble, struct lfb_sweep *sw
 {
 	if (load_relaxed(&frame->write_errno))
 		return trouble->failures || !lfb_sweep_tries_anyway(sweep);
-	return trouble->failures >= LFB_MOST_FAILURES / 2 ||
+	return trouble->failures >= LFB_MOST_FAILURES / 4 ||
 	       lfb_trouble_refuses(trouble, load_relaxed(&frame->last_lsn)) ||
-	       load_relaxed(&frame->file_id) == trouble->failing_file;
+	       lfb_trouble_of_file(trouble, load_relaxed(&frame->file_id)) >=
+		       LFB_FAILURES_OF_A_FILE;
 }
 
 /*

@@ -52,7 +52,7 @@ static int relock(struct lfb_shared_file *file)
 	return set(locker, needed == LOCK_WRITING ? F_WRLCK : F_RDLCK);
 }
 
-int lfb_lock_try(struct lfb_handle *handle, enum lfb_file_lock lock)
+static int try_lock(struct lfb_handle *handle, enum lfb_file_lock lock)
 {
 	struct lfb_shared_file *file = handle->file;
 
@@ -76,22 +76,55 @@ int lfb_lock_try(struct lfb_handle *handle, enum lfb_file_lock lock)
 	return error;
 }
 
-/* A pool closes a second handle at once, and counts on its first for the lock. */
-void lfb_lock_give_up(const struct lfb_handle *handle)
+void lfb_lock_enter(struct lfb_handle *handle)
 {
-	for (struct lfb_handle *heir = handle->file->handles; heir; heir = heir->next)
+	pthread_mutex_lock(&handle->file->lock);
+	handle->next = handle->file->handles;
+	handle->file->handles = handle;
+	pthread_mutex_unlock(&handle->file->lock);
+}
+
+int lfb_lock_try(struct lfb_handle *handle, enum lfb_file_lock lock)
+{
+	pthread_mutex_lock(&handle->file->lock);
+	int error = try_lock(handle, lock);
+
+	pthread_mutex_unlock(&handle->file->lock);
+	return error;
+}
+
+/* A pool closes a second handle at once, and counts on its first for the lock. */
+void lfb_lock_leave(const struct lfb_handle *handle)
+{
+	struct lfb_shared_file *file = handle->file;
+	struct lfb_handle **link = &file->handles;
+
+	pthread_mutex_lock(&file->lock);
+	while (*link != handle)
+		link = &(*link)->next;
+	*link = handle->next;
+	for (struct lfb_handle *heir = file->handles; heir; heir = heir->next)
 		if (heir->pool == handle->pool && heir->lock < handle->lock &&
 		    handle->lock != LOCK_REMOVING)
 			heir->lock = heir->descriptor.writable ? handle->lock : LOCK_READING;
-	relock(handle->file);
+	relock(file);
+	pthread_mutex_unlock(&file->lock);
 }
 
-void lfb_lock_stop_writing(struct lfb_shared_file *file, const void *pool)
+bool lfb_lock_stop_writing(struct lfb_shared_file *file, const void *pool)
 {
+	bool was_writing = false;
+
+	pthread_mutex_lock(&file->lock);
 	for (struct lfb_handle *handle = file->handles; handle; handle = handle->next)
-		if (handle->pool == pool && handle->lock == LOCK_WRITING)
+		if (handle->pool == pool && handle->lock == LOCK_WRITING) {
 			handle->lock = LOCK_READING;
-	relock(file);
+			was_writing = true;
+		}
+	if (was_writing)
+		relock(file);
+	pthread_mutex_unlock(&file->lock);
+	return was_writing;
 }
 
 bool lfb_lock_of_host(const struct lfb_shared_file *file)

@@ -42,16 +42,16 @@ bool lfb_overlay_twins(const struct lfb_handle *handle, const struct lfb_shared_
 {
 	const struct lfb_shared_file *file = handle->file;
 
-	if (!other->handles || (!file->on_overlay && !other->on_overlay))
+	if (!other->users || (!file->on_overlay && !other->on_overlay))
 		return false;
 	if (lfb_same_id(other->copied_to, file->status.id))
 		return true;
 	if (file->status.id.device == other->status.id.device ||
 	    file->status.born_ns != other->status.born_ns)
 		return false;
-	for (const struct lfb_handle *twin = other->handles; twin; twin = twin->next)
-		if (twin->descriptor.writable)
-			return shows_a_mark(twin->descriptor.number, handle->descriptor.number);
+	for (const struct lfb_descriptor *twin = other->descriptors; twin; twin = twin->next)
+		if (twin->writable)
+			return shows_a_mark(twin->number, handle->descriptor.number);
 	return handle->descriptor.writable &&
 	       shows_a_mark(handle->descriptor.number, other->descriptors->number);
 }

@@ -15,6 +15,7 @@
 #define FIRST_NAP_NS 500000U
 #define NAPS 10
 
+/* Not held across a call on a file, but for the rare test of an overlay's twin. */
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table {
 	struct lfb_index by_id;
@@ -81,18 +82,16 @@ static struct lfb_shared_file *find(lfb_storage_id id)
 static void move_to(struct cds_hlist_node *node, struct cds_hlist_head *list)
 {
 	if (node->prev)
-		cds_hlist_del(node);
+		lfb_list_remove(node);
 	node->prev = NULL;
 	if (list)
 		cds_hlist_add_head(node, list);
 }
 
-static void retire(struct lfb_shared_file *file, struct cds_hlist_head *retired)
+static void use(struct lfb_shared_file *file)
 {
-	lfb_index_remove(&table.by_id, &file->by_id);
-	lfb_index_remove(&table.by_birth, &file->by_birth);
-	move_to(&file->copied, NULL);
-	move_to(&file->unused, retired);
+	file->users++;
+	move_to(&file->unused, NULL);
 }
 
 static void attach(struct lfb_handle *handle, struct lfb_shared_file *file,
@@ -100,13 +99,12 @@ static void attach(struct lfb_handle *handle, struct lfb_shared_file *file,
 {
 	struct lfb_caller *caller = this_caller();
 
-	*handle = (struct lfb_handle){ file, *descriptor, .next = file->handles };
+	*handle = (struct lfb_handle){ file, .descriptor = *descriptor };
 	if (caller) {
 		handle->pool = caller->pool;
 		caller->descriptor = descriptor->number;
 	}
-	file->handles = handle;
-	move_to(&file->unused, NULL);
+	use(file);
 }
 
 /* ---- Opening and closing ---- */
@@ -179,6 +177,7 @@ static void enter(struct lfb_handle *handle, struct lfb_shared_file *fresh,
 		lfb_index_remove(&table.by_birth, &file->by_birth);
 	} else {
 		file = fresh;
+		pthread_mutex_init(&file->lock, NULL);
 		lfb_index_add(&table.by_id, &file->by_id, lfb_id_key(file->status.id));
 	}
 	file->status.born_ns = fresh->status.born_ns; /* A copy up changes it. */
@@ -247,6 +246,7 @@ int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_stor
 		lfb_free(handle);
 		return error;
 	}
+	lfb_lock_enter(handle);
 
 	if ((flags & LFB_DIRECT) && !handle->descriptor.direct)
 		out->problem = "its file system cannot do direct I/O";
@@ -267,24 +267,12 @@ int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_stor
 int lfb_handle_lock(struct lfb_handle *handle, enum lfb_file_lock lock)
 {
 	for (unsigned naps = 0;; naps++) {
-		pthread_mutex_lock(&table_lock);
 		int error = lfb_lock_try(handle, lock);
-		pthread_mutex_unlock(&table_lock);
 
 		if (error != -EAGAIN || naps == NAPS)
 			return error == -EAGAIN ? -EBUSY : error;
 		lfb_sleep((uint64_t)FIRST_NAP_NS << naps);
 	}
-}
-
-void lfb_shared_file_stop_writing(const void *pool, lfb_storage_id id)
-{
-	pthread_mutex_lock(&table_lock);
-	struct lfb_shared_file *file = find(id);
-
-	if (file)
-		lfb_lock_stop_writing(file, pool);
-	pthread_mutex_unlock(&table_lock);
 }
 
 static void destroy(struct lfb_shared_file *file)
@@ -301,41 +289,68 @@ static void destroy(struct lfb_shared_file *file)
 	lfb_free(file);
 }
 
-/* Ends the table's mutex, and then the @retired files and those that need not be kept any more. */
-static void unlock_and_destroy(struct cds_hlist_head *retired)
+/* The last user closes the file's descriptors, unless it should @keep them. */
+static void stop_using(struct lfb_shared_file *file, bool keep)
 {
-	struct lfb_shared_file *file, *next;
+	pthread_mutex_lock(&table_lock);
+	bool is_last = --file->users == 0;
 
-	cds_hlist_for_each_entry_safe_2 (file, next, &table.kept, unused)
-		if (!lfb_lock_of_host(file))
-			retire(file, retired);
+	if (is_last && keep) {
+		move_to(&file->unused, &table.kept);
+	} else if (is_last) {
+		lfb_index_remove(&table.by_id, &file->by_id);
+		lfb_index_remove(&table.by_birth, &file->by_birth);
+		move_to(&file->copied, NULL);
+	}
 	pthread_mutex_unlock(&table_lock);
-	cds_hlist_for_each_entry_safe_2 (file, next, retired, unused)
+	if (is_last && !keep)
 		destroy(file);
+}
+
+bool lfb_shared_file_stop_writing(const void *pool, lfb_storage_id id)
+{
+	pthread_mutex_lock(&table_lock);
+	struct lfb_shared_file *file = find(id);
+
+	if (file)
+		use(file);
+	pthread_mutex_unlock(&table_lock);
+	if (!file)
+		return false;
+	bool was_writing = lfb_lock_stop_writing(file, pool);
+
+	stop_using(file, true);
+	return was_writing;
 }
 
 void lfb_shared_files_tidy(void)
 {
+	struct cds_hlist_head unseen = { 0 }; /* An open may take a file out of it. */
+
 	pthread_mutex_lock(&table_lock);
-	unlock_and_destroy(&(struct cds_hlist_head){ 0 });
+	while (table.kept.next)
+		move_to(table.kept.next, &unseen);
+	while (unseen.next) {
+		struct lfb_shared_file *file =
+			cds_hlist_entry(unseen.next, struct lfb_shared_file, unused);
+
+		use(file);
+		pthread_mutex_unlock(&table_lock);
+		stop_using(file, lfb_lock_of_host(file));
+		pthread_mutex_lock(&table_lock);
+	}
+	pthread_mutex_unlock(&table_lock);
 }
 
 void lfb_handle_close(struct lfb_handle *handle)
 {
-	struct lfb_shared_file *file = handle->file;
-	struct cds_hlist_head retired = { 0 };
-	struct lfb_handle **link = &file->handles;
-
+	lfb_lock_leave(handle);
 	pthread_mutex_lock(&table_lock);
-	while (*link != handle)
-		link = &(*link)->next;
-	*link = handle->next;
-	lfb_lock_give_up(handle);
+	bool in_a_call = this_caller();
+
+	pthread_mutex_unlock(&table_lock);
+	lfb_shared_files_tidy();
 	/* During an open or a remove, this is not the last close that the host expects. */
-	if (!file->handles && this_caller())
-		move_to(&file->unused, &table.kept);
-	else if (!file->handles)
-		retire(file, &retired);
-	unlock_and_destroy(&retired);
+	stop_using(handle->file, in_a_call && lfb_lock_of_host(handle->file));
 	lfb_free(handle);
 }

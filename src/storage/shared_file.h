@@ -24,7 +24,7 @@ struct lfb_descriptor {
 /* From the weakest. A remover lets no one else in, but has no right to write. */
 enum lfb_file_lock { LOCK_NONE, LOCK_READING, LOCK_REMOVING, LOCK_WRITING };
 
-/* One open: the default storage's handle. Constant, but for what the table's mutex guards. */
+/* One open: the default storage's handle. Constant, but for what its file's mutex guards. */
 struct lfb_handle {
 	struct lfb_shared_file *file;
 	struct lfb_descriptor descriptor;
@@ -35,9 +35,14 @@ struct lfb_handle {
 
 struct lfb_shared_file {
 	struct lfb_file_status status;
-	struct lfb_descriptor *descriptors;
+	struct lfb_descriptor *_Atomic descriptors; /* Added to under the table's mutex. */
+	unsigned users; /* Likewise: its handles, and those who look at it. */
+
+	pthread_mutex_t
+		lock; /* Guards the next two, and is held while the kernel's lock changes. */
 	struct lfb_handle *handles;
 	const struct lfb_descriptor *locker; /* The one that has the lock, if any does. */
+
 	/* Advice belongs to an open file description, so each kind has its own, opened in a pin. */
 	_Atomic int advised[LFB_ADVICE_SEQUENTIAL + 1];
 	struct lfb_readers readers;
@@ -67,8 +72,8 @@ int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_stor
 int lfb_handle_lock(struct lfb_handle *handle, enum lfb_file_lock lock);
 void lfb_handle_close(struct lfb_handle *handle);
 
-/* Lets other readers in, if the file is one of these and @pool was keeping them out. */
-void lfb_shared_file_stop_writing(const void *pool, lfb_storage_id id);
+/* Lets other readers in. True if the file is one of these and @pool was keeping them out. */
+bool lfb_shared_file_stop_writing(const void *pool, lfb_storage_id id);
 /* Closes the files that were kept for a lock of the host's, if that has gone. */
 void lfb_shared_files_tidy(void);
 

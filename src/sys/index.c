@@ -43,7 +43,7 @@ void lfb_index_add(struct lfb_index *index, struct lfb_index_link *link, uint64_
 
 void lfb_index_remove(struct lfb_index *index, struct lfb_index_link *link)
 {
-	cds_hlist_del(&link->node);
+	lfb_list_remove(&link->node);
 	if (--index->count < ((size_t)1 << index->bits) / 4)
 		fit(index);
 }

@@ -20,6 +20,13 @@ struct lfb_index {
 	unsigned bits;
 };
 
+/* cds_hlist_del() writes a list's head as if it were a node, which the compiler may overlook. */
+static inline void lfb_list_remove(struct cds_hlist_node *node)
+{
+	cds_hlist_del(node);
+	cmm_barrier();
+}
+
 /* Every member with @key is in this chain, among others. */
 struct cds_hlist_head *lfb_index_chain(struct lfb_index *index, uint64_t key);
 

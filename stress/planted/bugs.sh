@@ -154,7 +154,7 @@ bug "an insertion drops the rest of the chain's filter" interleave \
 # ---- Freelists ----
 
 bug 'a pop moves the head without a CAS' interleave \
-	'empty frames' \
+	'empty frames|times_popped' \
 	'cas(&queue->head, &head, head + found)' '(queue->head = head + found, true)'
 
 bug 'queue positions cannot wrap' interleave \

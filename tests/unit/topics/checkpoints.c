@@ -186,6 +186,20 @@ TEST(a_checkpoint_waits_for_a_writer_and_stalls_no_other_page_meanwhile)
 	assert_int_equal(stored_version(3), 3);
 }
 
+TEST(a_latch_holder_is_refused_also_when_another_checkpoint_awaits_its_page)
+{
+	rig_open(.pages = 10);
+	lfb_page page = pin(3, LFB_EXCLUSIVE);
+
+	assert_ok(lfb_mark_dirty(rig.worker, &page, 0));
+	struct job *other = job_start(checkpointing);
+
+	job_await_blocked(other);
+	assert_error(lfb_checkpoint(rig.worker), -EDEADLK);
+	unpin(&page);
+	assert_ok(job_finish(other));
+}
+
 TEST(pinned_pages_are_written_too)
 {
 	lfb_page page;

@@ -34,7 +34,7 @@ static int flush_log(void *arg, uint64_t lsn)
 static int watch_disk(void *arg, const struct disk_call *call)
 {
 	(void)arg;
-	return call->op == DISK_WRITE && strcmp(call->path, DATA_PATH) == 0 ? attempt(DISK) : 0;
+	return call->op == DISK_WRITE && strstr(call->path, DATA_PATH) ? attempt(DISK) : 0;
 }
 
 static void open_with(enum cause trouble, bool reclaimers)
@@ -123,6 +123,15 @@ TEST(a_checkpoint_tries_a_failing_log_once_a_batch)
 	require_recovery(FRAMES);
 }
 
+TEST(a_checkpoint_tries_a_disk_that_is_down_once_a_batch)
+{
+	open_with(DISK, false);
+	dirty_pages(FRAMES, 0);
+	assert_error(lfb_checkpoint(rig.worker), -EIO);
+	assert_in_range(attempts_by_all, 1, FEW_DOZEN + FRAMES / 64);
+	require_recovery(FRAMES);
+}
+
 TEST(a_close_tries_a_failing_log_once_a_batch)
 {
 	open_with(LOG, false);
@@ -189,4 +198,67 @@ TEST(an_unlogged_file_is_read_while_the_log_is_down)
 TEST(an_unlogged_file_is_changed_while_the_log_is_down)
 {
 	miss_beside_doomed_pages(LOG, true);
+}
+
+static lfb_file *add_file(const char *path, uint64_t pages)
+{
+	disk_add_file(rig.disk, path, rig.page_size, HEALTHY_FILE_NO, pages);
+	return open_file(path, 0);
+}
+
+TEST(two_failing_files_do_not_hide_a_third_that_can_be_written)
+{
+	open_with(DISK, false);
+	lfb_file *second = add_file("second-" DATA_PATH, FRAMES);
+	lfb_file *healthy = add_file(HEALTHY_PATH, HEALTHY_PAGES);
+	lfb_file *wanted = add_file("wanted.db", 1);
+
+	for (uint64_t page_no = 0; page_no < FRAMES / 2 - 4; page_no++) {
+		assert_ok(change_with_few_attempts(page_no, 0));
+		visit_healthy(second, page_no, 1, true);
+	}
+	for (uint64_t page_no = 0; page_no < 8; page_no++)
+		visit_healthy(healthy, page_no, 1, true);
+	visit_healthy(wanted, 0, 1, false);
+	require_recovery(FRAMES / 2 - 4);
+}
+
+TEST(errors_of_a_log_that_has_healed_do_not_hide_a_file_that_can_be_written)
+{
+	open_with(LOG, false);
+	lfb_file *healthy = add_file(HEALTHY_PATH, HEALTHY_PAGES);
+	lfb_page page;
+
+	dirty_pages(FRAMES - 1, 0);
+	assert_ok(lfb_pin(rig.worker, healthy, 0, LFB_EXCLUSIVE, &page));
+	assert_ok(lfb_mark_dirty(rig.worker, &page, FRAMES));
+	unpin(&page);
+	assert_error(lfb_checkpoint(rig.worker), -EIO);
+	cause = DISK;
+	visit_healthy(healthy, 1, 1, false);
+	require_recovery(FRAMES - 1);
+}
+
+TEST(a_stream_does_not_try_a_failing_file_for_each_page_that_it_reads_ahead)
+{
+	lfb_stream *stream;
+	lfb_page page;
+
+	open_with(DISK, false);
+	lfb_file *healthy = add_file(HEALTHY_PATH, 2 * HEALTHY_PAGES);
+
+	for (uint64_t page_no = 0; page_no < FRAMES; page_no++)
+		if (page_no % 10)
+			assert_ok(change_with_few_attempts(page_no, 0));
+		else
+			visit_healthy(healthy, page_no / 10, 1, false);
+	assert_ok(lfb_stream_open(
+		rig.worker, healthy,
+		&(lfb_stream_options){ HEALTHY_PAGES, .page_count = HEALTHY_PAGES }, &stream));
+	own_attempts = 0;
+	assert_ok(lfb_stream_next(stream, &page, NULL));
+	assert_in_range(own_attempts, 0, FEW_DOZEN);
+	unpin(&page);
+	lfb_stream_close(stream);
+	cause = NONE;
 }

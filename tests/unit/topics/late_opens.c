@@ -287,3 +287,48 @@ TEST(an_open_in_the_middle_of_the_last_writers_close_has_the_write_lock)
 	open_during_close(STALL_SYNC, true);
 	open_during_close(STALL_CLOSE, false);
 }
+
+/* ---- Three parties ---- */
+
+static int creating_and_filling(struct job *job)
+{
+	assert_ok(lfb_file_open(job->worker, setting.late_path, LFB_CREATE, &late_file));
+	int error = lfb_file_extend(job->worker, late_file, 1, NULL);
+
+	return error == -ENOENT ? 0 : error;
+}
+
+static void create_during_removal(unsigned flags)
+{
+	int results[2];
+
+	(void)flags;
+	assert_ok(removing_and_closing(&(struct job){ .worker = rig.worker }));
+	stall_begin(STALL_IDENTIFY, DATA_PATH, .moment = DISK_AFTER);
+	overlap(&(struct job){ .run = removing }, &(struct job){ .run = creating_and_filling },
+		results);
+	assert_ok(results[0]);
+	assert_ok(results[1]);
+	assert_int_equal(lfb_file_pages(late_file), stored_pages() < 0 ? 0 : 1);
+}
+
+TEST(the_removal_of_a_missing_file_spares_one_that_is_created_meanwhile)
+{
+	in_every_setting(create_during_removal, 0);
+}
+
+TEST(a_refused_writer_leaves_a_reader_no_write_lock)
+{
+	open_rig(true);
+	assert_ok(lfb_file_close(rig.worker, rig.file));
+	setting.late_path = OTHER_PATH;
+	stall_begin(STALL_OPEN, OTHER_PATH, .moment = DISK_AFTER);
+	struct job *writer = job_start(opening_late, .flags = LFB_CREATE_NEW);
+
+	AWAIT(stall_has_caught());
+	rig.file = open_file(DATA_PATH, LFB_READ_ONLY);
+	stall_end(0);
+	assert_error(job_finish(writer), -EEXIST);
+	assert_ok(stranger_try(DATA_PATH, LFB_READ_ONLY));
+	assert_error(stranger_try(DATA_PATH, 0), -EBUSY);
+}

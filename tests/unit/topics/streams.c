@@ -298,6 +298,29 @@ TEST(the_wait_for_a_stalled_read_ahead_is_no_longer_in_a_large_pool)
 	free(pages);
 }
 
+TEST(what_was_read_ahead_is_not_spared_for_ever_after_a_failed_truncate)
+{
+	lfb_stream *stream;
+	lfb_page page;
+
+	rig_open(.frames = 256);
+	assert_ok(lfb_stream_open(rig.worker, rig.file, &(lfb_stream_options){ .page_count = 8 },
+				  &stream));
+	assert_ok(lfb_stream_next(stream, &page, NULL));
+	unpin(&page);
+	disk_fail(rig.disk, DISK_RESIZE, 1, 1, -EIO);
+	struct job *truncate = job_start(truncating, STOP_AT(FENCE_HELD_PAGES));
+
+	lfb_stream_close(stream);
+	assert_error(job_finish(truncate), -EIO);
+	assert_true(is_resident(5));
+	for (uint64_t page_no = 108; page_no < rig.pages; page_no++) {
+		read_page(page_no);
+		read_page(page_no - 100);
+	}
+	assert_false(is_resident(5));
+}
+
 TEST(a_truncate_is_not_refused_for_a_page_that_is_only_read_ahead)
 {
 	struct job *reader, *truncate;
