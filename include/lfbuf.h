@@ -131,6 +131,14 @@ typedef struct {
 	 * and the reclaimer always writes alone.
 	 */
 	unsigned max_writers;
+
+	/*
+	 * A new or empty file, in which to record the pool's requests for `lfb-bench replay`; see
+	 * docs/recording.md. One more thread writes it. Records wait for that in a buffer, of 64
+	 * MiB by default. When it is full they are dropped and counted, and no pin waits.
+	 */
+	const char *trace_path;
+	size_t trace_buffer_bytes;
 } lfb_pool_options;
 
 /**
@@ -139,7 +147,8 @@ typedef struct {
  * Memory is touched only as pages arrive.
  *
  * Progress: Blocking.
- * Return: 0, -EINVAL for a bad option, -ENOMEM, or -EAGAIN if no thread starts.
+ * Return: 0, -EINVAL for a bad option, -ENOMEM, -EAGAIN if no thread starts, or for
+ * trace_path an error of open(2), or -EEXIST if that is not empty.
  */
 int lfb_pool_open(const lfb_pool_options *options, lfb_pool **out);
 
@@ -586,6 +595,8 @@ typedef struct {
 	uint64_t reclaimer_wakes, reclaimer_cpu_ns;
 	/* Pages that a stream read ahead, and that were gone by their turn or never had one. */
 	uint64_t unused_read_ahead;
+	/* Records that the trace lacks. They count in the first partition. */
+	uint64_t trace_dropped;
 	/* Levels, not counts. */
 	uint64_t frames, freelist_depth, low_mark, high_mark;
 } lfb_stats;
@@ -616,6 +627,16 @@ typedef struct {
  * Return: False when there are no more.
  */
 bool lfb_next_resident(lfb_pool *pool, size_t *cursor, lfb_resident_page *out);
+
+/**
+ * lfb_trace_flush() - Wait until the trace, if there is one, has all that came before.
+ *
+ * lfb_pool_close() does too, but cannot tell you of an error.
+ *
+ * Progress: Blocking.
+ * Return: 0, or the error of a write. The trace then ends there.
+ */
+int lfb_trace_flush(lfb_worker *worker);
 
 /* ---- Your own storage -------------------------------------------------- */
 

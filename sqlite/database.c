@@ -575,5 +575,6 @@ void database_leave(struct connection *connection)
 		free(database);
 	}
 	cache_release(connection->cache, &connection->user);
+	flush_trace(connection->user.worker);
 	lfb_worker_close(connection->user.worker);
 }

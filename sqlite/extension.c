@@ -37,6 +37,7 @@ static const struct {
 	COUNTER(buffers_backend_clocksweep),
 	COUNTER(buffers_touched_freelist),
 	COUNTER(frames),
+	COUNTER(trace_dropped),
 };
 
 static sqlite3_vfs *unix_vfs;

@@ -14,6 +14,7 @@
 SQLITE_EXTENSION_INIT3
 
 #define SIZE_VARIABLE "LFBUF_POOL_SIZE"
+#define TRACE_VARIABLE "LFBUF_TRACE"
 #define DEFAULT_SIZE "64MB"
 
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
@@ -50,13 +51,15 @@ static bool parse_size(const char *text, size_t *bytes)
 
 static lfb_pool *open_pool(char *error, size_t error_size)
 {
-	const char *size = getenv(SIZE_VARIABLE);
+	const char *size = getenv(SIZE_VARIABLE), *trace = secure_getenv(TRACE_VARIABLE);
 	char reason[200] = "expected a size such as " DEFAULT_SIZE;
 	lfb_pool_options options = {
 		.page_size = FRAME_BYTES,
 		.storage = &cache_storage,
 		.skip_sync = true, /* SQLite decides when to sync, and does it itself. */
 		.no_io_uring = true,
+		.trace_path =
+			trace && *trace && !forks ? trace : NULL, /* A child's would spoil it. */
 		.error = reason,
 		.error_size = sizeof(reason),
 	};
@@ -66,7 +69,8 @@ static lfb_pool *open_pool(char *error, size_t error_size)
 		size = DEFAULT_SIZE;
 	if (parse_size(size, &options.size_bytes) && lfb_pool_open(&options, &pool) == 0)
 		return pool;
-	snprintf(error, error_size, SIZE_VARIABLE "=%.40s: %s", size, reason);
+	snprintf(error, error_size, SIZE_VARIABLE "=%.40s%s: %s", size,
+		 options.trace_path ? ", with " TRACE_VARIABLE : "", reason);
 	return NULL;
 }
 
@@ -94,6 +98,12 @@ lfb_pool *process_pool(char *error, size_t error_size)
 		the_pool = open_pool(error, error_size);
 	pthread_mutex_unlock(&opening);
 	return the_pool;
+}
+
+void flush_trace(lfb_worker *worker)
+{
+	if (lfb_trace_flush(worker))
+		sqlite3_log(SQLITE_WARNING, "lfbuf: %s", lfb_last_error(worker));
 }
 
 bool pool_is_ours(const lfb_pool *pool)

@@ -24,4 +24,7 @@ extern struct vfs_counters {
 	_Atomic uint64_t invalidations; /* Caches dropped because the file changed behind them. */
 } vfs_counters;
 
+/* For a connection that closes, since the pool itself never does. */
+void flush_trace(lfb_worker *worker);
+
 #endif

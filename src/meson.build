@@ -11,6 +11,7 @@ lfbuf_layers = {
     'policy/clock.c', 'policy/fifo.c', 'policy/lru.c', 'policy/lru2.c', 'policy/policy.c',
   ),
   'freelist': files('freelist/marks.c', 'freelist/queue.c'),
+  'record': files('record/recorder.c', 'record/rows.c'),
   'storage': files(
     'storage/file_lock.c', 'storage/overlay.c', 'storage/posix.c',
     'storage/readers.c', 'storage/shared_file.c',
@@ -42,7 +43,7 @@ lfbuf_layers = {
     'maintenance/lifecycle.c', 'maintenance/pace.c', 'maintenance/page_list.c',
     'maintenance/room.c',
   ),
-  'pool': files('pool/inspect.c', 'pool/options.c', 'pool/pool.c'),
+  'pool': files('pool/inspect.c', 'pool/options.c', 'pool/pool.c', 'pool/trace.c'),
 }
 lfbuf_portable_sources = []
 foreach layer, sources : lfbuf_layers

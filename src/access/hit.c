@@ -67,7 +67,7 @@ static ALWAYS_INLINE bool pin_and_rank(lfb_worker *worker, const lfb_file *file,
 	struct lfb_tag tag = { file->id, page_no };
 	uint32_t frame_no = lfb_table_hint(&residence->table, tag);
 
-	if (frame_no >= residence->frames.count || latch > file->strongest_latch)
+	if (frame_no >= worker->hit.frame_count || latch > file->strongest_latch)
 		return false;
 
 	struct lfb_frame *frame = &residence->frames.headers[frame_no];
@@ -106,11 +106,30 @@ int lfb_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latc
 	return lfb_private_inline_pin(worker, file, page_no, latch, out);
 }
 
-/* Ends an exclusive pin, or refuses a handle. */
+static NOINLINE int unpin_and_record(lfb_worker *worker, const lfb_page *page)
+{
+	struct lfb_frame *frame = page->private_frame;
+	lfb_latch latch = lfb_page_latch(page);
+
+	if (!lfb_holds(worker, page, latch))
+		return lfb_refuse_handle(worker, page->private_holder, "unpin");
+	/* The pin keeps its file open. */
+	LFB_RECORD_CALL(
+		worker, UNPIN,
+		load_relaxed(&worker->files->of_frame[lfb_frame_number(worker->frames, frame)]),
+		.page = load_relaxed(&frame->page_no));
+	lfb_count_release(worker, latch);
+	lfb_latch_release(frame, lfb_latch_hold(latch), 0);
+	return 0;
+}
+
+/* Ends an exclusive pin or a recorded one, or refuses a handle. */
 int lfb_private_unpin(lfb_worker *worker, struct lfb_frame *frame, uintptr_t holder)
 {
 	const lfb_page page = { .private_frame = frame, .private_holder = holder };
 
+	if (unlikely(worker->recorder))
+		return unpin_and_record(worker, &page);
 	if (unlikely(!lfb_holds(worker, &page, LFB_EXCLUSIVE)))
 		return lfb_refuse_handle(worker, holder, "unpin");
 	lfb_count_release(worker, LFB_EXCLUSIVE);
@@ -137,5 +156,7 @@ int lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn)
 	if (unlikely(!lfb_holds(worker, page, LFB_EXCLUSIVE)))
 		return lfb_refuse_change(worker, page);
 	lfb_dirty_mark(&worker->residence.shared->dirty, page->private_frame, lsn);
+	LFB_RECORD_CALL(worker, DIRTY, page->private_file->inode,
+			.page = load_relaxed(&page->private_frame->page_no), .value = lsn);
 	return 0;
 }

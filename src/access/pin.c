@@ -216,6 +216,9 @@ int lfb_pin_with(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch
 
 	if (!error)
 		error = lfb_pin_wanted(worker, &want, out);
+	if (!error)
+		LFB_RECORD_CALL(worker, PIN, file->inode, .page = page_no,
+				.value = flags & LFB_PIN_BULK);
 	if (!error && (flags & LFB_PIN_OVERWRITE)) {
 		memset(out->data, 0, worker->frames->page_size);
 		lfb_mark_dirty(worker, out, 0);

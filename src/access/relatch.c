@@ -29,7 +29,7 @@ static int settle(lfb_worker *worker, lfb_page *page, lfb_latch latch, int error
 		return lfb_fail_latch(worker, error, page);
 	worker->hit.pins[latch]++;
 	lfb_count_release(worker, lfb_page_latch(page));
-	page->private_holder = lfb_private_holder(worker, latch);
+	page->private_holder = lfb_holder(worker, latch);
 	return 0;
 }
 

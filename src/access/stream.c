@@ -48,6 +48,7 @@ struct lfb_stream {
 	lfb_stream *next; /* The worker's. */
 	lfb_file *file;
 	lfb_stream_options options;
+	uint32_t number;       /* Among its worker's, in a trace. */
 	struct lfb_ring *ring; /* If it is a bulk one. */
 	uint32_t grant, window, longest_run, reads_in_flight;
 	/* Positions in the sequence: pinned <= started <= named. */
@@ -56,6 +57,10 @@ struct lfb_stream {
 	struct slot slots[WIDEST_WINDOW];
 	struct read reads[];
 };
+
+#define RECORD(stream, name, page_no)                                                              \
+	LFB_RECORD_CALL((stream)->worker, name, (stream)->file->inode, .page = (page_no),          \
+			.value = (stream)->number)
 
 static struct slot *slot_at(lfb_stream *stream, uint64_t position)
 {
@@ -76,8 +81,10 @@ static void name_pages(lfb_stream *stream)
 
 		stream->ended = options->next_page ? !options->next_page(options->arg, &page_no)
 						   : stream->named == options->page_count;
-		if (!stream->ended)
-			*slot_at(stream, stream->named++) = (struct slot){ .page_no = page_no };
+		if (stream->ended)
+			break;
+		*slot_at(stream, stream->named++) = (struct slot){ .page_no = page_no };
+		RECORD(stream, AHEAD, page_no);
 	}
 }
 
@@ -297,6 +304,7 @@ int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 		read_ahead(stream);
 		if (stream->pinned == stream->named) {
 			leave_budget(stream);
+			RECORD(stream, NO_MORE, 0);
 			return lfb_fail(&worker->error, -ENODATA, "%s: the stream has ended",
 					lfb_file_path(stream->file));
 		}
@@ -316,6 +324,7 @@ int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 	int error = lfb_pin_wanted(worker, &want, out);
 	if (error)
 		return error;
+	RECORD(stream, NEXT, slot->page_no);
 	if (slot->progress == SLOT_READ)
 		stop_awaiting(stream, slot);
 	if (++stream->pinned > stream->started)
@@ -350,6 +359,8 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 	stream->options.depth = depth;
 	stream->ring = lfb_load_ring(worker, options->flags);
 	join_budget(stream);
+	stream->number = ++worker->streams_opened;
+	RECORD(stream, STREAM, depth * LFB_RECORDED_DEPTH_UNIT + options->flags);
 	for (uint32_t i = 0; i < depth; i++) {
 		stream->reads[i].stream = stream;
 		ck_stack_push_spnc(&stream->idle_reads, &stream->reads[i].link);
@@ -364,6 +375,7 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 void lfb_stream_load_for_later(lfb_stream *stream)
 {
 	stream->options.flags |= LFB_PIN_PREFETCH;
+	RECORD(stream, FOR_LATER, 0);
 }
 
 void lfb_stream_close(lfb_stream *stream)
@@ -384,6 +396,7 @@ void lfb_stream_close(lfb_stream *stream)
 		}
 	}
 	leave_budget(stream);
+	RECORD(stream, STREAM_END, 0);
 	while (*link != stream)
 		link = &(*link)->next;
 	*link = stream->next;

@@ -31,6 +31,7 @@ static NOINLINE int view_by_pinning(lfb_worker *worker, lfb_file *file, uint64_t
 				   .private_version = UINT64_MAX };
 		return error;
 	}
+	LFB_RECORD_CALL(worker, PIN, file->inode, .page = page_no);
 	/* No latch: a view must neither wait behind a waiting writer nor delay one. */
 	struct lfb_frame *frame = page.private_frame;
 	for (;;) {
@@ -50,7 +51,7 @@ static NOINLINE int view_by_pinning(lfb_worker *worker, lfb_file *file, uint64_t
 static ALWAYS_INLINE bool view_frame(lfb_worker *worker, lfb_file *file, uint64_t page_no,
 				     uint32_t frame_no, lfb_view *out)
 {
-	if (frame_no >= worker->frames->count)
+	if (frame_no >= worker->hit.frame_count)
 		return false;
 	struct lfb_frame *frame = &worker->frames->headers[frame_no];
 	/* These acquires pair with lfb_frame_bump_version() and lfb_latch_leave_exclusive(). */
@@ -199,6 +200,8 @@ int lfb_view_pin(lfb_worker *worker, const lfb_view *view, lfb_latch latch, lfb_
 		worker, frame,
 		lfb_frame_data(&residence->frames, lfb_frame_number(&residence->frames, frame)),
 		latch, view->private_file, out);
+	LFB_RECORD_CALL(worker, HOLD, view->private_file->inode,
+			.page = load_relaxed(&frame->page_no));
 	lfb_consider_bias(worker, frame, load_relaxed(&frame->state), latch);
 	return 0;
 }

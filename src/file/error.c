@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sys/digits.h"
+
 /* Not strerror(), which takes the locale's lock. */
 const char *lfb_error_text(int error)
 {
@@ -40,18 +42,11 @@ static char *append(const struct lfb_error *error, char *end, const char *text)
 int lfb_fail_page(struct lfb_error *error, int code, const struct lfb_inode *inode,
 		  uint64_t page_no, const char *action, const char *cause)
 {
-	char digits[21] = "", *number = digits + 20, *end = error->text;
-
-	do
-		*--number = (char)('0' + page_no % 10);
-	while (page_no /= 10);
-	const char *parts[] = { inode->path,
-				": page ",
-				number,
-				": cannot ",
-				action,
-				": ",
-				cause ? cause : lfb_error_text(code) };
+	char digits[LFB_DIGITS_ROOM], *end = error->text;
+	const char *parts[] = {
+		inode->path, ": page ", lfb_digits(digits, page_no),	     ": cannot ",
+		action,	     ": ",	cause ? cause : lfb_error_text(code)
+	};
 
 	for (size_t i = 0; i < sizeof(parts) / sizeof(*parts); i++)
 		end = append(error, end, parts[i]);

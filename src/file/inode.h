@@ -34,6 +34,7 @@ struct lfb_inode {
 	const struct lfb_registry *registry;
 	lfb_storage_id identity;
 	unsigned page_shift;
+	uint32_t number; /* In a trace. */
 	struct lfb_place place;
 
 	/* The storage's handle. It changes once at most, when a read-write open follows. */

@@ -110,6 +110,7 @@ static bool enter(struct lfb_registry *registry, struct lfb_inode *inode)
 						    (UINT64_C(1) << LFB_FILE_SERIAL_BITS);
 	bool has_place = lfb_shelves_add(&registry->shelves, inode);
 
+	inode->number = (uint32_t)registry->serial;
 	inode->read_only = (lfb_file){ id, LFB_SHARED, .inode = inode };
 	inode->read_write = (lfb_file){ id, LFB_EXCLUSIVE, .inode = inode };
 	if (has_place)

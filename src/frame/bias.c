@@ -19,12 +19,13 @@ static_assert(LFB_SLOT_ROWS * LFB_PRIVATE_SLOTS < STATE_SHARERS / STATE_SHARER /
 static struct lfb_slot_row full_row = { .slots = { 2, 2, 2, 2, 2, 2, 2, 2 } };
 static_assert(LFB_PRIVATE_SLOTS == 8, "the row is full");
 
-void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames)
+void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
+			  bool with_slots)
 {
 	struct lfb_bias *bias = frames->bias;
 
 	worker->scans_seen = load_relaxed(&bias->scans);
-	for (uint32_t row = 0; row < LFB_SLOT_ROWS; row++) {
+	for (uint32_t row = 0; with_slots && row < LFB_SLOT_ROWS; row++) {
 		if (load_relaxed(&bias->rows[row].taken) ||
 		    atomic_exchange(&bias->rows[row].taken, true))
 			continue;

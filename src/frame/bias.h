@@ -47,7 +47,8 @@ struct lfb_bias_worker {
 	struct lfb_slot_row *row;
 };
 
-void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames);
+void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
+			  bool with_slots);
 void lfb_bias_worker_close(struct lfb_bias_worker *worker);
 size_t lfb_bias_worker_pins(const struct lfb_bias_worker *worker);
 

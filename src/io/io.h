@@ -8,6 +8,7 @@
 #include "io/ahead.h"
 #include "io/staging.h"
 #include "io/trouble.h"
+#include "record/recorder.h"
 
 /* A part of the allowance. Relaxed: it guards no data. */
 struct lfb_purse {
@@ -19,6 +20,7 @@ struct lfb_io {
 	const struct lfb_frames *frames;
 	struct lfb_dirty_set *dirty;
 	const struct lfb_registry *files;
+	struct lfb_recorder *recorder; /* NULL unless there is a trace. */
 	/*
 	 * How many more frames streams and batched writes may hold, in a purse for each partition.
 	 * A worker takes from any and gives back to its own, so the allowance goes where it is

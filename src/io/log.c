@@ -43,6 +43,7 @@ static bool flush(struct lfb_io_worker *worker, const struct lfb_write *page, ui
 	lfb_pulse_end(&io->log_pulse, 1);
 	if (!error) {
 		lfb_log_note_durable(io, lsn);
+		LFB_RECORD(io->recorder, FLUSHED, .value = load_relaxed(&io->durable_lsn));
 		return true;
 	}
 	lfb_trouble_note(trouble, error, 0);

@@ -183,6 +183,8 @@ static int finish(struct checkpoint *self, enum lfb_sync_cause cause)
 	write_rest(self);
 	if (self->cancelled)
 		return lfb_fail(&worker->error, -ECANCELED, "the checkpoint was cancelled");
+	LFB_RECORD(worker->recorder, CHECKPOINT, .worker = worker->number,
+		   .file = self->only ? self->only->number : 0);
 	int error = self->only ? lfb_sync_file(&worker->error, self->only, cause)
 			       : lfb_sync_all_files(&worker->error, worker->files, cause);
 

@@ -45,6 +45,7 @@ static int resize(lfb_worker *worker, struct lfb_inode *inode, uint64_t pages, c
 	lfb_watch_resizing(&inode->watch);
 	if (error)
 		return lfb_fail_file(&worker->error, error, inode->path, action);
+	LFB_RECORD_CALL(worker, LENGTH, inode, .page = pages);
 	lfb_sync_note_change(inode, 0);
 	lfb_trail_make_room(&inode->trail, &worker->files->trails, pages);
 	store_release(&inode->size_bytes, new_bytes); /* Pairs with lfb_inode_pages(). */
@@ -107,6 +108,8 @@ int lfb_file_discard(lfb_worker *worker, lfb_file *file, uint64_t first_page, ui
 		return error;
 	if (fence.holds_dirty && !lfb_file_writable(file))
 		error = refuse_read_only(worker, file, "discard dirty pages");
+	else
+		LFB_RECORD_CALL(worker, DISCARD, file->inode, .page = first_page, .value = count);
 	lfb_fence_lower(&fence, !error);
 	return error;
 }

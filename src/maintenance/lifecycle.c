@@ -54,7 +54,10 @@ static int adopt(lfb_worker *worker, const char *path, unsigned flags,
 
 	if (!inode) {
 		*out = lfb_registry_add(worker->files, path, flags, opened);
-		return *out ? 1 : lfb_fail_file(&worker->error, -ENOMEM, path, "open");
+		if (!*out)
+			return lfb_fail_file(&worker->error, -ENOMEM, path, "open");
+		LFB_RECORD_CALL(worker, OPEN, *out, .page = lfb_inode_pages(*out));
+		return 1;
 	}
 	if (!writing || atomic_load(&inode->writable))
 		return 0;
@@ -169,6 +172,7 @@ static int stop_writing(lfb_worker *worker, struct lfb_inode *inode)
 
 		lfb_fence_lower(&fence, done);
 		if (done) {
+			LFB_RECORD_CALL(worker, REVERT, inode, .page = 0);
 			lfb_take_refused_change(worker, inode);
 			return 0;
 		}
@@ -200,9 +204,11 @@ static int close_last(lfb_worker *worker, struct lfb_inode *inode, bool keep_cha
 		lfb_sync_look_for_loss(inode, SYNC_CLOSE);
 	bool must_write = keep_changes && (fence.holds_dirty || lfb_sync_needed(inode));
 	lfb_fence_lower(&fence, !must_write);
-	if (!must_write)
-		lfb_registry_delete(worker->files, inode);
-	return must_write;
+	if (must_write)
+		return 1;
+	LFB_RECORD_CALL(worker, CLOSE, inode, .page = 0);
+	lfb_registry_delete(worker->files, inode);
+	return 0;
 }
 
 /* Unless a pin that outlived the last writable open is changing a page. */
@@ -297,6 +303,7 @@ static int remove_open_file(lfb_worker *worker, const char *path, struct lfb_ino
 	error = unlink_path(worker, path);
 	if (!error) {
 		lfb_fence_drop(&fence, false); /* Before any wait for a sync. */
+		LFB_RECORD_CALL(worker, LENGTH, inode, .page = 0);
 		inode->removed = true;
 		store_release(&inode->size_bytes, 0); /* Pairs with lfb_inode_pages(). */
 		lfb_sync_give_up(inode, true);

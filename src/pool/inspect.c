@@ -5,6 +5,8 @@ static void add_partition(lfb_pool *pool, unsigned partition, lfb_stats *stats)
 {
 	lfb_roster_sum(&pool->residence.roster, partition, stats);
 	stats->frames += lfb_partition_size(&pool->residence.frames, partition);
+	if (pool->io.recorder && partition == 0)
+		stats->trace_dropped = lfb_recorder_dropped(pool->io.recorder);
 	if (pool->reclaim.source->describe)
 		pool->reclaim.source->describe(&pool->reclaim, partition, stats);
 }

@@ -15,10 +15,11 @@ int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 	worker->files = &pool->files;
 	worker->slips = &pool->slips;
 	worker->pool = pool;
-	lfb_bias_worker_open(&worker->bias, worker->frames);
+	lfb_bias_worker_open(&worker->bias, worker->frames, !pool->io.recorder);
 	pthread_mutex_lock(&pool->workers_lock);
 	cds_hlist_add_head(&worker->link, &pool->workers);
 	add_relaxed(&pool->reclaim.callers, 1);
+	worker->number = pool->workers_opened++;
 	pthread_mutex_unlock(&pool->workers_lock);
 
 	int error = lfb_reclaim_worker_open(&worker->reclaim, &pool->reclaim, &worker->residence,
@@ -27,6 +28,8 @@ int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 		lfb_worker_close(worker);
 		return error;
 	}
+	worker->recorder = pool->io.recorder;
+	LFB_RECORD(worker->recorder, WORKER, .worker = worker->number);
 	lfb_worker_prepare_hits(worker);
 	*out = worker;
 	return 0;
@@ -43,6 +46,7 @@ int lfb_worker_close(lfb_worker *worker)
 		return lfb_refuse_close(worker);
 	while (worker->streams)
 		lfb_stream_close(worker->streams);
+	LFB_RECORD(worker->recorder, WORKER_END, .worker = worker->number);
 	lfb_reclaim_worker_close(&worker->reclaim);
 	lfb_bias_worker_close(&worker->bias);
 	pthread_mutex_lock(&worker->pool->workers_lock);
@@ -62,6 +66,7 @@ static void destroy(lfb_pool *pool)
 		pool->reclaim.source->close(&pool->reclaim);
 	cds_hlist_for_each_entry_safe_2 (worker, next, &pool->workers, link)
 		lfb_worker_close(worker);
+	lfb_recorder_close(pool->io.recorder);
 	lfb_io_close(&pool->io);
 	lfb_registry_close(&pool->files);
 	lfb_residence_close(&pool->residence);
@@ -93,7 +98,7 @@ static int build(lfb_pool *pool, const struct lfb_policy *policy, const struct l
 	int error = source->open ? source->open(&pool->reclaim) : 0;
 	return error ? lfb_options_fail(options, error, "cannot start the reclaimers: %s",
 					lfb_error_text(error))
-		     : 0;
+		     : lfb_trace_open(pool);
 }
 
 int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *policy,
@@ -153,5 +158,11 @@ int lfb_pool_close(lfb_pool *pool)
 
 void lfb_log_durable(lfb_pool *pool, uint64_t lsn)
 {
+	const struct lfb_pulse *flushes = &pool->io.log_pulse;
+
+	/* What a flush reports is recorded when that ends, so that a replay learns it as late. */
+	if (unlikely(pool->io.recorder) && !lfb_frames_inherited(&pool->residence.frames) &&
+	    load_relaxed(&flushes->begun) == load_relaxed(&flushes->ended))
+		LFB_RECORD(pool->io.recorder, DURABLE, .value = lsn);
 	lfb_log_note_durable(&pool->io, lsn);
 }

@@ -14,12 +14,16 @@ struct lfb_pool {
 
 	pthread_mutex_t workers_lock;
 	struct cds_hlist_head workers;
+	uint32_t workers_opened;
 	lfb_worker *closer; /* lfb_pool_close() works through this. */
 };
 
 /* lfb_pool_open() with a policy or a source of the caller's own. Either may be NULL. */
 int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *policy,
 		       const struct lfb_source *source, lfb_pool **out);
+
+/* Starts the trace that the options ask for, if any. Workers opened before are left out of it. */
+int lfb_trace_open(lfb_pool *pool);
 
 /* Fills in the defaults. Returns 0, or -EINVAL with the reason in the options' buffer. */
 int lfb_options_settle(lfb_pool_options *options);

@@ -9,6 +9,11 @@ static inline lfb_latch lfb_page_latch(const lfb_page *page)
 	return (lfb_latch)(page->private_holder % sizeof(uintptr_t) ^ LFB_SHARED);
 }
 
+static inline uintptr_t lfb_holder(const lfb_worker *worker, lfb_latch latch)
+{
+	return lfb_private_holder(worker, latch) + worker->holder_offset;
+}
+
 static inline uintptr_t *lfb_page_slot(const lfb_worker *worker, const lfb_page *page)
 {
 	return worker->hit.slots +
@@ -20,7 +25,7 @@ static inline void lfb_give_page(lfb_worker *worker, struct lfb_frame *frame, vo
 				 lfb_latch latch, const lfb_file *file, lfb_page *out)
 {
 	worker->hit.pins[latch]++;
-	*out = (lfb_page){ data, frame, lfb_private_holder(worker, latch), file };
+	*out = (lfb_page){ data, frame, lfb_holder(worker, latch), file };
 }
 
 /* Takes a pin off the worker's count. */
@@ -38,7 +43,7 @@ static inline bool lfb_holds(const lfb_worker *worker, const lfb_page *page, lfb
 {
 	if (latch == LFB_SHARED && lfb_private_in_slot(&worker->hit, page))
 		return true;
-	if (latch > LFB_EXCLUSIVE || page->private_holder != lfb_private_holder(worker, latch) ||
+	if (latch > LFB_EXCLUSIVE || page->private_holder != lfb_holder(worker, latch) ||
 	    !worker->hit.pins[latch])
 		return false;
 	uint64_t state = load_relaxed(&page->private_frame->state); /* Our own pin keeps it so. */

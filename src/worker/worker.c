@@ -6,11 +6,12 @@ void lfb_worker_prepare_hits(lfb_worker *worker)
 	const struct lfb_frames *frames = worker->frames;
 	const struct lfb_table *table = &worker->residence.shared->table;
 
+	worker->holder_offset = worker->recorder ? sizeof(uintptr_t) : 0;
 	worker->hit = (struct lfb_private_worker){
 		.slots = (uintptr_t *)worker->bias.row->slots,
 		.hints = (const uint32_t *)table->hints,
 		.hint_mask = table->hint_mask,
-		.frame_count = frames->count,
+		.frame_count = worker->recorder ? 0 : frames->count,
 		.headers = lfb_inline_frame(frames->headers),
 		.pages = frames->pages,
 		.page_size = frames->page_size,

@@ -21,11 +21,15 @@ struct lfb_worker {
 	alignas(CACHE_LINE) struct lfb_private_worker hit;
 	struct lfb_bias_worker bias;
 	unsigned hints_refused;
+	/* While there is a trace, no hint and no handle passes the inlined calls' checks. */
+	unsigned holder_offset;
+	struct lfb_recorder *recorder;
 	struct lfb_residence_worker residence;
 	struct lfb_io_worker io;
 	lfb_stream *streams;
-	bool advises_kernel; /* Kernel read-ahead is switched off. */
-	bool deserted;	     /* It was told to close, and still has an exclusive latch. */
+	uint32_t number, streams_opened; /* In a trace. */
+	bool advises_kernel;		 /* Kernel read-ahead is switched off. */
+	bool deserted; /* It was told to close, and still has an exclusive latch. */
 
 	const struct lfb_frames *frames;
 	struct lfb_registry *files;
@@ -36,6 +40,10 @@ struct lfb_worker {
 	struct lfb_reclaim_worker reclaim;
 	struct lfb_error error;
 };
+
+#define LFB_RECORD_CALL(caller, name, inode, ...)                                                  \
+	LFB_RECORD((caller)->recorder, name, .worker = (caller)->number, .file = (inode)->number,  \
+		   __VA_ARGS__)
 
 /* Copies what a hit needs from the other parts, once they are open. */
 void lfb_worker_prepare_hits(lfb_worker *worker);
