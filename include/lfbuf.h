@@ -52,6 +52,7 @@ typedef struct lfb_worker lfb_worker;
 typedef struct lfb_file lfb_file;
 typedef struct lfb_stream lfb_stream;
 typedef struct lfb_storage lfb_storage;
+struct lfb_policy;
 
 /* ---- Pools and workers ------------------------------------------------- */
 
@@ -132,6 +133,10 @@ typedef struct {
 	 */
 	unsigned max_writers;
 
+	/* Your own, in place of a named one: see lfbuf_policy.h. It must outlive the pool. */
+	const struct lfb_policy *custom_policy;
+	void *policy_arg;
+
 	/*
 	 * A new or empty file, in which to record the pool's requests for `lfb-bench replay`; see
 	 * docs/recording.md. One more thread writes it. Records wait for that in a buffer, of 64
@@ -147,8 +152,8 @@ typedef struct {
  * Memory is touched only as pages arrive.
  *
  * Progress: Blocking.
- * Return: 0, -EINVAL for a bad option, -ENOMEM, -EAGAIN if no thread starts, or for
- * trace_path an error of open(2), or -EEXIST if that is not empty.
+ * Return: 0, -EINVAL for a bad option, -ENOMEM, -EAGAIN if no thread starts, the error of a
+ * custom policy's open(), or for trace_path one of open(2), or -EEXIST if it is not empty.
  */
 int lfb_pool_open(const lfb_pool_options *options, lfb_pool **out);
 

@@ -65,8 +65,8 @@ struct __attribute__((__may_alias__)) lfb_private_file {
 };
 
 struct __attribute__((__may_alias__)) lfb_private_frame {
-	uint64_t state, version, file_id, page_no;
-	uint8_t others[31], partition;
+	uint64_t state, version, file_id, page_no, next, last_lsn;
+	uint8_t others[15], partition;
 };
 
 /* By latch: the bits of a frame's word that a counted pin looks at, and what it adds. */

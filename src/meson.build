@@ -43,7 +43,9 @@ lfbuf_layers = {
     'maintenance/lifecycle.c', 'maintenance/pace.c', 'maintenance/page_list.c',
     'maintenance/room.c',
   ),
-  'pool': files('pool/inspect.c', 'pool/options.c', 'pool/pool.c', 'pool/trace.c'),
+  'pool': files(
+    'pool/inspect.c', 'pool/options.c', 'pool/policy_options.c', 'pool/pool.c', 'pool/trace.c',
+  ),
 }
 lfbuf_portable_sources = []
 foreach layer, sources : lfbuf_layers
@@ -84,7 +86,10 @@ lfbuf_lib = static_library('lfbuf', lfbuf_sources,
   pic: true,
   install: true,
 )
-install_headers('../include/lfbuf.h', '../include/lfbuf.hpp', '../include/lfbuf_inline.h')
+install_headers(
+  '../include/lfbuf.h', '../include/lfbuf.hpp', '../include/lfbuf_inline.h',
+  '../include/lfbuf_policy.h', '../include/lfbuf_policy_inline.h',
+)
 import('pkgconfig').generate(lfbuf_lib, description: 'A lock-free buffer manager')
 
 lfbuf_links = []

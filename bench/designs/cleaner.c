@@ -24,7 +24,7 @@ static void learn_density(struct cleaner *self, uint64_t frames, uint64_t victim
 /* Returns how many more reusable frames should lie between the hand and the scan. */
 static double shortfall(struct cleaner *self, const struct lfb_hand *clock)
 {
-	uint64_t hand = load_relaxed(&clock->position), allocs = load_relaxed(&clock->evictions);
+	uint64_t hand = lfb_hand_position(clock), allocs = lfb_hand_evictions(clock);
 	double recent = (double)(allocs - self->allocs);
 
 	learn_density(self, hand - self->hand, allocs - self->allocs);

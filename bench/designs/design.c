@@ -31,5 +31,5 @@ int design_open(const struct design *design, const lfb_pool_options *options, lf
 	lfb_pool_options undivided = *options;
 
 	undivided.partitions = 1;
-	return lfb_pool_open_with(&undivided, NULL, design->source, out);
+	return lfb_pool_open_with(&undivided, design->source, out);
 }

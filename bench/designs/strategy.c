@@ -62,7 +62,7 @@ uint32_t strategy_evict(struct lfb_reclaim_worker *worker,
 			struct victim (*choose)(struct lfb_reclaim_worker *worker))
 {
 	/* For the background writer. As in PostgreSQL, it shares the hand's cache line. */
-	add_relaxed(&worker->searches->sweep.hand->evictions, 1);
+	lfb_hand_add_evictions(worker->searches->sweep.hand, 1);
 
 	for (struct victim victim; (victim = choose(worker)).frame_no != LFB_NO_FRAME;) {
 		int taken = lfb_sweep_take(worker, victim.frame_no, victim.seen);

@@ -39,7 +39,7 @@ static const char *part_of_partition(const lfb_pool *pool, unsigned index, const
 {
 	const struct lfb_ranking *ranking = &pool->residence.ranking;
 	const struct lfb_partition *partition = &pool->residence.partitions[index];
-	const char *name = FIND(line, { &ranking->hands[index].position, "the clock hand" },
+	const char *name = FIND(line, { &ranking->hands[index].private_position, "the clock hand" },
 				{ &pool->io.purses[index], "the I/O allowance" },
 				{ &partition->frames_used, "the count of frames used" },
 				{ &partition->empties.head, "the head of the empty frames" },

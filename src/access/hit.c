@@ -153,9 +153,14 @@ int lfb_unpin(lfb_worker *worker, lfb_page *page)
 
 int lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn)
 {
+	struct lfb_residence *residence = worker->residence.shared;
+	struct lfb_ranking *ranking = &residence->ranking;
+
 	if (unlikely(!lfb_holds(worker, page, LFB_EXCLUSIVE)))
 		return lfb_refuse_change(worker, page);
-	lfb_dirty_mark(&worker->residence.shared->dirty, page->private_frame, lsn);
+	if (lfb_dirty_mark(&residence->dirty, page->private_frame, lsn) && ranking->policy->dirtied)
+		ranking->policy->dirtied(ranking,
+					 lfb_frame_number(worker->frames, page->private_frame));
 	LFB_RECORD_CALL(worker, DIRTY, page->private_file->inode,
 			.page = load_relaxed(&page->private_frame->page_no), .value = lsn);
 	return 0;

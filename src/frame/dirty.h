@@ -31,16 +31,19 @@ void lfb_dirty_close(struct lfb_dirty_set *set);
 
 void lfb_dirty_add(struct lfb_dirty_set *set, struct lfb_frame *frame);
 
-/* Records a change. The caller holds the exclusive latch. */
-static inline void lfb_dirty_mark(struct lfb_dirty_set *set, struct lfb_frame *frame, uint64_t lsn)
+/* Records a change, and returns whether the page was clean. The caller holds the exclusive latch.
+ */
+static inline bool lfb_dirty_mark(struct lfb_dirty_set *set, struct lfb_frame *frame, uint64_t lsn)
 {
 	/* The latch orders these for write-back. Release pairs with lfb_recovery_lsn(). */
 	if (lsn > load_relaxed(&frame->last_lsn))
 		store_relaxed(&frame->last_lsn, lsn);
 	if (lsn && lfb_earlier_lsn(load_relaxed(&frame->first_lsn), lsn) == lsn)
 		store_release(&frame->first_lsn, lsn);
-	if (unlikely(!(load_relaxed(&frame->state) & STATE_DIRTY)))
-		lfb_dirty_add(set, frame);
+	if (likely(load_relaxed(&frame->state) & STATE_DIRTY))
+		return false;
+	lfb_dirty_add(set, frame);
+	return true;
 }
 
 /* Forgets the frame's changes. The caller holds WRITING or owns it, and clears DIRTY. */

@@ -9,18 +9,11 @@
 
 #include "frame/counters.h"
 #include "frame/state.h"
-#include "lfbuf.h"
+#include "lfbuf_policy.h"
 #include "sys/event.h"
 
-#define LFB_NO_FRAME UINT32_MAX
-
-#define LFB_MAX_PARTITIONS 256U
+/* A tag's file id is its pool's number, modulo 2^20, above a serial one. */
 #define LFB_FILE_SERIAL_BITS 44
-
-/* Which page. A file id is its pool's number, modulo 2^20, above a serial one. It is never 0. */
-struct lfb_tag {
-	uint64_t file_id, page_no;
-};
 
 struct lfb_frame {
 	alignas(CACHE_LINE) _Atomic uint64_t state;
@@ -121,20 +114,6 @@ static inline bool lfb_frame_has(const struct lfb_frame *frame, struct lfb_tag t
 {
 	return likely(load_acquire(&frame->page_no) == tag.page_no) &&
 	       likely(load_acquire(&frame->file_id) == tag.file_id);
-}
-
-/*
- * Use the high bits. It leaves out the pool's number, so that runs repeat exactly.
- * The mixing is SplitMix64's, by Steele, Lea, Flood and Vigna.
- */
-static inline uint64_t lfb_tag_hash(struct lfb_tag tag)
-{
-	uint64_t hash =
-		tag.file_id % (UINT64_C(1) << LFB_FILE_SERIAL_BITS) * UINT64_C(0x9e3779b97f4a7c15) +
-		tag.page_no;
-
-	hash = (hash ^ hash >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-	return (hash ^ hash >> 27) * UINT64_C(0x94d049bb133111eb);
 }
 
 /* File order, for sorting. */

@@ -154,6 +154,12 @@ static void count_write(struct lfb_io_worker *worker, const struct lfb_frame *fr
 	lfb_counter_add(by_cause[cause], 1);
 }
 
+static void tell_policy(struct lfb_ranking *ranking, uint32_t frame_no, enum lfb_write_cause cause)
+{
+	if (ranking->policy->written)
+		ranking->policy->written(ranking, frame_no, cause == LFB_WRITE_BY_CHECKPOINT);
+}
+
 static void end_claim(struct lfb_io_worker *worker, const struct lfb_write *page,
 		      enum lfb_write_cause cause)
 {
@@ -165,6 +171,7 @@ static void end_claim(struct lfb_io_worker *worker, const struct lfb_write *page
 	} else if (!page->error) {
 		LFB_PROBE(write_back, page->tag.file_id, page->tag.page_no);
 		count_write(worker, frame, cause);
+		tell_policy(worker->shared->ranking, page->frame_no, cause);
 		lfb_sync_note_change(page->inode, load_relaxed(&frame->first_lsn)); /* D2 */
 		LFB_PAUSE(WRITE_MARKED_FILE);
 		lfb_dirty_forget(worker->shared->dirty, page->frame_no);

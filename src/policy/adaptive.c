@@ -23,7 +23,6 @@
  */
 #include "policy/adaptive/main_clock.h"
 #include "policy/adaptive/probation.h"
-#include "policy/policy.h"
 
 /* One pool's worth of pages makes at most this many ticks. */
 #define TICKS_PER_POOL 128U
@@ -37,17 +36,17 @@
 /* About one admission in so many sees to it that old tickets expire. */
 #define ADMISSIONS_PER_TRIM 64U
 
-static bool wins_lot(uint32_t frame_no, uint64_t state, uint32_t one_in)
+static bool wins_lot(uint32_t frame_no, uint64_t word, uint32_t one_in)
 {
-	struct lfb_tag life = { (state & STATE_GENERATION) / STATE_LIFE, frame_no };
+	struct lfb_tag life = { lfb_word_life(word), frame_no };
 
 	return (lfb_tag_hash(life) >> 32) * one_in >> 32 == 0;
 }
 
 /* Time needs no shared count: of every tick's worth of pages, one is picked by lot to end it. */
-static bool ends_tick(const struct adaptive *self, uint32_t frame_no, uint64_t state)
+static bool ends_tick(const struct adaptive *self, uint32_t frame_no, uint64_t word)
 {
-	return wins_lot(frame_no, state, self->tick_pages);
+	return wins_lot(frame_no, word, self->tick_pages);
 }
 
 /* A4. Misses from beyond the margin count for a little, or a gain there would never be found. */
@@ -103,14 +102,14 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 			       seen)) {
 		frame_no = lfb_main_clock_step(ranking, queues, seen);
 		/* The whole clock may be pinned, and then probation must go short. */
-		if (!state_pins(*seen) || !lfb_sweep_tries_anyway(sweep) ||
+		if (!lfb_word_pinned(*seen) || !lfb_sweep_tries_anyway(sweep) ||
 		    !lfb_probation_pop(ranking, queues, 1, sweep, &frame_no, seen))
 			return frame_no;
 	}
 	if (frame_no == LFB_NO_FRAME)
 		return LFB_NO_FRAME;
-	if (state_usage(*seen) == UNUSED)
-		return state_idle(*seen) ? frame_no : LFB_NO_FRAME;
+	if (lfb_word_usage(*seen) == UNUSED)
+		return lfb_word_idle(*seen) ? frame_no : LFB_NO_FRAME;
 	lfb_probation_promote(ranking, frame_no, *seen);
 	return LFB_NO_FRAME;
 }
@@ -118,37 +117,32 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 /* A6. */
 static uint32_t sample(struct lfb_ranking *ranking, const struct lfb_sweep *sweep, uint64_t *seen)
 {
-	struct lfb_tag lot = { sweep->fruitless, load_relaxed(&sweep->hand->position) };
+	struct lfb_tag lot = { sweep->fruitless, lfb_hand_position(sweep->hand) };
 	uint32_t frame_no = lfb_hand_frame(sweep->hand, lfb_tag_hash(lot) >> 32);
-	struct lfb_frame *frame = &ranking->frames.headers[frame_no];
-	uint64_t state = load_relaxed(&frame->state);
-	unsigned unused = state_rank(state) & PROBATION;
+	uint64_t word = lfb_ranking_word(ranking, frame_no);
+	unsigned unused = lfb_word_rank(word) & PROBATION;
 
 	/* A hit does not write a saturated word, and so could not take the page off a freelist. */
-	*seen = state_with_rank(state, unused);
-	return state_idle(state) &&
-			       state_usage(state) <=
+	*seen = lfb_word_with_rank(word, unused);
+	return lfb_word_idle(word) &&
+			       lfb_word_usage(word) <=
 				       (sweep->fruitless - LONG_SEARCH) / STEPS_PER_COUNT &&
-			       set_rank(frame, state, unused)
+			       lfb_ranking_set_rank(ranking, frame_no, word, unused)
 		       ? frame_no
 		       : LFB_NO_FRAME;
 }
 
 static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
-	uint32_t frame_no =
-		sweep->fruitless >= LONG_SEARCH && sweep->fruitless % STEPS_PER_SAMPLE == 0
-			? sample(ranking, sweep, seen)
-			: search(ranking, sweep, seen);
-
-	sweep->fruitless = frame_no == LFB_NO_FRAME ? sweep->fruitless + 1 : 0;
-	return frame_no;
+	return sweep->fruitless >= LONG_SEARCH && sweep->fruitless % STEPS_PER_SAMPLE == 0
+		       ? sample(ranking, sweep, seen)
+		       : search(ranking, sweep, seen);
 }
 
 static void foresee(struct lfb_ranking *ranking, uint32_t frame_no)
 {
 	struct adaptive *self = ranking->state;
-	uint64_t hash = lfb_tag_hash(lfb_frame_tag(&ranking->frames.headers[frame_no]));
+	uint64_t hash = lfb_tag_hash(lfb_ranking_tag(ranking, frame_no));
 
 	__builtin_prefetch(lfb_history_slot(&self->history, hash), 1);
 	__builtin_prefetch(&self->notes[frame_no], 1);
@@ -158,7 +152,7 @@ static void foresee(struct lfb_ranking *ranking, uint32_t frame_no)
 static void send_round(struct lfb_ranking *ranking)
 {
 	struct adaptive *self = ranking->state;
-	struct queues *end = self->queues + ranking->frames.partition_count;
+	struct queues *end = self->queues + ranking->partition_count;
 
 	for (struct queues *queues = self->queues; queues < end; queues++)
 		__builtin_prefetch(&queues->now, 1);
@@ -172,7 +166,7 @@ static void send_round(struct lfb_ranking *ranking)
 static void tick(struct lfb_ranking *ranking)
 {
 	struct adaptive *self = ranking->state;
-	struct queues *end = self->queues + ranking->frames.partition_count;
+	struct queues *end = self->queues + ranking->partition_count;
 	int64_t drift = 0;
 
 	for (struct queues *queues = self->queues; queues < end; queues++)
@@ -211,8 +205,7 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 {
 	struct adaptive *self = ranking->state;
 	struct queues *queues = queues_of(ranking, frame_no);
-	struct lfb_frame *frame = &ranking->frames.headers[frame_no];
-	uint64_t seen = load_relaxed(&frame->state);
+	uint64_t seen = lfb_ranking_word(ranking, frame_no);
 	struct lfb_departure departure;
 
 	/* A ring's page starts in the clock, and loses any challenge. */
@@ -221,9 +214,9 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 			      load_relaxed(&queues->now) - UINT32_MAX / 2);
 		return;
 	}
-	if (lfb_history_recall(&self->history, lfb_frame_tag(frame), &departure) &&
+	if (lfb_history_recall(&self->history, lfb_ranking_tag(ranking, frame_no), &departure) &&
 	    judge_return(ranking, queues, departure))
-		set_rank(frame, seen, YOUNG | WON);
+		lfb_ranking_set_rank(ranking, frame_no, seen, YOUNG | WON);
 	if (ends_tick(self, frame_no, seen))
 		tick(ranking);
 	if (wins_lot(frame_no, seen, min_u32(self->tick_pages, ADMISSIONS_PER_TRIM)))
@@ -247,7 +240,7 @@ static void line_up(struct lfb_ranking *ranking, const uint32_t *frames, uint32_
 /* Another turn on probation. Left to the hand, the page would take a place in the clock. */
 static void spared(struct lfb_ranking *ranking, uint32_t frame_no)
 {
-	if (state_rank(load_relaxed(&ranking->frames.headers[frame_no].state)) & PROBATION)
+	if (lfb_word_rank(lfb_ranking_word(ranking, frame_no)) & PROBATION)
 		lfb_probation_push(ranking, queues_of(ranking, frame_no), &frame_no, 1);
 }
 
@@ -259,7 +252,7 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 
 	if (!replaced)
 		return;
-	if (state_rank(last) & PROBATION) {
+	if (lfb_word_rank(last) & PROBATION) {
 		uint32_t arrival = load_relaxed(&self->notes[frame_no].used_at);
 
 		departure.left_at = load_relaxed(&queues->now);
@@ -271,27 +264,26 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 		}
 		departure.left_at = load_relaxed(&queues->main_now);
 	}
-	lfb_history_note(&self->history, lfb_frame_tag(&ranking->frames.headers[frame_no]),
-			 departure);
+	lfb_history_note(&self->history, lfb_ranking_tag(ranking, frame_no), departure);
 }
 
 static int open_adaptive(struct lfb_ranking *ranking)
 {
 	struct adaptive *self =
-		lfb_alloc(sizeof(*self) + ranking->frames.partition_count * sizeof(struct queues));
+		lfb_alloc(sizeof(*self) + ranking->partition_count * sizeof(struct queues));
 
 	ranking->state = self;
 	if (!self)
 		return -ENOMEM;
-	self->tick_pages = (ranking->frames.count + TICKS_PER_POOL - 1) / TICKS_PER_POOL;
-	self->pool_ticks = ranking->frames.count / self->tick_pages;
+	self->tick_pages = (ranking->frame_count + TICKS_PER_POOL - 1) / TICKS_PER_POOL;
+	self->pool_ticks = ranking->frame_count / self->tick_pages;
 	self->margin_ticks = (self->pool_ticks + 5) / 10;
-	lfb_target_init(&self->target, ranking->frames.count, ranking->frames.partition_count);
+	lfb_target_init(&self->target, ranking->frame_count, ranking->partition_count);
 	send_round(ranking);
-	self->notes = lfb_map(ranking->frames.count * sizeof(*self->notes));
+	self->notes = lfb_map(ranking->frame_count * sizeof(*self->notes));
 
-	int error = self->notes ? lfb_history_open(&self->history, ranking->frames.count) : -ENOMEM;
-	for (unsigned i = 0; i < ranking->frames.partition_count && !error; i++) {
+	int error = self->notes ? lfb_history_open(&self->history, ranking->frame_count) : -ENOMEM;
+	for (unsigned i = 0; i < ranking->partition_count && !error; i++) {
 		self->queues[i].hand = &ranking->hands[i];
 		error = lfb_probation_open(&self->queues[i]);
 	}
@@ -302,14 +294,15 @@ static void close_adaptive(struct lfb_ranking *ranking)
 {
 	struct adaptive *self = ranking->state;
 
-	for (unsigned i = 0; i < ranking->frames.partition_count; i++)
+	for (unsigned i = 0; i < ranking->partition_count; i++)
 		lfb_probation_close(&self->queues[i]);
 	lfb_history_close(&self->history);
-	lfb_unmap(self->notes, ranking->frames.count * sizeof(*self->notes));
+	lfb_unmap(self->notes, ranking->frame_count * sizeof(*self->notes));
 	lfb_free(self);
 }
 
 const struct lfb_policy lfb_adaptive_policy = {
+	.version = LFB_POLICY_VERSION,
 	.name = "adaptive",
 	.first_rank = YOUNG | UNUSED,
 	.prefetched_rank = YOUNG | WON,

@@ -4,9 +4,10 @@
  * Each partition keeps its pages in a circular list, and one mutex, which every hit
  * takes, guards them all.
  */
+#include <errno.h>
 #include <pthread.h>
 
-#include "policy/policy.h"
+#include "lfbuf_policy.h"
 #include "sys/memory.h"
 
 struct link {
@@ -39,7 +40,7 @@ static struct link *end_of(const struct lfb_ranking *ranking, uint32_t frame_no)
 {
 	struct lru *lru = ranking->state;
 
-	return &lru->ends[load_relaxed(&ranking->frames.headers[frame_no].partition)];
+	return &lru->ends[lfb_ranking_partition(ranking, frame_no)];
 }
 
 static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
@@ -51,11 +52,11 @@ static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, u
 	pthread_mutex_lock(&lru->mutex);
 	if (end->newer != end) {
 		frame_no = (uint32_t)(end->newer - lru->links);
-		*seen = load_relaxed(&ranking->frames.headers[frame_no].state);
+		*seen = lfb_ranking_word(ranking, frame_no);
 		make_newest(end, end->newer); /* In case it stays (P1). */
 	}
 	pthread_mutex_unlock(&lru->mutex);
-	return frame_no != LFB_NO_FRAME && state_idle(*seen) ? frame_no : LFB_NO_FRAME;
+	return frame_no != LFB_NO_FRAME && lfb_word_idle(*seen) ? frame_no : LFB_NO_FRAME;
 }
 
 static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool through_ring)
@@ -96,9 +97,9 @@ static int open_lru(struct lfb_ranking *ranking)
 	if (!lru)
 		return -ENOMEM;
 	pthread_mutex_init(&lru->mutex, NULL);
-	for (unsigned i = 0; i < ranking->frames.partition_count; i++)
+	for (unsigned i = 0; i < ranking->partition_count; i++)
 		lru->ends[i] = (struct link){ &lru->ends[i], &lru->ends[i] };
-	lru->links = lfb_map(ranking->frames.count * sizeof(*lru->links));
+	lru->links = lfb_map(ranking->frame_count * sizeof(*lru->links));
 	return lru->links ? 0 : -ENOMEM;
 }
 
@@ -106,12 +107,13 @@ static void close_lru(struct lfb_ranking *ranking)
 {
 	struct lru *lru = ranking->state;
 
-	lfb_unmap(lru->links, ranking->frames.count * sizeof(*lru->links));
+	lfb_unmap(lru->links, ranking->frame_count * sizeof(*lru->links));
 	pthread_mutex_destroy(&lru->mutex);
 	lfb_free(lru);
 }
 
 const struct lfb_policy lfb_lru_policy = {
+	.version = LFB_POLICY_VERSION,
 	.name = "lru",
 	.first_rank = 1,
 	.rank_after_hit = { 1, 1 },

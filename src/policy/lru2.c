@@ -6,9 +6,10 @@
  * worth of evictions. Each partition keeps its pages in a heap, and one mutex, which
  * every hit takes, guards everything.
  */
+#include <errno.h>
 #include <pthread.h>
 
-#include "policy/policy.h"
+#include "lfbuf_policy.h"
 #include "sys/memory.h"
 
 /* Added to a second-last use, so that it sorts after every page that has none. */
@@ -49,7 +50,7 @@ static struct heap *heap_of(const struct lfb_ranking *ranking, uint32_t frame_no
 {
 	struct lru2 *lru2 = ranking->state;
 
-	return &lru2->heaps[load_relaxed(&ranking->frames.headers[frame_no].partition)];
+	return &lru2->heaps[lfb_ranking_partition(ranking, frame_no)];
 }
 
 static void put(struct lru2 *lru2, struct heap *heap, uint32_t place, struct node node)
@@ -77,14 +78,14 @@ static void sift(struct lru2 *lru2, struct heap *heap, uint32_t place, struct no
 /* One extra: the eviction that makes room for a page does not count against its history. */
 static size_t history_size(const struct lfb_ranking *ranking)
 {
-	return (size_t)ranking->frames.count + 1;
+	return (size_t)ranking->frame_count + 1;
 }
 
 static uint64_t *chain_of(const struct lfb_ranking *ranking, struct lfb_tag tag)
 {
 	struct lru2 *lru2 = ranking->state;
 
-	return &lru2->chains[(lfb_tag_hash(tag) >> 32) * ranking->frames.count >> 32];
+	return &lru2->chains[(lfb_tag_hash(tag) >> 32) * ranking->frame_count >> 32];
 }
 
 /* An evicted page's last use, or 0 if that is forgotten. */
@@ -96,7 +97,7 @@ static uint64_t recall(const struct lfb_ranking *ranking, struct lfb_tag tag)
 	     at && lru2->evictions - at < history_size(ranking);) {
 		const struct eviction *eviction = &lru2->history[at % history_size(ranking)];
 
-		if (lfb_tag_compare(eviction->tag, tag) == 0)
+		if (eviction->tag.file_id == tag.file_id && eviction->tag.page_no == tag.page_no)
 			return eviction->last_use;
 		at = eviction->older;
 	}
@@ -122,19 +123,19 @@ static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, u
 	pthread_mutex_lock(&lru2->mutex);
 	if (heap->count) {
 		frame_no = heap->nodes[1].frame_no;
-		*seen = load_relaxed(&ranking->frames.headers[frame_no].state);
+		*seen = lfb_ranking_word(ranking, frame_no);
 		/* In case it stays, it goes behind all others until its next use (P1). */
 		sift(lru2, heap, 1, (struct node){ USED_TWICE + ++lru2->now, frame_no });
 	}
 	pthread_mutex_unlock(&lru2->mutex);
-	return frame_no != LFB_NO_FRAME && state_idle(*seen) ? frame_no : LFB_NO_FRAME;
+	return frame_no != LFB_NO_FRAME && lfb_word_idle(*seen) ? frame_no : LFB_NO_FRAME;
 }
 
 static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool through_ring)
 {
 	struct lru2 *lru2 = ranking->state;
 	struct heap *heap = heap_of(ranking, frame_no);
-	struct lfb_tag tag = lfb_frame_tag(&ranking->frames.headers[frame_no]);
+	struct lfb_tag tag = lfb_ranking_tag(ranking, frame_no);
 
 	pthread_mutex_lock(&lru2->mutex);
 	uint64_t now = lru2->pages[frame_no].last_use = ++lru2->now;
@@ -171,15 +172,14 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 		sift(lru2, heap, page->place, bottom);
 	page->place = 0;
 	if (replaced)
-		remember(ranking, lfb_frame_tag(&ranking->frames.headers[frame_no]),
-			 page->last_use);
+		remember(ranking, lfb_ranking_tag(ranking, frame_no), page->last_use);
 	pthread_mutex_unlock(&lru2->mutex);
 }
 
 static int open_lru2(struct lfb_ranking *ranking)
 {
 	struct lru2 *lru2 = ranking->state = lfb_alloc(sizeof(*lru2));
-	size_t frames = ranking->frames.count;
+	size_t frames = ranking->frame_count;
 
 	if (!lru2)
 		return -ENOMEM;
@@ -190,7 +190,7 @@ static int open_lru2(struct lfb_ranking *ranking)
 	lru2->chains = lfb_map(frames * sizeof(*lru2->chains));
 	if (!lru2->pages || !lru2->nodes || !lru2->history || !lru2->chains)
 		return -ENOMEM;
-	for (unsigned i = 0; i < ranking->frames.partition_count; i++)
+	for (unsigned i = 0; i < ranking->partition_count; i++)
 		lru2->heaps[i].nodes = lru2->nodes + ranking->hands[i].first_frame;
 	return 0;
 }
@@ -198,7 +198,7 @@ static int open_lru2(struct lfb_ranking *ranking)
 static void close_lru2(struct lfb_ranking *ranking)
 {
 	struct lru2 *lru2 = ranking->state;
-	size_t frames = ranking->frames.count;
+	size_t frames = ranking->frame_count;
 
 	lfb_unmap(lru2->pages, frames * sizeof(*lru2->pages));
 	lfb_unmap(lru2->nodes, (frames + 1) * sizeof(*lru2->nodes));
@@ -209,6 +209,7 @@ static void close_lru2(struct lfb_ranking *ranking)
 }
 
 const struct lfb_policy lfb_lru2_policy = {
+	.version = LFB_POLICY_VERSION,
 	.name = "lru2",
 	.first_rank = 1,
 	.rank_after_hit = { 1, 1 },

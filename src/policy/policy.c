@@ -5,6 +5,27 @@
 
 #include "sys/memory.h"
 
+static_assert(
+	LFB_RANKS == STATE_RANKS && LFB_PRIVATE_RANK_SHIFT == STATE_RANK_SHIFT &&
+		LFB_PRIVATE_USAGE == RANK_USAGE && LFB_PRIVATE_PHASE == STATE_PHASE &&
+		PHASE_EMPTY == 0 && LFB_PRIVATE_RESIDENT == STATE_RESIDENT &&
+		LFB_PRIVATE_SATURATED == STATE_SATURATED && LFB_PRIVATE_DIRTY == STATE_DIRTY &&
+		LFB_PRIVATE_WRITING == STATE_WRITING &&
+		(uint64_t)(LFB_PRIVATE_LIVES - 1) << LFB_PRIVATE_LIFE_SHIFT == STATE_GENERATION &&
+		LFB_PRIVATE_SERIAL_BITS == LFB_FILE_SERIAL_BITS &&
+		offsetof(struct lfb_private_frame, last_lsn) ==
+			offsetof(struct lfb_frame, last_lsn),
+	"lfbuf_policy_inline.h has the layouts right; if it changes, raise LFB_POLICY_VERSION");
+static_assert(LFB_POLICY_VERSION == 1 && sizeof(struct lfb_policy) == 144 &&
+		      sizeof(struct lfb_ranking) == 320 && sizeof(struct lfb_sweep) == 32 &&
+		      sizeof(struct lfb_hand) == 128 && sizeof(struct lfb_frame) == 64 &&
+		      offsetof(struct lfb_frame, state) == 0 &&
+		      offsetof(struct lfb_frame, file_id) == 16 &&
+		      offsetof(struct lfb_frame, page_no) == 24 &&
+		      offsetof(struct lfb_frame, last_lsn) == 40 &&
+		      offsetof(struct lfb_frame, partition) == 63 && STATE_PINS == 0x3ffff,
+	      "compiled policies know these; if one changes, raise LFB_POLICY_VERSION");
+
 extern const struct lfb_policy lfb_adaptive_policy;
 extern const struct lfb_policy lfb_clock_policy;
 extern const struct lfb_policy lfb_fifo_policy;
@@ -24,16 +45,23 @@ const struct lfb_policy *lfb_policy_named(const char *name)
 	return NULL;
 }
 
-int lfb_ranking_open(struct lfb_ranking *ranking, const struct lfb_policy *policy,
+int lfb_ranking_open(struct lfb_ranking *ranking, const struct lfb_policy *policy, void *arg,
 		     const struct lfb_frames *frames)
 {
-	*ranking = (struct lfb_ranking){ policy, .frames = *frames };
+	static const bool no_log = false;
+
+	*ranking = (struct lfb_ranking){ policy,
+					 .arg = arg,
+					 .frame_count = frames->count,
+					 .partition_count = frames->partition_count,
+					 .private_headers = lfb_inline_frame(frames->headers),
+					 .private_has_log = &no_log };
 	for (unsigned rank = 0; rank < STATE_RANKS; rank++) {
 		unsigned next = policy->rank_after_hit[rank];
 		/* A policy that wants to hear of every hit has no saturated pages. */
 		bool saturated = policy->rank_after_hit[next] == next && !policy->hit;
 
-		ranking->after_hit[rank] =
+		ranking->private_after_hit[rank] =
 			state_with_rank(0, next) | (saturated ? STATE_SATURATED : 0);
 	}
 	ranking->hands = lfb_alloc(frames->partition_count * sizeof(*ranking->hands));
@@ -44,6 +72,13 @@ int lfb_ranking_open(struct lfb_ranking *ranking, const struct lfb_policy *polic
 			(struct lfb_hand){ lfb_partition_start(frames, i),
 					   lfb_partition_size(frames, i), .partition = i };
 	return policy->open ? policy->open(ranking) : 0;
+}
+
+void lfb_ranking_follow_log(struct lfb_ranking *ranking, const _Atomic bool *has_log,
+			    const _Atomic uint64_t *durable_lsn)
+{
+	ranking->private_has_log = (const bool *)has_log;
+	ranking->private_durable_lsn = (const uint64_t *)durable_lsn;
 }
 
 void lfb_ranking_close(struct lfb_ranking *ranking)

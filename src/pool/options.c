@@ -59,21 +59,6 @@ static int check_sizes(const lfb_pool_options *options)
 	return 0;
 }
 
-static int check_policy(const lfb_pool_options *options)
-{
-	char names[128] = "";
-	size_t used = 0;
-
-	if (lfb_policy_named(options->policy))
-		return 0;
-	for (const struct lfb_policy *const *policy = lfb_policies; *policy && used < sizeof(names);
-	     policy++)
-		used += (size_t)snprintf(names + used, sizeof(names) - used, "%s%s",
-					 used ? ", " : "", (*policy)->name);
-	return lfb_options_fail(options, -EINVAL, "unknown policy '%s'; choose from %s",
-				options->policy, names);
-}
-
 static int check_storage(const lfb_pool_options *options)
 {
 	const lfb_storage *storage = options->storage;
@@ -92,8 +77,6 @@ int lfb_options_settle(lfb_pool_options *options)
 {
 	if (!options->page_size)
 		options->page_size = DEFAULT_PAGE_SIZE;
-	if (!options->policy)
-		options->policy = lfb_policies[0]->name;
 	if (!options->max_writers)
 		options->max_writers = DEFAULT_MAX_WRITERS;
 	if (!options->storage)
@@ -101,6 +84,6 @@ int lfb_options_settle(lfb_pool_options *options)
 
 	int error = check_sizes(options);
 	if (!error)
-		error = check_policy(options);
+		error = lfb_options_settle_policy(options);
 	return error ? error : check_storage(options);
 }

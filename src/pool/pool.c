@@ -73,7 +73,7 @@ static void destroy(lfb_pool *pool)
 	lfb_free(pool);
 }
 
-static int build(lfb_pool *pool, const struct lfb_policy *policy, const struct lfb_source *source)
+static int build(lfb_pool *pool, const struct lfb_source *source)
 {
 	const lfb_pool_options *options = &pool->options;
 	const struct lfb_frames *frames = &pool->residence.frames;
@@ -81,13 +81,20 @@ static int build(lfb_pool *pool, const struct lfb_policy *policy, const struct l
 	pthread_mutex_init(&pool->workers_lock, NULL);
 	CDS_INIT_HLIST_HEAD(&pool->workers);
 	pool->reclaim = (struct lfb_reclaim){ &pool->residence, .io = &pool->io };
-	if (lfb_residence_open(&pool->residence, options, policy) ||
+	int error = lfb_as_error(lfb_residence_open(&pool->residence, options));
+
+	if (error && error != -ENOMEM)
+		return lfb_options_fail(options, error, "cannot open policy '%s': %s",
+					options->policy, lfb_error_text(error));
+	if (error ||
 	    lfb_registry_open(&pool->files, options, frames->count,
 			      lfb_table_hint_bits(frames->count)) ||
 	    lfb_io_open(&pool->io, &pool->residence.dirty, &pool->files) ||
 	    lfb_worker_open(pool, &pool->closer))
 		return lfb_options_fail(options, -ENOMEM, "cannot map a pool of %zu bytes: %s",
 					options->size_bytes, lfb_error_text(-ENOMEM));
+	pool->io.ranking = &pool->residence.ranking;
+	lfb_ranking_follow_log(pool->io.ranking, &pool->io.has_log, &pool->io.durable_lsn);
 	/* Only now is the number of partitions known. */
 	if (options->high_mark > lfb_partition_size(frames, 0) / 2)
 		return lfb_options_fail(options, -EINVAL,
@@ -95,14 +102,14 @@ static int build(lfb_pool *pool, const struct lfb_policy *policy, const struct l
 					options->high_mark, lfb_partition_size(frames, 0));
 
 	pool->reclaim.source = source;
-	int error = source->open ? source->open(&pool->reclaim) : 0;
+	error = source->open ? source->open(&pool->reclaim) : 0;
 	return error ? lfb_options_fail(options, error, "cannot start the reclaimers: %s",
 					lfb_error_text(error))
 		     : lfb_trace_open(pool);
 }
 
-int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *policy,
-		       const struct lfb_source *source, lfb_pool **out)
+int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_source *source,
+		       lfb_pool **out)
 {
 	DEFER_CANCELLATION();
 	if (!given || !out)
@@ -116,8 +123,7 @@ int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *p
 		return lfb_options_fail(&options, -ENOMEM, "cannot allocate a pool: out of memory");
 
 	pool->options = options;
-	error = build(pool, policy ? policy : lfb_policy_named(options.policy),
-		      source ? source : &lfb_partitioned_source);
+	error = build(pool, source ? source : &lfb_partitioned_source);
 	if (error)
 		destroy(pool);
 	else
@@ -127,7 +133,7 @@ int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *p
 
 int lfb_pool_open(const lfb_pool_options *options, lfb_pool **out)
 {
-	return lfb_pool_open_with(options, NULL, NULL, out);
+	return lfb_pool_open_with(options, NULL, out);
 }
 
 /* No other thread is using the pool, so the list of workers holds still. */

@@ -18,15 +18,20 @@ struct lfb_pool {
 	lfb_worker *closer; /* lfb_pool_close() works through this. */
 };
 
-/* lfb_pool_open() with a policy or a source of the caller's own. Either may be NULL. */
-int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_policy *policy,
-		       const struct lfb_source *source, lfb_pool **out);
+/* lfb_pool_open() with a source of the caller's own, unless that is NULL. */
+int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_source *source,
+		       lfb_pool **out);
 
 /* Starts the trace that the options ask for, if any. Workers opened before are left out of it. */
 int lfb_trace_open(lfb_pool *pool);
 
-/* Fills in the defaults. Returns 0, or -EINVAL with the reason in the options' buffer. */
+/*
+ * Fills in the defaults, and custom_policy even if it is built in. Returns 0, or -EINVAL with the
+ * reason in the options' buffer.
+ */
 int lfb_options_settle(lfb_pool_options *options);
+/* The part of that which concerns the policy. */
+int lfb_options_settle_policy(lfb_pool_options *options);
 /* Writes the reason for @error into the options' buffer, and returns @error. */
 __attribute__((format(printf, 3, 4))) int lfb_options_fail(const lfb_pool_options *options,
 							   int error, const char *format, ...);

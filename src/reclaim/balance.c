@@ -15,7 +15,7 @@
 
 static double laps_evicted(const struct lfb_hand *hand)
 {
-	return (double)load_relaxed(&hand->evictions) / hand->frame_count;
+	return (double)lfb_hand_evictions(hand) / hand->frame_count;
 }
 
 static bool leads(const struct lfb_hand *hands, unsigned a, unsigned b)
@@ -64,8 +64,8 @@ unsigned lfb_balance_choose(struct lfb_reclaim_worker *worker)
 				  worker->chosen == last && last == worker->residence->home
 					  ? MOST_EVICTIONS_AT_HOME
 					  : MOST_EVICTIONS_AWAY);
-		add_relaxed(&worker->shared->residence->ranking.hands[worker->chosen].evictions,
-			    worker->evictions_left);
+		lfb_hand_add_evictions(&worker->shared->residence->ranking.hands[worker->chosen],
+				       worker->evictions_left);
 	}
 	worker->evictions_left--;
 	return worker->chosen;

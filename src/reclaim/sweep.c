@@ -53,6 +53,15 @@ static bool leaves_for_stream(struct lfb_frame *frame, uint64_t seen)
 	return true;
 }
 
+/* P5. All that follows may take it that the frame is the partition's, and once had that word. */
+static bool is_sound(const struct lfb_frames *frames, const struct lfb_hand *hand,
+		     uint32_t frame_no, const uint64_t *seen)
+{
+	return frame_no - hand->first_frame < hand->frame_count &&
+	       (state_idle(*seen) || state_phase(*seen) == PHASE_EMPTY) &&
+	       load_relaxed(&frames->headers[frame_no].state) == *seen;
+}
+
 uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *sweep,
 			uint64_t *budget, uint64_t *seen)
 {
@@ -60,14 +69,16 @@ uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *swe
 	uint32_t frame_no = LFB_NO_FRAME;
 	uint64_t steps = 0;
 
+	*seen = 0; /* In case the policy leaves it. */
 	for (; frame_no == LFB_NO_FRAME && steps < *budget; steps++) {
 		frame_no = ranking->policy->nominate(ranking, sweep, seen);
-		if (frame_no >= worker->frames->count ||
+		if (!is_sound(worker->frames, sweep->hand, frame_no, seen) ||
 		    leaves_for_stream(&worker->frames->headers[frame_no], *seen) ||
 		    ((*seen & STATE_DIRTY) &&
 		     spares(worker, sweep, &worker->frames->headers[frame_no],
 			    steps < LONGEST_PREFERENCE)))
 			frame_no = LFB_NO_FRAME;
+		sweep->fruitless = frame_no == LFB_NO_FRAME ? sweep->fruitless + 1 : 0;
 	}
 	*budget -= steps;
 	LFB_COUNT_IN(worker->counts, sweep->hand->partition, frames_swept, steps);

@@ -8,8 +8,7 @@
 #include "sys/probe.h"
 #include "sys/topology.h"
 
-int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *options,
-		       const struct lfb_policy *policy)
+int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *options)
 {
 	int nodes[LFB_MAX_PARTITIONS];
 	unsigned node_count = lfb_memory_nodes(nodes, LFB_MAX_PARTITIONS);
@@ -24,7 +23,8 @@ int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *optio
 	    lfb_dirty_open(&self->dirty, &self->frames) ||
 	    lfb_partitions_open(self, nodes, node_count))
 		return -ENOMEM;
-	return lfb_ranking_open(&self->ranking, policy, &self->frames);
+	return lfb_ranking_open(&self->ranking, options->custom_policy, options->policy_arg,
+				&self->frames);
 }
 
 void lfb_residence_close(struct lfb_residence *self)

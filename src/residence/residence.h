@@ -77,8 +77,7 @@ struct lfb_residence_worker {
 	struct lfb_arrivals arrivals;
 };
 
-int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *options,
-		       const struct lfb_policy *policy);
+int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *options);
 void lfb_residence_close(struct lfb_residence *self);
 int lfb_residence_worker_open(struct lfb_residence_worker *worker, struct lfb_residence *shared);
 void lfb_residence_worker_close(struct lfb_residence_worker *worker);

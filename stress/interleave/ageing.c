@@ -38,7 +38,7 @@ void age_world(struct world *world, struct rng *rng)
 	for (uint64_t bucket = 0; bucket < pool->residence.table.bucket_count; bucket++)
 		pool->residence.table.buckets[bucket] = nearly_all_ones(rng) * LINK_CHANGE;
 	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
-		pool->residence.ranking.hands[i].position = nearly_all_ones(rng);
+		pool->residence.ranking.hands[i].private_position = nearly_all_ones(rng);
 		age_queue(&pool->residence.partitions[i].empties, rng);
 		lists[i].list.marks.judged_at = age_queue(&lists[i].list.queue, rng);
 	}

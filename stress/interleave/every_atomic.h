@@ -36,9 +36,10 @@
 		STEP_2(operation, object, expected, step_desired, __VA_ARGS__);                    \
 	})
 
-/* As lfbuf_inline.h spells them. */
+/* As the headers in include/ spell them. */
 #define __atomic_load_n(...) STEP_1(__atomic_load_n, __VA_ARGS__)
 #define __atomic_store_n(...) STEP_2(__atomic_store_n, __VA_ARGS__)
+#define __atomic_fetch_add(...) STEP_2(__atomic_fetch_add, __VA_ARGS__)
 #define __atomic_sub_fetch(...) STEP_2(__atomic_sub_fetch, __VA_ARGS__)
 #define __atomic_compare_exchange_n(...) STEP_3(__atomic_compare_exchange_n, __VA_ARGS__)
 #define __atomic_thread_fence(order) (STEP(), __atomic_thread_fence(order))
@@ -61,7 +62,6 @@
 #define __atomic_load(...) STEP_1(__atomic_load, __VA_ARGS__)
 #define __atomic_store(...) STEP_2(__atomic_store, __VA_ARGS__)
 #define __atomic_exchange(...) STEP_2(__atomic_exchange, __VA_ARGS__)
-#define __atomic_fetch_add(...) STEP_2(__atomic_fetch_add, __VA_ARGS__)
 #define __atomic_fetch_sub(...) STEP_2(__atomic_fetch_sub, __VA_ARGS__)
 #define __atomic_fetch_and(...) STEP_2(__atomic_fetch_and, __VA_ARGS__)
 #define __atomic_fetch_or(...) STEP_2(__atomic_fetch_or, __VA_ARGS__)

@@ -115,7 +115,7 @@ static void open_pool(struct world *world)
 		.error_size = sizeof(error),
 	};
 
-	if (lfb_pool_open_with(&options, NULL, plan->source, &world->pool))
+	if (lfb_pool_open_with(&options, plan->source, &world->pool))
 		DIE("%s", error);
 	REQUIRE(lfb_worker_open(world->pool, &world->worker) == 0);
 }

@@ -50,3 +50,14 @@ refused_for() {
 	echo 'int stray;' >src/stray/stray.c
 	refused_for 'in no layer'
 }
+
+@test "a policy may not look past its header" {
+	echo '#include "frame/frame.h"' >src/policy/mine.c
+	refused_for 'src/policy/mine.c includes src/frame/frame.h, which a policy may not'
+	echo '#include <frame/frame.h>' >src/policy/mine.c
+	refused_for 'src/policy/mine.c names frame/frame.h'
+	echo 'int frame(void); int sly(void) { return frame(); }' >src/policy/mine.c
+	refused_for 'src/policy/mine.c uses frame'
+	echo 'int private_headers;' >src/policy/mine.c
+	refused_for 'src/policy/mine.c names private_headers'
+}

@@ -58,7 +58,7 @@ static uint32_t replace_one(void)
 
 static int open_full(void **state)
 {
-	if (open_frames(state) || lfb_ranking_open(&ranking, policy, &frames))
+	if (open_frames(state) || lfb_ranking_open(&ranking, policy, NULL, &frames))
 		return -1;
 	sweep = (struct lfb_sweep){ &ranking.hands[1], .batch = 1 };
 	for (uint32_t frame_no = 0; frame_no < FRAMES; frame_no++)

@@ -5,7 +5,7 @@ replay_test_lib = static_library('replay-tests', 'reading.c', 'rig.c',
   dependencies: [replay_test_deps, lfbuf_testing_dep],
 )
 
-foreach name : ['adaptive', 'models', 'seam', 'trace', 'trace_random']
+foreach name : ['adaptive', 'custom', 'models', 'seam', 'trace', 'trace_random']
   test(name,
     executable('test_' + name, 'test_' + name + '.c',
       link_with: replay_test_lib,

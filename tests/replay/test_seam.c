@@ -1,4 +1,4 @@
-/* test_seam.c - What policy.h asks of every policy, a new one included. */
+/* test_seam.c - What lfbuf_policy.h asks of every policy, a new one included. */
 #include "rig.h"
 
 #include <errno.h>
@@ -14,26 +14,6 @@ static lfb_stats stats_of(const struct rig *rig)
 
 	lfb_pool_stats(rig->pool, &stats);
 	return stats;
-}
-
-/* A rank left out of the table would make a hit look like disuse. */
-static void hits_lead_to_a_rank_that_stays(void **state)
-{
-	(void)state;
-	for (const struct lfb_policy *const *policy = lfb_policies; *policy; policy++) {
-		const uint8_t *next = (*policy)->rank_after_hit;
-
-		for (unsigned rank = 0; rank < STATE_RANKS; rank++) {
-			unsigned reached = next[rank];
-
-			for (unsigned hits = 0; reached && hits < STATE_RANKS; hits++) {
-				reached = next[reached];
-				assert_in_range(reached, 1, STATE_RANKS - 1);
-			}
-			assert_true(!reached || next[reached] == reached);
-		}
-		assert_true(next[0] && next[(*policy)->first_rank]);
-	}
 }
 
 /* More than eight steps a frame would mean that the pool's last resort did the policy's work. */
@@ -123,7 +103,6 @@ static void no_frame_is_lost_to_churn(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(hits_lead_to_a_rank_that_stays),
 		cmocka_unit_test(the_one_unpinned_frame_is_found),
 		cmocka_unit_test(no_frame_is_lost_to_churn),
 	};

@@ -8,7 +8,8 @@
 #ifndef LFB_POLICY_ADAPTIVE_HISTORY_H
 #define LFB_POLICY_ADAPTIVE_HISTORY_H
 
-#include "frame/frame.h"
+#include "lfbuf_policy.h"
+#include "sys/base.h"
 #include "sys/memory.h"
 
 #define HISTORY_SLOTS_PER_FRAME 4U

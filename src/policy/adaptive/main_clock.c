@@ -20,27 +20,27 @@ static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues
 			uint64_t *seen)
 {
 	struct adaptive *self = ranking->state;
-	struct lfb_frame *frame = &ranking->frames.headers[frame_no];
 	struct note *note = &self->notes[frame_no];
-	uint64_t state = *seen = load_relaxed(&frame->state);
-	unsigned rank = state_rank(state);
+	uint64_t word = *seen = lfb_ranking_word(ranking, frame_no);
+	unsigned rank = lfb_word_rank(word);
 
-	if (state_phase(state) == PHASE_EMPTY)
+	if (lfb_word_empty(word))
 		return IS_VICTIM;
 	if (rank & PROBATION && lfb_probation_is_live(queues, load_relaxed(&note->ticket)))
 		return ON_PROBATION;
-	if (!state_idle(state))
+	if (!lfb_word_idle(word))
 		return STAYS;
 	/* It has yet to line up, if it ever does. From now on its hits count. */
 	if (rank == (YOUNG | UNUSED)) {
-		set_rank(frame, state, PROBATION | UNUSED);
+		lfb_ranking_set_rank(ranking, frame_no, word, PROBATION | UNUSED);
 		return STAYS;
 	}
-	if (state_usage(state) == 0)
+	if (lfb_word_usage(word) == 0)
 		return IS_VICTIM;
 	if (rank & PROBATION)
-		lfb_probation_promote(ranking, frame_no, state);
-	else if (set_rank(frame, state, state_usage(state) - 1) && rank & FRESH)
+		lfb_probation_promote(ranking, frame_no, word);
+	else if (lfb_ranking_set_rank(ranking, frame_no, word, lfb_word_usage(word) - 1) &&
+		 rank & FRESH)
 		store_relaxed(&note->used_at, load_relaxed(&queues->now));
 	return STAYS;
 }
@@ -49,8 +49,8 @@ uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues,
 {
 	uint32_t frame_no = lfb_hand_advance(queues->hand, 1);
 
-	if (frame_no + PREFETCH_FRAMES < ranking->frames.count)
-		__builtin_prefetch(&ranking->frames.headers[frame_no + PREFETCH_FRAMES], 1);
+	if (frame_no + PREFETCH_FRAMES < ranking->frame_count)
+		lfb_ranking_prefetch(ranking, frame_no + PREFETCH_FRAMES);
 	return age(ranking, queues, frame_no, seen) == IS_VICTIM ? frame_no : LFB_NO_FRAME;
 }
 
@@ -58,7 +58,7 @@ uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues,
 bool lfb_main_clock_challenge(struct lfb_ranking *ranking, struct queues *queues, uint32_t ticks)
 {
 	const struct adaptive *self = ranking->state;
-	uint64_t start = load_relaxed(&queues->hand->position);
+	uint64_t start = lfb_hand_position(queues->hand);
 	uint32_t frame_no = lfb_hand_frame(queues->hand, start), frames = 0;
 	enum verdict verdict = STAYS;
 	bool won = false;
@@ -75,6 +75,6 @@ bool lfb_main_clock_challenge(struct lfb_ranking *ranking, struct queues *queues
 		frame_no = lfb_hand_after(queues->hand, frame_no);
 	}
 	if (frames > won)
-		cas_relaxed(&queues->hand->position, &start, start + frames - won);
+		lfb_hand_move(queues->hand, start, start + frames - won);
 	return won;
 }

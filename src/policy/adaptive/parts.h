@@ -8,10 +8,9 @@
 #ifndef LFB_POLICY_ADAPTIVE_PARTS_H
 #define LFB_POLICY_ADAPTIVE_PARTS_H
 
+#include "lfbuf_policy.h"
 #include "policy/adaptive/history.h"
 #include "policy/adaptive/target.h"
-#include "policy/policy.h"
-#include "sys/pause.h"
 
 /* A rank in the main clock is a count, and whether it was hit since the hand last came. */
 #define MAX_COUNT 3U
@@ -66,13 +65,7 @@ static inline struct queues *queues_of(const struct lfb_ranking *ranking, uint32
 {
 	struct adaptive *self = ranking->state;
 
-	return &self->queues[load_relaxed(&ranking->frames.headers[frame_no].partition)];
-}
-
-static inline bool set_rank(struct lfb_frame *frame, uint64_t seen, unsigned rank)
-{
-	LFB_PAUSE(POLICY_READ_RANK);
-	return cas_relaxed(&frame->state, &seen, state_with_rank(seen, rank));
+	return &self->queues[lfb_ranking_partition(ranking, frame_no)];
 }
 
 #endif

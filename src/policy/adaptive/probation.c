@@ -8,6 +8,8 @@
  */
 #include "policy/adaptive/probation.h"
 
+#include "sys/pause.h"
+
 #define PREFETCH_TICKETS 12U
 /* Those who fill a long freelist expire a line of slots at a time, and seldom meet at the head. */
 #define MOST_POPPED 16U
@@ -41,7 +43,7 @@ static void prefetch_holder(const struct lfb_ranking *ranking, const struct queu
 	const struct adaptive *self = ranking->state;
 	uint32_t frame_no = load_relaxed(slot_of(queues, ticket));
 
-	__builtin_prefetch(&ranking->frames.headers[frame_no], 1);
+	lfb_ranking_prefetch(ranking, frame_no);
 	__builtin_prefetch(&self->notes[frame_no]);
 }
 
@@ -52,8 +54,8 @@ static uint32_t find_holder(const struct lfb_ranking *ranking, const struct queu
 	const struct adaptive *self = ranking->state;
 	uint32_t frame_no = load_relaxed(slot_of(queues, ticket));
 
-	*seen = load_relaxed(&ranking->frames.headers[frame_no].state);
-	if (state_resident(*seen) && state_rank(*seen) & PROBATION &&
+	*seen = lfb_ranking_word(ranking, frame_no);
+	if (lfb_word_resident(*seen) && lfb_word_rank(*seen) & PROBATION &&
 	    load_relaxed(&self->notes[frame_no].ticket) == ticket &&
 	    queues_of(ranking, frame_no) == queues)
 		return frame_no;
@@ -68,8 +70,8 @@ static void come_of_age(struct lfb_ranking *ranking, const struct queues *queues
 
 	do
 		frame_no = find_holder(ranking, queues, ticket, &seen);
-	while (frame_no != LFB_NO_FRAME && (state_rank(seen) & YOUNG) == YOUNG &&
-	       !set_rank(&ranking->frames.headers[frame_no], seen, PROBATION | state_usage(seen)));
+	while (frame_no != LFB_NO_FRAME && (lfb_word_rank(seen) & YOUNG) == YOUNG &&
+	       !lfb_ranking_set_rank(ranking, frame_no, seen, PROBATION | lfb_word_usage(seen)));
 }
 
 /* A2. Pages come of age several at a time, so that their cache misses overlap. */
@@ -133,10 +135,9 @@ bool lfb_probation_pop(struct lfb_ranking *ranking, struct queues *queues, uint3
 void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t seen)
 {
 	struct adaptive *self = ranking->state;
-	unsigned count = state_usage(seen) == HIT ? 1 : 0;
+	unsigned count = lfb_word_usage(seen) == HIT ? 1 : 0;
 
-	if (set_rank(&ranking->frames.headers[frame_no], seen, count) &&
-	    state_usage(seen) != UNUSED)
+	if (lfb_ranking_set_rank(ranking, frame_no, seen, count) && lfb_word_usage(seen) != UNUSED)
 		store_relaxed(&self->notes[frame_no].used_at,
 			      load_relaxed(&queues_of(ranking, frame_no)->now));
 }

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "job.h"
-#include "policy/policy.h"
 #include "pool/pool.h"
 #include "process.h"
 #include "support/wrap.h"
@@ -210,27 +209,4 @@ static void extend_past_the_size_limit(void)
 TEST(the_limit_on_file_size_gives_an_error_and_no_signal)
 {
 	assert_in_child(extend_past_the_size_limit);
-}
-
-/* ---- The pool's own parts ---- */
-
-static uint32_t nominate_strangers(struct lfb_ranking *ranking, struct lfb_sweep *sweep,
-				   uint64_t *seen)
-{
-	static uint32_t calls;
-
-	(void)sweep;
-	*seen = STATE_RESIDENT;
-	return calls++ % 2 ? ranking->frames.count : UINT32_MAX - 1;
-}
-
-TEST(a_nominee_that_is_no_frame_is_passed_over)
-{
-	const struct lfb_policy wild = { .name = "wild", .nominate = nominate_strangers };
-
-	rig_open(.frames = 16);
-	const struct lfb_policy *own = rig.pool->residence.ranking.policy;
-	rig.pool->residence.ranking.policy = &wild;
-	read_range(0, 20);
-	rig.pool->residence.ranking.policy = own;
 }
