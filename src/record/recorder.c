@@ -31,6 +31,7 @@ struct lfb_recorder {
 	_Atomic bool sleeping;
 	alignas(CACHE_LINE) struct lfb_event calls, answers;
 	_Atomic uint64_t written, drops_written;
+	_Atomic uint32_t flushers;
 	_Atomic bool stopping;
 
 	struct lfb_rows rows;
@@ -93,22 +94,22 @@ static uint64_t take_all(struct lfb_recorder *self, uint64_t end)
 	return place;
 }
 
-static void write_all(struct lfb_recorder *self)
+static void write_all(struct lfb_recorder *self, bool to_the_last)
 {
 	uint64_t place = take_all(self, atomic_load(&self->reserved));
 	uint64_t dropped = load_relaxed(&self->dropped);
 
 	if (dropped != load_relaxed(&self->drops_written))
 		lfb_rows_add(&self->rows, &(struct lfb_record){ LFB_OP_DROPPED, .value = dropped });
-	lfb_rows_flush(&self->rows);
+	lfb_rows_flush(&self->rows, to_the_last);
 	atomic_store(&self->drops_written, dropped);
-	atomic_store(&self->written, place);
+	atomic_store(&self->written, place - self->rows.has_last_pin);
 	lfb_event_signal(&self->answers, LFB_EVERYONE);
 }
 
 static bool is_behind(const struct lfb_recorder *self)
 {
-	return atomic_load(&self->reserved) != load_relaxed(&self->written) ||
+	return atomic_load(&self->reserved) != load_relaxed(&self->taken) ||
 	       load_relaxed(&self->dropped) != load_relaxed(&self->drops_written);
 }
 
@@ -130,7 +131,7 @@ static void *run_writer(void *arg)
 		uint32_t calls = lfb_event_read(&self->calls);
 		bool stopping = atomic_load(&self->stopping);
 
-		write_all(self);
+		write_all(self, stopping || atomic_load(&self->flushers));
 		if (stopping)
 			return NULL;
 		wait_for_more(self, calls);
@@ -141,15 +142,18 @@ int lfb_recorder_flush(struct lfb_recorder *self)
 {
 	uint64_t end = atomic_load(&self->reserved), dropped = load_relaxed(&self->dropped);
 
+	atomic_fetch_add(&self->flushers, 1);
 	lfb_event_signal(&self->calls, 1);
 	for (;;) {
 		uint32_t answers = lfb_event_read(&self->answers);
 
 		if (answers && atomic_load(&self->written) >= end &&
 		    atomic_load(&self->drops_written) >= dropped)
-			return load_relaxed(&self->rows.error);
+			break;
 		lfb_event_wait(&self->answers, answers);
 	}
+	atomic_fetch_sub(&self->flushers, 1);
+	return load_relaxed(&self->rows.error);
 }
 
 uint64_t lfb_recorder_dropped(const struct lfb_recorder *self)

@@ -89,10 +89,11 @@ void lfb_rows_add(struct lfb_rows *rows, const struct lfb_record *record)
 		format(rows, record);
 }
 
-void lfb_rows_flush(struct lfb_rows *rows)
+void lfb_rows_flush(struct lfb_rows *rows, bool last_pin_too)
 {
-	if (rows->has_last_pin)
+	if (rows->has_last_pin && last_pin_too) {
 		format(rows, &rows->last_pin);
-	rows->has_last_pin = false;
+		rows->has_last_pin = false;
+	}
 	write_text(rows);
 }

@@ -18,6 +18,7 @@ struct lfb_rows {
 /* Opens the file, and readies its first lines. */
 int lfb_rows_open(struct lfb_rows *rows, const char *path, const char *settings);
 void lfb_rows_add(struct lfb_rows *rows, const struct lfb_record *record);
-void lfb_rows_flush(struct lfb_rows *rows);
+/* Without @last_pin_too it keeps that back, so that rows do not depend on when this is called. */
+void lfb_rows_flush(struct lfb_rows *rows, bool last_pin_too);
 
 #endif

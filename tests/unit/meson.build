@@ -3,7 +3,8 @@ unit_topics = [
   'failures_frames', 'files', 'footprint', 'forks', 'hosts', 'idle', 'inspection', 'internal_dirty',
   'internal_queue', 'internal_sync', 'internal_table', 'internal_topology', 'io', 'latches',
   'late_opens', 'length', 'locks', 'log', 'losses', 'many_cpus', 'many_files', 'merges', 'model',
-  'overtaking', 'pacing', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'rings',
+  'overtaking', 'pacing', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'recording',
+  'rings',
   'scarcity', 'stalled_frames', 'stalls', 'streams', 'threads', 'uring', 'views', 'writers',
 ]
 

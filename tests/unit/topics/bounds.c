@@ -106,6 +106,26 @@ TEST(a_miss_among_hot_pages_searches_no_further_in_a_larger_pool)
 	}
 }
 
+TEST(nor_does_one_that_finds_half_of_the_pool_unwritable)
+{
+	const uint64_t frames = 1 << 15;
+
+	rig_open(.frames = frames, .pages = 1, .pool.page_size = 512);
+	assert_ok(lfb_file_extend(rig.worker, rig.file, 2 * frames, NULL));
+	lfb_log_durable(rig.pool, 1);
+	read_range(0, frames / 2);
+	for (uint64_t page_no = frames / 2; page_no < frames; page_no++)
+		log_page(page_no, 5);
+	for (uint64_t page_no = frames; page_no < 2 * frames; page_no++) {
+		read_page(page_no - 200);
+		uint64_t before = stats().frames_swept;
+
+		read_page(page_no);
+		assert_in_range(stats().frames_swept - before, 0, 2048);
+	}
+	lfb_log_durable(rig.pool, 5);
+}
+
 TEST(one_flush_of_the_log_serves_a_checkpoint_of_many_files)
 {
 	rig_open(.logged = true);

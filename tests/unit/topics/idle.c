@@ -162,6 +162,25 @@ TEST(a_pool_of_dirty_pages_makes_no_wake_ups)
 	assert_int_not_equal(lfb_recovery_lsn(rig.pool), 0);
 }
 
+static bool stays_asleep(void)
+{
+	uint64_t switches;
+
+	if (!all_sleep(&switches))
+		return false;
+	lfb_sleep(OBSERVATION_NS);
+	return take_census("lfb-").switches == switches;
+}
+
+/* It lingers once after the last record. */
+TEST(the_writer_of_a_trace_comes_to_rest)
+{
+	memset(&load, 0, sizeof(load));
+	rig_open(.pool.trace_path = "pool.trace");
+	read_range(0, rig.pages);
+	AWAIT(stays_asleep());
+}
+
 TEST(a_pool_of_unwritable_pages_makes_no_wake_ups)
 {
 	open_with_marks(0);
