@@ -1,7 +1,8 @@
 # What the programs and the tests share. Headers are "kit/NAME.h".
 kit_include = include_directories('..')
 kit_sources = files(
-  'args.c', 'latency.c', 'memory.c', 'options.c', 'program.c', 'progress.c', 'stop.c', 'team.c',
+  'args.c', 'latency.c', 'memory.c', 'options.c', 'policy.c', 'program.c', 'progress.c', 'stop.c',
+  'team.c',
 )
 
 # Only the programs report, so the tests build without these libraries.
@@ -29,10 +30,10 @@ else
 endif
 
 kit_dep = declare_dependency(
-  include_directories: kit_include,
-  dependencies: dependency('threads'),
+  include_directories: [kit_include, public_include],
+  dependencies: [dependency('threads'), dependency('dl')],
   link_with: static_library('kit', kit_sources,
-    include_directories: kit_include,
+    include_directories: [kit_include, public_include],
     implicit_include_directories: false, # Or <memory.h> would be ours.
     dependencies: report_headers,
   ),

@@ -61,7 +61,7 @@ static void set_member(const struct option_state *option, const char *text)
 
 	if (spec->kind == OPTION_CUSTOM)
 		spec->parse(arg, option->member);
-	else if (spec->kind == OPTION_TEXT)
+	else if (spec->kind == OPTION_TEXT || (spec->accepts && spec->accepts(arg)))
 		*(const char **)option->member = text;
 	else if (spec->kind == OPTION_NAME)
 		*(const char **)option->member = spec->names(whole_number(spec, arg));

@@ -23,7 +23,7 @@ enum option_kind {
 	OPTION_SHARE,
 	OPTION_REAL,   /* A double, from 0 to max. */
 	OPTION_CHOICE, /* An index for names(). */
-	OPTION_NAME,   /* One of names(). */
+	OPTION_NAME,   /* One of names(), or what accepts() does. */
 };
 
 /* Where it goes: into a member of the settings, or a static variable. */
@@ -44,6 +44,7 @@ struct option_spec {
 	const char *preset; /* The default, as it would be typed. */
 	uint64_t min, max;
 	const char *(*names)(size_t index);
+	bool (*accepts)(struct arg arg);
 	void (*parse)(struct arg arg, void *member);
 	int group; /* Its place in the help; 0 follows the entry before. */
 

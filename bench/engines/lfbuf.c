@@ -6,6 +6,7 @@
 #include "engines/checkpointer.h"
 #include "engines/lfbuf_client.h"
 #include "kit/memory.h"
+#include "kit/policy.h"
 #include "kit/stop.h"
 #include "pool/pool.h"
 
@@ -17,7 +18,7 @@ static char *lfbuf_version(void)
 static bool open_pool(struct lfbuf_cache *cache, const struct config *config)
 {
 	char reason[256] = "";
-	const lfb_pool_options options = {
+	lfb_pool_options options = {
 		.size_bytes = config->pool_pages * config->page_size,
 		.page_size = config->page_size,
 		.policy = config->policy,
@@ -34,6 +35,8 @@ static bool open_pool(struct lfbuf_cache *cache, const struct config *config)
 		.error_size = sizeof(reason),
 		.max_writers = config->max_writers,
 	};
+
+	policy_resolve(&options);
 	int error = design_open(config->design, &options, &cache->pool);
 
 	if (error)

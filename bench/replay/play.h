@@ -10,7 +10,7 @@
 #include "replay/tape.h"
 
 struct play_setup {
-	const char *policy;
+	const char *policy; /* A name, or the path of a shared object. */
 	uint64_t pool_pages;
 	unsigned threads, partitions;
 	bool reclaimers, prefer_clean;

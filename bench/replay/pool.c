@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "kit/memory.h"
+#include "kit/policy.h"
 #include "kit/progress.h"
 #include "kit/team.h"
 
@@ -173,7 +174,7 @@ static void play_on_threads(struct run *run)
 static void open_pool(struct run *run)
 {
 	char error[256];
-	const lfb_pool_options options = {
+	lfb_pool_options options = {
 		.size_bytes = run->setup->pool_pages * PAGE_BYTES,
 		.page_size = PAGE_BYTES,
 		.flush_log = flush_whole_log,
@@ -189,6 +190,7 @@ static void open_pool(struct run *run)
 		.error_size = sizeof(error),
 	};
 
+	policy_resolve(&options);
 	if (lfb_pool_open(&options, &run->pool) < 0)
 		errx(EXIT_FAILURE, "cannot open a pool of %" PRIu64 " pages: %s",
 		     run->setup->pool_pages, error);

@@ -8,6 +8,7 @@
 #include "engines/engine.h"
 #include "kit/memory.h"
 #include "kit/plot.h"
+#include "kit/policy.h"
 #include "kit/rounds.h"
 #include "policy/policy.h"
 #include "workloads/workload.h"
@@ -111,9 +112,11 @@ const struct option_spec run_options[] = {
 	{ "reclaim", "R,..", "How victims are found", OPTION_CHOICE, AT(design),
 	  .preset = OPTION_FIRST, .names = design_name, .group = LFBUF, .sweep = SWEEP_DESIGN,
 	  .needs = ON_LFBUF, IF_GIVEN("reclaim") },
-	{ "policy", "P,..", "The replacement policy; clock by default with a historical --reclaim",
+	{ "policy", "P,..",
+	  "The replacement policy, or the path of a shared object that has one; clock by default "
+	  "with a historical --reclaim",
 	  OPTION_NAME, AT(config.policy), .preset = OPTION_FIRST, .names = policy_name,
-	  FOR_LFBUF(ON_LFBUF), ALWAYS("policy") },
+	  .accepts = policy_accepts_path, FOR_LFBUF(ON_LFBUF), ALWAYS("policy") },
 	{ "pool-size", "SIZE,..", "Memory for pages", AT(config), .preset = "64MB",
 	  .parse = parse_pool_size, .group = CACHE, .sweep = SWEEP_WORK,
 	  ALWAYS("pool_pages", "pool pages") },

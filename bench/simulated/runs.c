@@ -5,6 +5,7 @@
 
 #include "engines/lfbuf_client.h"
 #include "kit/memory.h"
+#include "kit/policy.h"
 #include "kit/team.h"
 #include "run/host.h"
 #include "run/plan.h"
@@ -37,6 +38,9 @@ static const char *refuses(const struct config *config)
 	profile_load(machine_name);
 	if (config->engine != &lfbuf_engine)
 		return "only lfbuf is compiled for the simulator";
+	if (policy_is_path(config->policy))
+		return "a shared object is not compiled for the simulator, and would seem free; "
+		       "give it to lfb-bench, or build the policy in";
 	if (config->direct || config->cold)
 		return "the simulator has no disk; give --disk-latency in place of --direct or "
 		       "--cold";

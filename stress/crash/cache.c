@@ -10,6 +10,7 @@
 
 #include "crash/kernel/kernel.h"
 #include "harness/flags.h"
+#include "kit/policy.h"
 #include "support/require.h"
 #include "support/scratch.h"
 
@@ -33,6 +34,7 @@ static void open_file(unsigned how)
 				     .no_io_uring = true };
 
 	if (!pool) {
+		policy_resolve(&options);
 		REQUIRE(lfb_pool_open(&options, &pool) == 0);
 		REQUIRE(lfb_worker_open(pool, &worker) == 0);
 		REQUIRE(lfb_worker_open(pool, &bystander) == 0);

@@ -3,6 +3,7 @@
  */
 #include "engine.h"
 
+#include "kit/policy.h"
 #include "kit/team.h"
 #include "policy/policy.h"
 #include "support/page.h"
@@ -128,6 +129,7 @@ static void open_engine(struct engine *engine)
 	options.page_size = ENGINE_PAGE_SIZE;
 	options.size_bytes = 32 * ENGINE_PAGE_SIZE;
 	options.hook_arg = &engine->ledger->wal;
+	policy_resolve(&options);
 	REQUIRE(lfb_pool_open(&options, &engine->pool) == 0);
 	REQUIRE(lfb_worker_open(engine->pool, &worker) == 0);
 	REQUIRE(lfb_file_open(worker, engine_paths[0], 0, &engine->files[0]) == 0);

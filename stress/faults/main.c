@@ -11,6 +11,7 @@
 
 #include "harness/flags.h"
 #include "harness/watchdog.h"
+#include "policy/policy.h"
 #include "script.h"
 #include "support/pagefile.h"
 #include "support/require.h"
@@ -106,7 +107,8 @@ static void run_for_every_n(const struct fault *fault, struct script_setup setup
 static void inject(const struct fault *fault)
 {
 	/* The script takes no policy to mean the default, of which it expects more. */
-	struct script_setup quiet = { .policy = flags.first_policy ? flags_policy(0) : NULL };
+	bool is_default = flags_policy(0) == lfb_policies[0]->name;
+	struct script_setup quiet = { .policy = is_default ? NULL : flags_policy(0) };
 	struct script_setup busy = { .policy = quiet.policy, .reclaimers = true, .stamped = true };
 	struct tally tally = { 0 };
 

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "kit/policy.h"
 #include "support/invariants.h"
 #include "support/pagefile.h"
 #include "support/require.h"
@@ -238,6 +239,7 @@ static bool open_pool(const struct script_setup *setup)
 
 	if (setup->disk)
 		disk_set_hook(setup->disk, wal_guard, &run.wal);
+	policy_resolve(&options);
 	return judge(lfb_pool_open(&options, &run.pool), "lfb_pool_open", error);
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "harness/repeat.h"
+#include "kit/policy.h"
 #include "policy/policy.h"
 #include "support/gate.h"
 #include "support/rng.h"
@@ -28,8 +29,9 @@ void flags_parse(int argc, char **argv, const char *purpose, const struct option
 	static const struct option_spec common[] = {
 		{ "seed", "N", "By default $LFB_TEST_SEED, or 1", OPTION_COUNT,
 		  OPTION_IN(flags.seed), .max = UINT64_MAX },
-		{ "policy", "NAME", "Only this policy", OPTION_CHOICE,
-		  OPTION_IN(flags.first_policy), .names = policy_at },
+		{ "policy", "NAME",
+		  "Only this policy, or the one in the shared object at this path", OPTION_NAME,
+		  OPTION_IN(flags.policy), .names = policy_at, .accepts = policy_accepts_path },
 		{ "patience", "TIME", "This long without progress is a hang", OPTION_TIME,
 		  OPTION_IN(flags.patience_ns) },
 		{ "threads", "N", "This many, or as near as the program can", OPTION_COUNT,
@@ -47,7 +49,7 @@ void flags_parse(int argc, char **argv, const char *purpose, const struct option
 	repeat_remember(argc, argv);
 	options_parse(&options, argc, argv);
 	flags.policy_count = 1;
-	while (!flags_given("policy") && policy_at(flags.policy_count))
+	while (!flags.policy && policy_at(flags.policy_count))
 		flags.policy_count++;
 	repeat_on_failure(flags.seed);
 	setvbuf(stdout, NULL, _IOLBF, 0); /* An abort flushes nothing. */
@@ -61,7 +63,7 @@ bool flags_given(const char *name)
 
 const char *flags_policy(uint64_t turn)
 {
-	return policy_at(flags.first_policy + turn % flags.policy_count);
+	return flags.policy ? flags.policy : policy_at(turn % flags.policy_count);
 }
 
 unsigned flags_threads(unsigned usual, unsigned least, unsigned most)

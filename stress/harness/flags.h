@@ -16,9 +16,10 @@
 
 struct common_flags {
 	uint64_t seed, patience_ns;
-	uint64_t duration_ns;		   /* 0 unless given. */
-	unsigned threads;		   /* 0 unless given. */
-	size_t first_policy, policy_count; /* A range of lfb_policies[]. */
+	uint64_t duration_ns; /* 0 unless given. */
+	unsigned threads;     /* 0 unless given. */
+	const char *policy;   /* NULL unless given. */
+	size_t policy_count;
 };
 
 extern struct common_flags flags;
@@ -31,7 +32,7 @@ void flags_parse(int argc, char **argv, const char *purpose, const struct option
 
 bool flags_given(const char *name);
 
-/* The chosen policies in turn, round and round. */
+/* The chosen policies in turn, round and round. One may be a path, for policy_resolve(). */
 const char *flags_policy(uint64_t turn);
 
 /* @usual, or the nearest to --threads from @least to @most. Says so if that is not the same. */

@@ -7,6 +7,7 @@
 
 #include "file/inode.h"
 #include "harness/watchdog.h"
+#include "kit/policy.h"
 #include "kit/team.h"
 #include "support/invariants.h"
 #include "support/pagefile.h"
@@ -115,6 +116,7 @@ static void open_pool(struct world *world)
 		.error_size = sizeof(error),
 	};
 
+	policy_resolve(&options);
 	if (lfb_pool_open_with(&options, plan->source, &world->pool))
 		DIE("%s", error);
 	REQUIRE(lfb_worker_open(world->pool, &world->worker) == 0);
