@@ -12,7 +12,7 @@ endforeach
 
 # The scripts build these themselves. Naming them here gives clang-tidy their flags.
 static_library('install-guests',
-  'forking_host.c', 'host.c', 'plugin.c', 'reloading_host.c', 'visit.c',
+  'forking_host.c', 'host.c', 'plugin.c', 'reloading_host.c', 'sieve_host.c', 'visit.c',
   dependencies: lfbuf_dep,
   build_by_default: false,
 )

@@ -41,6 +41,8 @@ build_with_pkg_config() {
 		"$cc" -x c -std=c11 "${strict[@]}" <<<'#include <lfbuf.h>'
 		"$cxx" -x c++ -std=c++11 "${strict[@]}" <<<'#include <lfbuf.h>'
 		"$cxx" -x c++ -std=c++11 "${strict[@]}" <<<'#include <lfbuf.hpp>'
+		"$cc" -x c -std=c11 "${strict[@]}" <<<'#include <lfbuf_policy.h>'
+		"$cxx" -x c++ -std=c++11 "${strict[@]}" <<<'#include <lfbuf_policy.h>'
 		"$cc" "$checkout/docs/examples/first.c" "${flags[@]}" -o first
 		run_example ./first
 		"$cxx" -x c++ "$checkout/docs/examples/first.c" "${flags[@]}" -o first
