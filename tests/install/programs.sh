@@ -35,8 +35,8 @@ prefix/bin/lfb-bench replay "$checkout/tests/replay/pg-select.csv.zst" --policy 
 
 cat >>source/src/pool/pool.c <<'END'
 #include <unistd.h>
-void lfb_nap(void);
-void lfb_nap(void) { usleep(1); }
+void lfb_planted_sleep(void);
+void lfb_planted_sleep(void) { usleep(1); }
 END
 if meson compile -C build lfb-sim >log 2>&1; then
 	fail "lfb-sim was built with a call that it does not model"
