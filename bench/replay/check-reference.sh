@@ -5,6 +5,7 @@
 # over clock's, as geometric means. Options after FOLDER go to a second run of adaptive.
 #
 # reference.csv: trace,requests,distinct,cache_pages,policy,miss_ratio,...
+# It counts one page a request, whatever the request's size.
 # Traces: FOLDER/TRACE.*; each file is checked, if there are several.
 set -euo pipefail
 shopt -s failglob
@@ -22,7 +23,7 @@ replay() {
 	local trace=$1 file=$2 prefix=$3 sizes
 	shift 3
 	sizes=$(awk -F, -v trace="$trace" '$1 == trace && !seen[$4]++ { print $4 }' "$reference")
-	"$bench" replay "$file" --pool-pages "${sizes//$'\n'/,}" --output csv "$@" |
+	"$bench" replay "$file" --ignore-sizes --pool-pages "${sizes//$'\n'/,}" --output csv "$@" |
 		tr -d '\r"' | awk -F, -v OFS=, -v trace="$trace" -v prefix="$prefix" '
 		# From the right, since the name of the file may hold commas.
 		function field(name) { return $(NF - from_end[name]) }

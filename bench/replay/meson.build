@@ -1,15 +1,24 @@
 # The fuzz target builds the readers again, with its own flags.
 trace_sources = files(
+  'numbering.c',
+  'trace/blkparse.c',
   'trace/columns.c',
   'trace/fields.c',
+  'trace/header.c',
   'trace/lines.c',
+  'trace/names.c',
+  'trace/oracle.c',
+  'trace/rows.c',
+  'trace/sample.c',
   'trace/source.c',
   'trace/text.c',
   'trace/trace.c',
+  'trace/units.c',
   'trace/values.c',
 )
 trace_deps = [
-  dependency('libzstd', required: programs, disabler: true),
+  dependency('glib-2.0', version: '>=2.52', include_type: 'system', required: programs, disabler: true),
+  dependency('libarchive', required: programs, disabler: true),
   cc.find_library('csv', has_headers: 'csv.h', required: programs, disabler: true),
 ]
 
@@ -17,11 +26,11 @@ trace_deps = [
 tape_dep = declare_dependency(
   include_directories: bench_include,
   dependencies: [kit_dep, trace_deps],
-  link_with: static_library('tape', 'belady.c', 'numbering.c', 'tape.c', trace_sources,
+  link_with: static_library('tape', 'belady.c', 'tape.c', trace_sources,
     include_directories: bench_include,
     dependencies: [kit_dep, trace_deps],
   ),
 )
 
-bench_sources += files('options.c', 'pool.c', 'replay.c')
+bench_sources += files('options.c', 'pool.c', 'replay.c', 'summary.c')
 bench_deps += tape_dep

@@ -1,6 +1,7 @@
 /* options.c - The command line of lfb-bench replay. */
 #include "replay/options.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "kit/plot.h"
@@ -37,6 +38,23 @@ static void parse_format(struct arg arg, void *member)
 		usage_error("--format: '%s' is not one of txt, lis, csv, oracleGeneral", arg.text);
 }
 
+static void parse_unit(struct arg arg, void *member)
+{
+	uint64_t *unit = member;
+
+	if (strcmp(arg.text, "bytes") == 0)
+		*unit = 1;
+	else if (strcmp(arg.text, "sectors") == 0)
+		*unit = TRACE_SECTOR_BYTES;
+	else if (strcmp(arg.text, "pages") == 0)
+		*unit = UNIT_PAGES;
+	else if (isdigit((unsigned char)*arg.text))
+		*unit = arg_size(arg);
+	else
+		usage_error("--%s: '%s' is not bytes, sectors, pages or a size", arg.option,
+			    arg.text);
+}
+
 #define AT(member) OPTION_AT(struct replay_options, member)
 
 static const struct option_spec table[] = {
@@ -55,20 +73,39 @@ static const struct option_spec table[] = {
 	{ "threads", "N,..", "Threads that share the requests", OPTION_COUNT, AT(setup.threads),
 	  .preset = "1", .min = 1, .max = 1024, .sweep = 1, .needs = POOLED },
 
-	{ .help = "The trace:", .group = 2 },
-	{ "format", "F",
-	  "txt (a number a line), lis (ARC), csv or oracleGeneral (default: by the file's name, "
-	  "or else txt)",
-	  AT(trace.format), .parse = parse_format },
+	{ .help = "The traces (by default, as their names, headers and values show):", .group = 2 },
+	{ "format", "F", "txt or csv (a number a line, or a table), lis (ARC) or oracleGeneral",
+	  AT(format), .parse = parse_format },
 	{ "page-column", "C",
-	  "The CSV column of page ids: its name, or its position from 1 (default: by the header)",
-	  OPTION_TEXT, AT(trace.columns[ROLE_PAGE]) },
-	{ "file-column", "C", "Likewise for files, or 'none'", OPTION_TEXT,
-	  AT(trace.columns[ROLE_FILE]) },
-	{ "op-column", "C", "Likewise for read or write, or 'none'", OPTION_TEXT,
-	  AT(trace.columns[ROLE_OP]) },
+	  "The column of pages, keys or offsets: its name, or its position from 1", OPTION_TEXT,
+	  AT(choices.columns[ROLE_PAGE]) },
+	{ "file-column", "C,..", "The columns that together name a file, or 'none'", OPTION_TEXT,
+	  AT(choices.columns[ROLE_FILE]) },
+	{ "op-column", "C", "The column that says read or write, or 'none'", OPTION_TEXT,
+	  AT(choices.columns[ROLE_OP]) },
+	{ "size-column", "C", "The column of request sizes, or 'none'", OPTION_TEXT,
+	  AT(choices.columns[ROLE_SIZE]) },
+	{ "count-column", "C", "The column that says how often a request repeats, or 'none'",
+	  OPTION_TEXT, AT(choices.columns[ROLE_COUNT]) },
+	{ "page-size", "SIZE", "The page that offsets and sizes are cut into (4096)", OPTION_SIZE,
+	  AT(choices.page_bytes) },
+	{ "offset-unit", "U", "What the page column counts: bytes, sectors, pages, or a size",
+	  AT(choices.offset_unit), .parse = parse_unit },
+	{ "size-unit", "U", "Likewise for the size column", AT(choices.size_unit),
+	  .parse = parse_unit },
+	{ "ignore-sizes", NULL,
+	  "One page a request; and unless a page size or unit is given, a page to each offset",
+	  OPTION_SWITCH, AT(choices.ignore_sizes) },
+	{ "write-ops", "OP,..", "The ops that write; all others read", OPTION_TEXT,
+	  AT(choices.write_ops) },
+	{ "text-keys", NULL, "Pages and files are names, even those that look like numbers",
+	  OPTION_SWITCH, AT(choices.text_keys) },
 
 	{ .help = "Results:", .group = 3 },
+	{ "baseline", "P", "The policy whose misses the others' are divided by", OPTION_NAME,
+	  AT(baseline), .preset = "clock", .names = policy_name },
+	{ "summary", NULL, "Print only each policy's geometric mean and worst case", OPTION_SWITCH,
+	  AT(summary_only) },
 	{ "plot", "FILE.svg", "Also draw miss ratio against pool size", AT(plot),
 	  .parse = plot_parse_path },
 	{ 0 },
@@ -76,35 +113,46 @@ static const struct option_spec table[] = {
 
 static const char doc[] =
 	"Play a trace of page requests through the pool, and count misses and writes.\v"
-	"TRACE is a file, or '-' for standard input, plain or compressed with zstd. "
+	"TRACE is a file, or '-' for standard input, plain or compressed. "
+	"Several traces are also summed up. "
 	"With one thread and no reclaimers, the counts are the same every time.\n\n"
 	"Example:\n"
 	"  lfb-bench replay t.csv.zst --policy clock,adaptive --pool-pages 4096,10%";
 
-static void settle_format(struct replay_options *options)
+static bool has_columns(const struct replay_options *options)
 {
-	struct trace *trace = &options->trace;
-	bool has_columns =
-		trace->columns[ROLE_PAGE] || trace->columns[ROLE_FILE] || trace->columns[ROLE_OP];
+	for (enum trace_role role = 0; role < TRACE_ROLES; role++)
+		if (options->choices.columns[role])
+			return true;
+	return false;
+}
 
-	if (!options_find(&options->line, "format")->given)
-		trace->format = has_columns ? TRACE_CSV : trace_format_of_path(options->path);
-	if (has_columns && trace->format != TRACE_CSV)
-		usage_error("only --format csv has columns to choose");
+enum trace_format replay_format(const struct replay_options *options, const char *path)
+{
+	if (options_find(&options->line, "format")->given)
+		return options->format;
+	return has_columns(options) ? TRACE_CSV : trace_format_of_path(path);
+}
+
+bool replay_compares(const struct replay_options *options)
+{
+	return options->paths[1] || options->summary_only ||
+	       options_find(&options->line, "baseline")->given;
 }
 
 void replay_parse_options(int argc, char **argv, struct replay_options *out)
 {
-	*out = (struct replay_options){ .line = { doc, .operands = "TRACE" } };
+	*out = (struct replay_options){ .line = { doc, .operands = "TRACE..." } };
 	options_add(&out->line, table, out);
 	options_add(&out->line, output_options, &out->output);
+	out->paths = options_parse(&out->line, argc, argv);
 
-	char **paths = options_parse(&out->line, argc, argv);
-
-	if (!paths[0])
+	if (!out->paths[0])
 		usage_error("no trace given; '-' is standard input");
-	if (paths[1])
-		usage_error("one trace at a time: '%s' is a second", paths[1]);
-	out->path = paths[0];
-	settle_format(out);
+	for (char **path = out->paths; *path; path++)
+		for (char **earlier = out->paths; earlier < path; earlier++)
+			if (strcmp(*earlier, *path) == 0)
+				usage_error("the trace '%s' is given twice", *path);
+	if (has_columns(out) && replay_format(out, out->paths[0]) != TRACE_CSV)
+		usage_error("only --format csv has columns to choose");
 }

@@ -20,8 +20,11 @@ struct pool_size {
 
 struct replay_options {
 	struct options line; /* Selecting a point sets the size and the setup. */
-	const char *path, *plot;
-	struct trace trace; /* Its format and columns. */
+	char **paths;	     /* Up to a NULL. */
+	const char *plot, *baseline;
+	bool summary_only;
+	enum trace_format format;
+	struct trace_choices choices;
 	struct pool_size size;
 	struct play_setup setup;
 	enum report_format output;
@@ -29,5 +32,11 @@ struct replay_options {
 
 /* Exits on bad usage. */
 void replay_parse_options(int argc, char **argv, struct replay_options *out);
+
+/* The format that was asked for, or else the one that @path suggests. */
+enum trace_format replay_format(const struct replay_options *options, const char *path);
+
+/* Whether runs are compared with the baseline's. */
+bool replay_compares(const struct replay_options *options);
 
 #endif

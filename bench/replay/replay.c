@@ -1,12 +1,17 @@
-/* replay.c - lfb-bench replay: record the trace, play every run, report. */
+/* replay.c - lfb-bench replay: record each trace, play every run, report. */
 #include <err.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "kit/commit.h"
+#include "kit/memory.h"
 #include "kit/plot.h"
 #include "kit/team.h"
+#include "kit/text.h"
 #include "replay/options.h"
+#include "replay/summary.h"
 
 static const struct report_column table_columns[] = {
 	{ .field = "trace", .setting = true },
@@ -17,24 +22,53 @@ static const struct report_column table_columns[] = {
 	{ .field = "threads", .setting = true },
 	{ .field = "misses" },
 	{ .field = "miss_ratio", .decimals = 6 },
+	{ .field = "misses_over_baseline", .heading = "over baseline", .decimals = 4 },
 	{ .field = "writes" },
 	{ .field = "log_flushes" },
 	{ 0 },
 };
 
-static void record(struct tape *tape, struct replay_options *options)
-{
-	struct trace *trace = &options->trace;
-	bool piped = strcmp(options->path, "-") == 0;
+struct run {
+	struct play_setup setup;
+	struct play_result result;
+	double seconds;
+};
 
-	trace->name = piped ? "standard input" : options->path;
-	trace->stream = piped ? stdin : fopen(options->path, "rb");
-	if (!trace->stream)
-		err(EXIT_FAILURE, "cannot open %s", options->path);
-	if (!tape_record(tape, trace))
-		errx(EXIT_FAILURE, "%s", trace->error);
-	if (!piped)
-		fclose(trace->stream);
+/* One trace's runs, with those that only served as a baseline at the end. */
+struct runs {
+	const char *name;
+	struct tape tape;
+	struct run *at;
+	size_t count;
+};
+
+static bool is_piped(const char *path)
+{
+	return strcmp(path, "-") == 0;
+}
+
+static const char *name_of(const char *path)
+{
+	return is_piped(path) ? "standard input" : path;
+}
+
+static void record(struct tape *tape, const struct replay_options *options, const char *path)
+{
+	char *name = text_printable(name_of(path));
+	struct trace trace = { .stream = is_piped(path) ? stdin : fopen(path, "rbe"),
+			       .name = name,
+			       .format = replay_format(options, path),
+			       .choices = options->choices };
+
+	if (!trace.stream)
+		err(EXIT_FAILURE, "cannot open %s", name);
+	if (!tape_record(tape, &trace))
+		errx(EXIT_FAILURE, "%s", trace.error);
+	if (trace.notes[0])
+		warnx("%s: %s", name, trace.notes);
+	if (!is_piped(path))
+		fclose(trace.stream);
+	free(name);
 }
 
 static uint64_t pages_of(struct pool_size size, const struct tape *tape)
@@ -45,16 +79,47 @@ static uint64_t pages_of(struct pool_size size, const struct tape *tape)
 	return pages > MIN_POOL_PAGES ? pages : MIN_POOL_PAGES;
 }
 
-static void add_run(report *rows, const char *name, const struct tape *tape,
-		    const struct play_setup *setup, bool pooled)
+static bool is_pooled(const char *policy)
 {
+	return strcmp(policy, BELADY) != 0;
+}
+
+static const struct run *play(struct runs *runs, struct play_setup setup)
+{
+	struct run *run = &runs->at[runs->count++];
 	uint64_t start_ns = team_clock_ns();
-	struct play_result result =
-		pooled ? play_pool(tape, setup) : play_belady(tape, setup->pool_pages);
-	double seconds = (double)(team_clock_ns() - start_ns) / 1e9;
+
+	run->setup = setup;
+	run->result = is_pooled(setup.policy) ? play_pool(&runs->tape, &setup)
+					      : play_belady(&runs->tape, setup.pool_pages);
+	run->seconds = (double)(team_clock_ns() - start_ns) / 1e9;
+	return run;
+}
+
+/* The run of @policy with the same pool and threads, which is played now if need be. */
+static const struct run *baseline_of(struct runs *runs, struct play_setup setup, const char *policy)
+{
+	setup.policy = policy;
+	setup.threads = is_pooled(policy) ? setup.threads : 1;
+	for (const struct run *run = runs->at; run < runs->at + runs->count; run++)
+		if (strcmp(run->setup.policy, policy) == 0 &&
+		    run->setup.pool_pages == setup.pool_pages &&
+		    run->setup.threads == setup.threads)
+			return run;
+	return play(runs, setup);
+}
+
+/* @baseline may be NULL. */
+static void add_row(report *rows, const struct runs *runs, const struct run *run,
+		    const struct run *baseline)
+{
+	const struct tape *tape = &runs->tape;
+	const struct play_setup *setup = &run->setup;
+	struct play_result result = run->result;
+	bool pooled = is_pooled(setup->policy);
 
 	report_row(rows);
-	report_text(rows, "trace", name);
+	report_text(rows, "trace", runs->name);
 	report_text(rows, "policy", setup->policy);
 	report_count(rows, "pool_pages", setup->pool_pages);
 	report_count(rows, "requests", tape->requests);
@@ -68,23 +133,50 @@ static void add_run(report *rows, const char *name, const struct tape *tape,
 	report_count_if(rows, pooled, "partitions", setup->partitions);
 	report_flag_if(rows, pooled, "reclaimers", setup->reclaimers);
 	report_flag_if(rows, pooled, "prefer_clean", setup->prefer_clean);
-	report_real(rows, "ops_per_sec", (double)tape->requests / seconds);
+	report_real(rows, "ops_per_sec", (double)tape->requests / run->seconds);
 	report_text(rows, "commit", build_commit);
+	report_text(rows, "baseline", baseline ? baseline->setup.policy : NULL);
+	report_real(rows, "misses_over_baseline",
+		    baseline ? (double)result.misses / (double)baseline->result.misses : NAN);
 }
 
-static void add_runs(report *rows, const struct tape *tape, struct replay_options *options)
+static void replay_trace(report *rows, struct replay_options *options, const char *path)
 {
+	struct runs runs = { .name = name_of(path),
+			     .at = must_calloc(2 * options->line.points, sizeof(*runs.at)) };
 	struct play_setup *setup = &options->setup;
 
+	record(&runs.tape, options, path);
 	for (size_t point = 0; point < options->line.points; point++) {
 		options_select(&options->line, point);
 
-		bool pooled = strcmp(setup->policy, BELADY) != 0;
+		bool pooled = is_pooled(setup->policy);
 
-		setup->pool_pages = pages_of(options->size, tape);
+		setup->pool_pages = pages_of(options->size, &runs.tape);
 		setup->threads = pooled ? setup->threads : 1;
 		if (!options_repeats(&options->line, point, pooled ? POOLED : 0))
-			add_run(rows, options->trace.name, tape, setup, pooled);
+			play(&runs, *setup);
+	}
+	for (size_t i = 0, asked = runs.count; i < asked; i++)
+		add_row(rows, &runs, &runs.at[i],
+			replay_compares(options)
+				? baseline_of(&runs, runs.at[i].setup, options->baseline)
+				: NULL);
+	tape_close(&runs.tape);
+	free(runs.at);
+}
+
+/* CSV and JSON hold one kind of row: the runs, or on request their summary. */
+static void print(const report *rows, const struct replay_options *options)
+{
+	if (options->summary_only) {
+		summary_print(rows, options->output);
+		return;
+	}
+	report_print(rows, options->output, table_columns);
+	if (options->output == REPORT_TABLE && replay_compares(options)) {
+		putchar('\n');
+		summary_print(rows, REPORT_TABLE);
 	}
 }
 
@@ -93,21 +185,25 @@ static int replay_main(int argc, char **argv)
 	struct plot plot = {
 		.x = { "pool_pages", "pool size (pages)", .logarithmic = true },
 		.y = { { "miss_ratio", "miss ratio", .logarithmic = false } },
-		.line_fields = { "policy", "threads" },
+		.line_fields = { "policy", "threads", "trace" },
 	};
 	struct replay_options options;
-	struct tape tape;
+	const char *first_name;
 	report *rows;
 	bool ok;
 
 	replay_parse_options(argc, argv, &options);
-	record(&tape, &options);
+	first_name = name_of(options.paths[0]);
+	/* A slip in the last name should not cost the time of all runs before it. */
+	for (char **path = options.paths; *path; path++)
+		if (!is_piped(*path) && access(*path, R_OK) != 0)
+			err(EXIT_FAILURE, "cannot open %s", *path);
 	rows = report_new();
-	add_runs(rows, &tape, &options);
-	tape_close(&tape);
+	for (char **path = options.paths; *path; path++)
+		replay_trace(rows, &options, *path);
 
-	report_print(rows, options.output, table_columns);
-	plot.title = basename(options.trace.name);
+	print(rows, &options);
+	plot.title = options.paths[1] ? "Miss ratios" : basename(first_name);
 	ok = !options.plot || plot_write(rows, &plot, options.plot);
 	report_free(rows);
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;

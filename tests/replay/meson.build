@@ -16,14 +16,16 @@ foreach name : ['adaptive', 'custom', 'models', 'seam', 'trace', 'trace_random']
   )
 endforeach
 
-test('replay', find_program('bats', required: tests, disabler: true),
-  args: ['--tap', files('replay.bats')],
-  env: {'LFB_BENCH': lfb_bench.full_path()},
-  depends: lfb_bench,
-  protocol: 'tap',
-  suite: 'replay',
-  timeout: 120,
-)
+foreach name : ['replay']
+  test(name, find_program('bats', required: tests, disabler: true),
+    args: ['--tap', files(name + '.bats')],
+    env: {'LFB_BENCH': lfb_bench.full_path()},
+    depends: lfb_bench,
+    protocol: 'tap',
+    suite: 'replay',
+    timeout: 120,
+  )
+endforeach
 
 if cc.get_id() == 'clang'
   fuzz_flags = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
@@ -31,7 +33,7 @@ if cc.get_id() == 'clang'
     include_directories: bench_include,
     c_args: fuzz_flags,
     link_args: fuzz_flags,
-    dependencies: [test_support_dep, trace_deps],
+    dependencies: [test_support_dep, kit_dep, trace_deps],
     build_by_default: false,
   )
 endif

@@ -1,10 +1,11 @@
 /* reading.c - Read a trace that lies in memory, for the tests and the fuzz target. */
 #include "reading.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zstd.h>
 
 #include "support/require.h"
 
@@ -34,15 +35,15 @@ static bool take(struct trace *trace, const struct trace_request *request)
 }
 
 struct reading read_bytes(const void *bytes, size_t size, enum trace_format format,
-			  const char *const columns[TRACE_ROLES])
+			  const struct trace_choices *choices)
 {
 	struct reading reading = { .trace = { .name = "T", .format = format, .take = take } };
 
 	reading.trace.arg = &reading;
 	reading.trace.stream = fmemopen((void *)bytes, size, "r");
 	REQUIRE(reading.trace.stream);
-	if (columns)
-		memcpy(reading.trace.columns, columns, sizeof(reading.trace.columns));
+	if (choices)
+		reading.trace.choices = *choices;
 	reading.ok = trace_read(&reading.trace);
 	fclose(reading.trace.stream);
 	reading.trace.arg = reading.trace.stream = NULL;
@@ -51,13 +52,22 @@ struct reading read_bytes(const void *bytes, size_t size, enum trace_format form
 
 size_t compress_bytes(const void *bytes, size_t size, char **out)
 {
-	size_t room = ZSTD_compressBound(size);
+	struct archive *archive = archive_write_new();
+	struct archive_entry *entry = archive_entry_new();
+	size_t room = 2 * size + 1024, used = 0;
 
 	*out = malloc(room);
-	REQUIRE(*out);
-	size = ZSTD_compress(*out, room, bytes, size, 1);
-	REQUIRE(!ZSTD_isError(size));
-	return size;
+	REQUIRE(*out && archive && entry);
+	archive_entry_set_filetype(entry, AE_IFREG);
+	REQUIRE(archive_write_add_filter_lz4(archive) == ARCHIVE_OK &&
+		archive_write_set_options(archive, "block-size=4") == ARCHIVE_OK &&
+		archive_write_set_format_raw(archive) == ARCHIVE_OK &&
+		archive_write_open_memory(archive, *out, room, &used) == ARCHIVE_OK &&
+		archive_write_header(archive, entry) == ARCHIVE_OK &&
+		archive_write_data(archive, bytes, size) == (la_ssize_t)size &&
+		archive_write_free(archive) == ARCHIVE_OK);
+	archive_entry_free(entry);
+	return used;
 }
 
 static void check_outcome(const struct reading *reading)
@@ -73,23 +83,27 @@ static void check_outcome(const struct reading *reading)
 
 void check_any_bytes(const void *bytes, size_t size)
 {
-	static const char *const by_position[TRACE_ROLES] = { "2", "1", "3" };
-	/* A zstd frame inside another is not unpacked. These two bytes mark its two kinds. */
-	unsigned second_byte = size > 1 ? ((const unsigned char *)bytes)[1] : 0;
-	bool may_be_zstd = second_byte == 0xb5 || second_byte == 0x2a;
+	static const struct trace_choices by_position = { .columns = { "2", "1", "3" } };
+	/* How lz4 itself may start. Its frames within a frame need not read the same. */
+	bool may_be_packed = size && strchr("\x02\x04", *(const char *)bytes);
 	char *packed;
-	size_t packed_size = compress_bytes(bytes, size, &packed);
+	size_t packed_size;
+
+	/* libarchive's lz4 writer crashes on no bytes at all. */
+	if (size == 0)
+		return;
+	packed_size = compress_bytes(bytes, size, &packed);
 
 	for (enum trace_format format = 0; format <= TRACE_ORACLE_GENERAL; format++) {
 		struct reading plain = read_bytes(bytes, size, format, NULL);
 		struct reading unpacked = read_bytes(packed, packed_size, format, NULL);
 
 		check_outcome(&plain);
-		REQUIRE(may_be_zstd ||
+		REQUIRE(may_be_packed ||
 			(plain.ok == unpacked.ok && plain.digest == unpacked.digest));
 	}
 	free(packed);
 
-	struct reading positional = read_bytes(bytes, size, TRACE_CSV, by_position);
+	struct reading positional = read_bytes(bytes, size, TRACE_CSV, &by_position);
 	check_outcome(&positional);
 }

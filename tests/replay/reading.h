@@ -15,13 +15,13 @@ struct reading {
 	char listing[200];
 };
 
-/* @columns may be NULL. */
+/* @choices may be NULL. */
 struct reading read_bytes(const void *bytes, size_t size, enum trace_format format,
-			  const char *const columns[TRACE_ROLES]);
+			  const struct trace_choices *choices);
 
 uint64_t digest_request(uint64_t digest, const struct trace_request *request);
 
-/* Returns the size of @out, which the caller frees. */
+/* With lz4, which starts no process. Returns the size of @out, which the caller frees. */
 size_t compress_bytes(const void *bytes, size_t size, char **out);
 
 /*

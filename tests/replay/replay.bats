@@ -30,33 +30,64 @@ fields() {
 }
 
 @test "clock misses exactly as often as PostgreSQL did" {
-	run -0 fields requests,misses "$BATS_TEST_DIRNAME/pg-select.csv.zst" --policy clock --pool-pages 4096
+	run -0 --separate-stderr fields requests,misses "$BATS_TEST_DIRNAME/pg-select.csv.zst" --policy clock --pool-pages 4096
 	[ "$output" = 1202676:477351 ]
 }
 
 @test "lists multiply the runs, also from a pipe and with percentages" {
-	run -0 fields policy,pool_pages,misses - --format csv --policy lru,belady --pool-pages 29%,100 < <(cat loop.csv)
+	run -0 --separate-stderr fields policy,pool_pages,misses - --format csv --policy lru,belady --pool-pages 29%,100 < <(cat loop.csv)
 	[ "$output" = "lru:29:300 lru:100:100 belady:29:242 belady:100:100" ]
 }
 
 @test "a share too small for a pool gives the smallest pool" {
-	run -0 fields pool_pages loop.csv --pool-pages 1%
+	run -0 --separate-stderr fields pool_pages loop.csv --pool-pages 1%
 	[ "$output" = 16 ]
 }
 
 @test "writes and log flushes are counted" {
-	run -0 fields writes,dirty_at_end,log_flushes loop.csv --policy fifo --pool-pages 20,100
+	run -0 --separate-stderr fields writes,dirty_at_end,log_flushes loop.csv --policy fifo --pool-pages 20,100
 	[ "$output" = "140:10:14 0:50:0" ]
 }
 
 @test "threads share the requests, with reclaimers and partitions" {
-	run -0 fields threads,misses loop.csv --pool-pages 400 --threads 1,3 --reclaimers --partitions 4
+	run -0 --separate-stderr fields threads,misses loop.csv --pool-pages 400 --threads 1,3 --reclaimers --partitions 4
 	[ "$output" = "1:100 3:100" ]
 }
 
 @test "columns can be chosen" {
-	run -0 fields distinct_pages,writes loop.csv --pool-pages 16 --file-column none --op-column none
+	run -0 --separate-stderr fields distinct_pages,writes loop.csv --pool-pages 16 --file-column none --op-column none
 	[ "$output" = 50:0 ]
+}
+
+@test "standard error says which column plays which part" {
+	printf 'time,disk,rw,lba,size\n1,0,1,8,4096\n' >disk.csv
+	run -0 --separate-stderr "$LFB_BENCH" replay disk.csv --pool-pages 16
+	for clause in 'page: column 4 ("lba")' 'file: column 2' 'op: column 3' 'size: column 5' \
+		'unused: column 1' 'op 1 is a write' 'pages of 4096 bytes; offsets in units of 512'; do
+		[[ $stderr == *"$clause"* ]]
+	done
+}
+
+@test "many traces are summed up against a baseline" {
+	seq 100 >./=once.txt
+	set -- loop.csv =once.txt --pool-pages 29
+	run -0 --separate-stderr fields trace,baseline,misses_over_baseline "$@" --policy belady
+	[ "$output" = "loop.csv:clock:0.806666666667 '=once.txt:clock:1.0" ]
+	run -0 --separate-stderr fields policy,runs,geometric_mean,worst,worst_trace "$@" --policy lru --baseline belady --summary
+	[ "$output" = lru:2:1.11340442854:1.23966942149:loop.csv ]
+	"$LFB_BENCH" replay "$@" --output json | jq -e 'length == 2'
+	"$LFB_BENCH" replay "$@" | grep geometric_mean
+}
+
+@test "shares that give one pool count once in a summary" {
+	run -0 --separate-stderr fields runs loop.csv --pool-pages 1%,5%,50% --summary
+	[ "$output" = 2 ]
+}
+
+@test "one refused trace among many leaves no result" {
+	echo x1 >bad.txt
+	run -1 --separate-stderr "$LFB_BENCH" replay loop.csv bad.txt
+	[ -z "$output" ]
 }
 
 @test "a damaged trace gives its place, no result, and leaves no file" {
@@ -78,7 +109,7 @@ fields() {
 
 @test "bad usage exits with 2" {
 	run -2 "$LFB_BENCH" replay
-	for option in --policy=mru --pool-pages={15,0%,101%,x} --format=xml --threads=0 other.csv; do
+	for option in --policy=mru --pool-pages={15,0%,101%,x} --format=xml --threads=0 --offset-unit=x --baseline=mru loop.csv; do
 		run -2 "$LFB_BENCH" replay loop.csv "$option"
 	done
 }

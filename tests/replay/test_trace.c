@@ -18,7 +18,7 @@ struct sample {
 	enum trace_format format;
 	const char *text;
 	const char *expected; /* The listing, or a part of the message. */
-	const char *columns[TRACE_ROLES];
+	struct trace_choices choices;
 };
 
 #define TXT(text, ...)                                                                             \
@@ -34,6 +34,8 @@ struct sample {
 		TRACE_CSV, text, .expected = __VA_ARGS__                                           \
 	}
 
+#define COLUMNS(...) .choices.columns = { __VA_ARGS__ }
+
 static const struct sample sound[] = {
 	TXT("1\n2\n1\n", "1 2 1"),
 	TXT(BOM "1\r\n\r\n 2\t\r\n\"3\"", "1 2 3"),
@@ -48,7 +50,7 @@ static const struct sample sound[] = {
 	LIS("count start ignored number\n2 10 0 0\n", "10 11"),
 	LIS("18446744073709551614 2 0 0\n", "18446744073709551614 18446744073709551615"),
 	CSV("file,block,op\n1,7,r\n2,7,w\n", "1:7 2:7w"),
-	CSV("version,time,op,size,lbn\n1,5,2a,512,9\n1,5,28,512,8\n", "9w 8"),
+	CSV("version,time,op,size,lbn\n1,5,2a,512,9\n1,5,28,512,8\n", "1w 1"),
 	CSV(BOM "\"OP\"; \"Block No\" ;File\r\n\" Write \";7;1\r\n;;\r\nREAD;8;1", "1:7w 1:8"),
 	CSV("file\tnote\tblock\n1\t\t7\n", "1:7"),
 	CSV("file,\tblock\n1,\t7\n", "1:7"),
@@ -59,10 +61,61 @@ static const struct sample sound[] = {
 	CSV("id,page,dirty\n1,7,TRUE\n2,8,0\n", "7w 8"),
 	CSV("block,note\n7,\"two\n# lines, \"\"quoted\"\"\"\n8,\n", "7 8"),
 	CSV(",block,,\n0,7,,\n1,8\n", "7 8"),
-	CSV("a,b,kind\n1,7,w\n", "1:7w", { "B", "a", "kind" }),
-	CSV("page,block,op\n1,7,trim\n", "7", { "block", NULL, "none" }),
-	CSV("My trace\nhost,1,Write,7\nhost,1,Read,8\n", "1:7w 1:8", { "4", "2", "3" }),
-	CSV("a,b,op\n1,7,w\n", "7w", { "2" }),
+	CSV("a,b,kind\n1,7,w\n", "1:7w", COLUMNS("B", "a", "kind")),
+	CSV("page,block,op\n1,7,trim\n", "7", COLUMNS("block", NULL, "none")),
+	CSV("My trace\nhost,1,Write,7\nhost,1,Read,8\n", "1:7w 1:8", COLUMNS("4", "2", "3")),
+	CSV("a,b,op\n1,7,w\n", "7w", COLUMNS("2")),
+	TXT("file,block,op\n1,7,r\n", "1:7"),
+	TXT("Block trace of May\nPage number\n7\n", "7"),
+	TXT("# block, by hand\n7\n#note\n8\n", "7 8"),
+	TXT("time page\n1  7\n", "7"),
+	TXT("+------+\n| page |\n+------+\n|    7 |\n+------+\n1 row in set (0.00 sec)\n", "7"),
+	TXT("/a\n/b\n/a\n", "1 2 1", .choices.text_keys = true),
+	TXT("//a\n# note\n#b\n//a\n", "1 2 1", .choices.text_keys = true),
+	CSV("op,page\nr,7\n#a note, with a comma\n", "7"),
+	CSV("pid,file,page\n1,1,7\n2,1,7\n", "1:7 1:7"),
+	CSV("7\n8\n", "7 8"),
+	CSV("```csv\nfile,page\n1,7\n```\n", "1:7"),
+
+	/* A request touches every page that it overlaps. */
+	CSV("Timestamp,Type,Offset,Size\n1,Read,3584,1024\n2,Write,8192,4096\n", "0 1 2w"),
+	CSV("Timestamp,Type,Offset,Size\n1,Read,4095,2\n2,Read,0,8192\n", "0 1 0 1"),
+	CSV("lba,blocks\n7,2\n16,8\n24,0\n", "0 1 2"),
+	CSV("sector,length\n8,16\n", "1 2"),
+	CSV("Offset (bytes),Size (KB)\n4096,8\n", "1 2"),
+	CSV("page,npages\n7,2\n", "7 8"),
+	CSV("block,size\n7,8192\n9,8192\n", "7 9"),
+	CSV("offset,size\n8192,16384\n", "1 2", .choices.page_bytes = 8192),
+	CSV("offset,size\n8,16\n", "1 2", .choices.offset_unit = 512),
+	CSV("block,size\n1,8192\n", "2 3", .choices.offset_unit = 8192),
+	CSV("lbn,size\n9,65536\n", "9", .choices.ignore_sizes = true),
+	CSV("lbn,size\n9,65536\n", "1", .choices = { .ignore_sizes = true, .page_bytes = 4096 }),
+	LIS("10 2 0 0\n", "10 11", .choices.ignore_sizes = true),
+	CSV("lba,size,op\n0,512,flush\n8,512,w\n", "1w"),
+
+	/* What names a page. */
+	CSV("relfilenode,reltablespace,reldatabase,relforknumber,relblocknumber\n"
+	    "9,1,5,0,0\n9,1,5,1,0\n9,1,6,0,0\n9,1,6,1,0\n,,,,\n",
+	    "2:0 3:0 5:0 6:0"),
+	CSV("TimeStamp,IOType,ByteOffset,IOSize,DiskNum\n1,Read,4096,512,1\n2,Read,4096,512,2\n",
+	    "1:1 2:1"),
+	CSV("file,page\n#innodb_temp/t.ibt,7\n# a note\n//nas/x.db,7\n#note\n", "1:7 2:7"),
+	CSV("file,page\n1,7\n#1,8\n", "1:7"),
+	CSV("id,time,pgno\n1,5,7\n2,6,7\n", "7 7"),
+	CSV("time,id\n1,7\n2,7\n", "7 7"),
+	CSV(",page\n0,7\n1,7\n", "7 7"),
+	CSV("time,key\n1,/a\n2,12\ntime,key\n3,/a\n", "1 2 1"),
+	CSV("page,colour\n7,red\n8,blue\n7,red\n", "7 8 7"),
+	CSV("page,pool\n7,1\n7,2\n", "1:7 2:7", COLUMNS(NULL, "pool")),
+	CSV("page,pool\n7,1\n7,2\n", "7 7", COLUMNS(NULL, "none")),
+
+	/* Repeats and ops. */
+	CSV("key,op,size,op_count,key_size\n7,GET,0,3,9\n8,SET,50,1,9\n9,GET,5,4,9\n",
+	    "7 7 7 8w 9 9 9 9"),
+	CSV("page,op\n7,0\n8,1\n", "7 8w"),
+	CSV("page,op\n7,0\n8,1\n", "7w 8", .choices.write_ops = "0"),
+	CSV("page,is_read\n7,0\n8,1\n", "7w 8"),
+	CSV("page,what\n7,read\n8,write\n", "7 8w"),
 };
 
 static const struct sample unsound[] = {
@@ -78,12 +131,12 @@ static const struct sample unsound[] = {
 	TXT("1.000\n", "line 1"),
 	TXT("1.2E+15\n", "line 1"),
 	TXT("9007199254740992.0\n", "line 1"),
-	TXT("1,234\n", "line 1: \"1,234\" has too many fields"),
+	TXT("1,234\n", "line 1: no header names a page column"),
 	TXT("1\n#N/A\n", "line 2"),
 	TXT("1\n#DIV/0!\n", "line 2"),
-	TXT("file,block,op\n1,7,r\n", "see --format"),
+	TXT("1\n1,234\n", "line 2: too many fields"),
 	TXT("1\n\x1b[2J\n", "line 2: byte 0x1b is not text"),
-	LIS("1 1 0 0\n20 1", "line 2: \"20 1\" has too few fields"),
+	LIS("1 1 0 0\n20 1", "line 2: too few fields"),
 	LIS("1 1048577 0 0\n", "line 1: a run of 1048577 pages is past the limit of 1048576"),
 	LIS("18446744073709551615 2 0 0\n", "line 1: the run's last page does not fit"),
 	LIS("1 1 0 x\n", "line 1"),
@@ -92,27 +145,55 @@ static const struct sample unsound[] = {
 	CSV("1,7,r\nfile,block,op\n1,8,r\n", "line 1"),
 	CSV("page,block\n1,2\n", "line 1: the page is ambiguous: column 1 (\"page\") or 2"),
 	CSV("file,block,file\n1,2,3\n", "line 1: the file is ambiguous"),
-	CSV("file,block,op\n1,7,r\n1,8", "line 3: \"1,8\" has too few fields"),
+	CSV("file,block,op\n1,7,r\n1,8", "line 3: too few fields"),
 	CSV("file,block,op\n1,7,r\n1,8,", "line 3: the op \"\""),
-	CSV("file,block,op\n1,7,r1,8,r\n", "line 2: \"1,7,r1,8,r\" has too many fields"),
+	CSV("file,block,op\n1,7,r1,8,r\n", "line 2: too many fields"),
 	CSV("file,block,op\nx,y,r\n1,7,r\n", "line 2: the page \"y\""),
 	CSV("file,block,op\ngarbage\n1,7,r\n", "line 2"),
 	CSV("file,block,op\n1,,r\n", "line 2: the page \"\" is empty"),
 	CSV("file,block,op\n1,7,r\n1x,7,r\n", "line 3: the file \"1x\""),
-	CSV("file,block,op\n1x,7,r\n1,7,r\n", "line 3: the file \"1\""),
+	CSV("file,block,op\n1x,7,r\n1,7,r\n", "line 2: the file \"1x\""),
 	CSV("file,block\n5.9E+01,7\n", "line 2: the file \"5.9E+01\""),
-	CSV("file,block,op\n1,7,1\n", "line 2: the op \"1\" is neither"),
+	CSV("file,block,op\n1,7,1\n1,7,2\n", "--write-ops"),
 	CSV("block,note\n7,\"open\n8,x\n", "line 2: a quote is not closed"),
 	CSV("block,note\n7,\"a\"b\n", "line 2: a quote is out of place"),
-	CSV("file,block\n1,7\n", "there is no column \"kind\"", { NULL, NULL, "kind" }),
-	CSV("file,block\n1,7\n", "no header names the column \"lba\"", { "lba" }),
-	CSV("1,7\n", "there is no column \"3\"", { "3" }),
-	CSV("file,block\n1,7\n", "cannot be both", { "file" }),
+	CSV("file,block\n1,7\n", "there is no column \"kind\"", COLUMNS(NULL, NULL, "kind")),
+	CSV("file,block\n1,7\n", "no header names the column \"lba\"", COLUMNS("lba")),
+	CSV("1,7\n", "there is no column \"3\"", COLUMNS("3")),
+	CSV("file,block\n1,7\n", "cannot be both", COLUMNS("file", "file")),
+
+	/* What is ambiguous names the flag that decides. */
+	CSV("offset,size\n8,16\n", "--offset-unit"),
+	CSV("offset,size\n9,4096\n", "--offset-unit"),
+	CSV("offset,size\n512,262144\n1024,262144\n", "--offset-unit"),
+	CSV("time,offset\n1,7\n", "--offset-unit"),
+	CSV("block,size\n7,512\n8,4096\n", "--offset-unit"),
+	CSV("byte_offset,blocks\n4096,8\n", "--size-unit"),
+	CSV("byte_offset,size\n4096,8\n", "--size-unit"),
+	CSV("lba,extent\n8,16\n", "--size-column"),
+	CSV("page,count\n7,2\n", "--count-column"),
+	CSV("id,time\n1,5\n2,6\n", "--page-column"),
+	CSV("id,time,folio\n1,5,7\n1,6,7\n", "--page-column"),
+	CSV("key,offset\n1,4096\n", "--page-column"),
+	CSV("a.png,write\nb.png,read\n", "--page-column", COLUMNS("1")),
+	CSV("page,pool\n7,1\n7,2\n",
+	    "line 3: one page comes with different values in unused column 2"),
+	CSV("pid,page\n1,7\n2,7\n", "--file-column"),
+	CSV("lba,blocks,pool\n0,16,1\n8,8,2\n", "--file-column"),
+	CSV("id,page\n2,7\n1,7\n", "--file-column"),
+	CSV("file,page\n1,7\n#innodb/t,7\n2,7\n", "--text-keys"),
+	CSV("key\n/a\n/b\n/c\n1.2E+15\n", "a spreadsheet has lost"),
+	CSV("key,op_count\n7,1048577\n", "past the limit"),
+	CSV("offset,size\n0,1099511627776\n", "past the limit"),
+	CSV("lba,blocks\n18446744073709551615,1\n", "does not fit"),
+	TXT("8,0 3 1 0.000000000 697 D W 8 + 8 [a]\n", "no Q event"),
+	TXT("8,0 3 1 0.000000000 697 Q W 8 + 1", "a Q event must end like"),
+	TXT("\xff\xfe\x31", "UTF-16 text is cut off"),
 };
 
 static struct reading read_sample(const struct sample *sample)
 {
-	return read_bytes(sample->text, strlen(sample->text), sample->format, sample->columns);
+	return read_bytes(sample->text, strlen(sample->text), sample->format, &sample->choices);
 }
 
 static void assert_refused(struct reading reading, const char *reason)
@@ -204,6 +285,10 @@ static void oracle_general_is_read_whole_or_not_at_all(void **state)
 	memcpy(records + 16, &fields[0], 8);
 	memcpy(records + 28, &fields[1], 8);
 	memcpy(records + 40, &fields[2], 8);
+	records[36] = 1;
+	/* The first has size 0. */
+	assert_string_equal(read_bytes(records, 48, TRACE_ORACLE_GENERAL, NULL).listing, "7");
+	records[12] = 1;
 	assert_string_equal(read_bytes(records, 48, TRACE_ORACLE_GENERAL, NULL).listing,
 			    "18446744073709551615 7");
 	assert_refused(read_bytes(records, 47, TRACE_ORACLE_GENERAL, NULL),
@@ -211,22 +296,12 @@ static void oracle_general_is_read_whole_or_not_at_all(void **state)
 	assert_refused(read_padded(TRACE_ORACLE_GENERAL, "", "123\n", 12, ""), "record 1");
 }
 
-static void zstd_may_have_many_frames_but_none_cut_off(void **state)
+static void what_the_first_rows_hide_is_still_refused(void **state)
 {
-	char *frame, twice[128];
-	size_t size = compress_bytes("1\n2\n", 4, &frame);
-
 	(void)state;
-	memcpy(twice, frame, size);
-	memcpy(twice + size, frame, size);
-	free(frame);
-	assert_string_equal(read_bytes(twice, 2 * size, TRACE_TXT, NULL).listing, "1 2 1 2");
-	for (size_t cut = 4; cut < 2 * size; cut++)
-		if (cut != size)
-			assert_refused(read_bytes(twice, cut, TRACE_TXT, NULL),
-				       "zstd data is cut off");
-	twice[size] = 'x';
-	assert_refused(read_bytes(twice, 2 * size, TRACE_TXT, NULL), "cannot decompress");
+	assert_refused(read_padded(TRACE_CSV, "page,pool\n", "7,1\n", 5000, "7,2\n"), "line 5002");
+	assert_refused(read_padded(TRACE_CSV, "page,size\n", "7,512\n", 5000, "7,65536\n"),
+		       "--offset-unit");
 }
 
 static void the_name_gives_the_format(void **state)
@@ -247,7 +322,7 @@ int main(void)
 		cmocka_unit_test(limits_are_exact),
 		cmocka_unit_test(lines_are_counted_across_reads),
 		cmocka_unit_test(oracle_general_is_read_whole_or_not_at_all),
-		cmocka_unit_test(zstd_may_have_many_frames_but_none_cut_off),
+		cmocka_unit_test(what_the_first_rows_hide_is_still_refused),
 		cmocka_unit_test(the_name_gives_the_format),
 	};
 

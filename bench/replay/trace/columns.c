@@ -1,195 +1,319 @@
-/* columns.c - Which field of a row says what. */
+/* columns.c - Which column plays which part, by its name and by its first values. */
 #include "replay/trace/columns.h"
+
+#include <string.h>
 
 #include "replay/trace/values.h"
 
-#include <strings.h>
+#define ADDRESS_KINDS (KIND(SECTOR) | KIND(BYTE) | KIND(OFFSET))
+#define SIZE_KINDS                                                                                 \
+	(KIND(SIZE) | KIND(BYTES) | KIND(KILOBYTES) | KIND(SECTORS) | KIND(BLOCKS) | KIND(PAGES))
 
-#define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+/* With fewer rows, a column of files may rise by chance. */
+enum { ROWS_TO_TELL_A_CLOCK = 32 };
 
-/* A vague name counts only where no column has a plain one. */
-static const struct {
-	const char *word;
-	const char *const *plain, *const *vague;
-} roles[TRACE_ROLES] = {
-	[ROLE_PAGE] = { "page",
-			NAMES("page", "page id", "page no", "page num", "page number", "block",
-			      "block id", "block no", "block num", "block number", "blk", "blkno",
-			      "relblocknumber", "lbn", "lba", "obj", "obj id", "object",
-			      "object id", "key"),
-			NAMES("id", "offset", "sector", "address", "addr", "item", "item id") },
-	[ROLE_FILE] = { "file",
-			NAMES("file", "file id", "file no", "file num", "file number", "file name",
-			      "relation", "rel", "relfilenode", "space id"),
-			NAMES("path", "table", "volume", "volume id", "device", "device id", "dev",
-			      "disk", "disk id", "disk number", "lun", "asu") },
-	[ROLE_OP] = { "op",
-		      NAMES("op", "operation", "opcode", "op type", "io type", "rw", "read write",
-			    "write", "is write", "dirty"),
-		      NAMES("type", "access", "action", "mode", "cmd", "command") },
-	[ROLE_COUNT] = { "count", NAMES("count", "blocks", "block count", "number of blocks"),
-			 NAMES("length") },
-};
+static const char *const role_words[ALL_ROLES] = { "page",  "file",  "op",     "size",
+						   "count", "event", "unused", "unused" };
 
-static const char *const *const start_names = NAMES("start", "start block", "starting block");
-static const char *const *const yes_or_no_names = NAMES("write", "is write", "dirty");
-
-static bool is_among(const char *name, const char *const *names)
+void columns_assign(struct columns *columns, struct column *column, unsigned role)
 {
-	for (; *names; names++)
-		if (value_same_name(name, *names))
-			return true;
-	return false;
+	if (columns->of[column->role] == column)
+		columns->of[column->role] = NULL;
+	column->role = role;
+	columns->of[role] = column;
 }
 
-static size_t find_any(const struct fields *row, size_t from, const char *const *names)
+static bool is_free(const struct column *column, unsigned kinds)
 {
-	for (size_t i = from; i < row->count; i++)
-		if (is_among(row->at[i], names))
-			return i;
-	return NO_COLUMN;
+	return column->role == ROLE_UNUSED && kind_is(column->kind, kinds);
 }
 
-/* The position that the user gave for @role, from 0; or NO_COLUMN. */
-static size_t given_position(const struct trace *trace, enum trace_role role)
+static bool is_open(const struct trace *trace, const struct columns *columns, enum trace_role role)
 {
-	uint64_t position;
-
-	if (!trace->columns[role] || value_number(trace->columns[role], &position))
-		return NO_COLUMN;
-	return position ? (size_t)position - 1 : NO_COLUMN;
+	return !trace->choices.columns[role] && !columns->of[role];
 }
 
-static bool is_declined(const struct trace *trace, enum trace_role role)
+static bool fail_as_ambiguous(struct trace *trace, unsigned role, const struct column *first,
+			      const struct column *second)
 {
-	if (trace->format == TRACE_LIS)
-		return role == ROLE_FILE || role == ROLE_OP;
-	return role == ROLE_COUNT || (role != ROLE_PAGE && trace->columns[role] &&
-				      strcasecmp(trace->columns[role], "none") == 0);
+	return trace_fail(trace, "the %s is ambiguous: column %s or %s; choose with --%s-column",
+			  role_words[role], first->label, second->label, role_words[role]);
 }
 
-/* The first column of @header that fits @role by name, and in @rival the second. */
-static size_t find_role(const struct trace *trace, const struct fields *header,
-			enum trace_role role, size_t *rival)
-{
-	const char *const given[] = { trace->columns[role], NULL };
-	const char *const *names = roles[role].plain;
-	size_t found;
+/* ---- The user's choices ------------------------------------------------ */
 
-	if (given[0])
-		names = given;
-	else if (trace->format == TRACE_LIS && role == ROLE_PAGE)
-		names = start_names;
-	else if (find_any(header, 0, names) == NO_COLUMN)
-		names = roles[role].vague;
-	found = find_any(header, 0, names);
-	*rival = found == NO_COLUMN ? NO_COLUMN : find_any(header, found + 1, names);
-	return found;
+static bool take_choice(struct trace *trace, struct columns *columns, enum trace_role role,
+			const char *choice)
+{
+	size_t position = header_position(choice);
+	struct column *found = NULL;
+
+	for (struct column *column = columns->all; column < columns->end; column++) {
+		if (position == SIZE_MAX ? !*column->name || !name_same(choice, column->name)
+					 : position != column->index)
+			continue;
+		if (found)
+			return fail_as_ambiguous(trace, role, found, column);
+		found = column;
+	}
+	if (!found)
+		return trace_fail(trace, "there is no column \"%.40s\" for --%s-column", choice,
+				  role_words[role]);
+	if (found->role != ROLE_UNUSED)
+		return trace_fail(trace, "column %s cannot be both the %s and the %s", found->label,
+				  role_words[found->role], role_words[role]);
+	columns_assign(columns, found, role);
+	return true;
 }
 
-static bool has_number(const struct fields *row)
+static bool take_choices(struct trace *trace, struct columns *columns)
 {
-	uint64_t number;
+	for (enum trace_role role = 0; role < TRACE_ROLES; role++) {
+		const char *choice = trace->choices.columns[role];
 
-	for (size_t i = 0; i < row->count; i++)
-		if (!value_number(row->at[i], &number))
-			return true;
-	return false;
+		if (!choice || (role != ROLE_PAGE && value_is_among(choice, "none")))
+			continue;
+
+		g_auto(GStrv) items = g_strsplit(choice, ",", role == ROLE_FILE ? -1 : 1);
+
+		for (char **item = items; *item; item++)
+			if (!take_choice(trace, columns, role, *item))
+				return false;
+	}
+	return true;
 }
 
-bool columns_is_header(const struct trace *trace, const struct fields *row)
+/* ---- Our own ----------------------------------------------------------- */
+
+/* Gives an open @role to the one free column of these kinds, if there is one. */
+static bool pick(struct trace *trace, struct columns *columns, enum trace_role role, unsigned kinds)
 {
-	size_t position = given_position(trace, ROLE_PAGE), rival;
-
-	if (trace->format == TRACE_TXT)
-		return false;
-	if (position != NO_COLUMN)
-		return position < row->filled && !has_number(row);
-	if (trace->format == TRACE_LIS && find_role(trace, row, ROLE_COUNT, &rival) == NO_COLUMN)
-		return false;
-	return find_role(trace, row, ROLE_PAGE, &rival) != NO_COLUMN;
-}
-
-/* @header is NULL if the trace has none. */
-static bool place_role(struct trace *trace, const struct fields *header, enum trace_role role,
-		       struct columns *columns)
-{
-	const char *word = roles[role].word;
-	size_t at = given_position(trace, role), rival = NO_COLUMN;
-
-	columns->of[role] = NO_COLUMN;
-	if (is_declined(trace, role))
+	if (!is_open(trace, columns, role))
 		return true;
-	if (header && at == NO_COLUMN)
-		at = find_role(trace, header, role, &rival);
-	if (rival != NO_COLUMN)
-		return trace_fail(
-			trace, "the %s is ambiguous: column %zu (\"%.40s\") or %zu (\"%.40s\")%s",
-			word, at + 1, header->at[at], rival + 1, header->at[rival],
-			trace->format == TRACE_CSV
-				? "; choose with --page-column, --file-column or --op-column"
-				: "");
-	if (trace->columns[role] && at >= columns->most)
-		return trace_fail(trace, "there is no column \"%.40s\" for --%s-column",
-				  trace->columns[role], word);
-	for (enum trace_role other = 0; other < role && at != NO_COLUMN; other++)
-		if (columns->of[other] == at)
+	for (struct column *column = columns->all; column < columns->end; column++) {
+		if (!is_free(column, kinds))
+			continue;
+		if (columns->of[role])
+			return fail_as_ambiguous(trace, role, columns->of[role], column);
+		columns_assign(columns, column, role);
+	}
+	return true;
+}
+
+static bool always_rises(const struct facts *facts)
+{
+	return facts->numbers == facts->filled && facts->rises + 1 == facts->numbers;
+}
+
+/* "id" is the page only if it is no row number, and nothing else could be. */
+static bool check_id(struct trace *trace, const struct columns *columns)
+{
+	const struct column *page = columns->of[ROLE_PAGE];
+
+	if (page->kind != KIND_ID || trace->choices.columns[ROLE_PAGE] ||
+	    columns->all + 1 == columns->end)
+		return true;
+	for (struct column *column = columns->all; column < columns->end; column++)
+		if (is_free(column, KIND(UNKNOWN) | KIND(PATH) | KIND(START)) &&
+		    column->facts.ops < column->facts.filled)
+			return fail_as_ambiguous(trace, ROLE_PAGE, page, column);
+	return !always_rises(&page->facts) ||
+	       trace_fail(trace, "column %s may number the rows; name the page with --page-column",
+			  page->label);
+}
+
+static bool choose_page(struct trace *trace, struct columns *columns)
+{
+	unsigned plain = KIND(PAGE) | KIND(KEY) | KIND(SECTOR) | KIND(BYTE);
+
+	/* Beside a page an offset lies within it, but beside a key it may choose the page. */
+	for (struct column *column = columns->all; column < columns->end; column++)
+		plain |= column->kind == KIND_KEY ? KIND(OFFSET) : 0;
+	if (!pick(trace, columns, ROLE_PAGE, plain) ||
+	    !pick(trace, columns, ROLE_PAGE, KIND(OFFSET)) ||
+	    !pick(trace, columns, ROLE_PAGE, columns->all + 1 == columns->end ? ~0u : KIND(ID)))
+		return false;
+	if (!columns->of[ROLE_PAGE])
+		return trace_fail(trace, "no column is left for the page; see --page-column");
+	return check_id(trace, columns);
+}
+
+static bool choose_files(struct trace *trace, struct columns *columns)
+{
+	unsigned kinds = KIND(FILE) | KIND(PATH) | KIND(DISK);
+
+	if (trace->choices.columns[ROLE_FILE])
+		return true;
+	/* A disk is some host's. Its addresses need no file's name, though a trace may give one. */
+	for (struct column *column = columns->all; column < columns->end; column++)
+		if (column->kind == KIND_DISK &&
+		    kind_is(columns->of[ROLE_PAGE]->kind, ADDRESS_KINDS))
+			kinds = KIND(FILE) | KIND(DISK) | KIND(HOST);
+	for (struct column *column = columns->all; column < columns->end; column++) {
+		if (!is_free(column, kinds))
+			continue;
+		if (columns->of[ROLE_FILE] && name_same(columns->of[ROLE_FILE]->name, column->name))
+			return fail_as_ambiguous(trace, ROLE_FILE, columns->of[ROLE_FILE], column);
+		columns_assign(columns, column, ROLE_FILE);
+	}
+	return true;
+}
+
+static bool choose_op(struct trace *trace, const GArray *sample, struct columns *columns)
+{
+	for (struct column *column = columns->all; column < columns->end; column++) {
+		if (is_free(column, KIND(TYPE) | KIND(UNKNOWN)) && !columns->event &&
+		    kind_is(columns->of[ROLE_PAGE]->kind, ADDRESS_KINDS) &&
+		    (column->kind == KIND_TYPE || name_same(column->name, "act")) &&
+		    (columns->event = sample_event(sample, column->index)))
+			columns_assign(columns, column, ROLE_EVENT);
+	}
+	if (!pick(trace, columns, ROLE_OP, KIND(OP) | KIND(OP_LETTERS) | KIND(IS_WRITE)) ||
+	    !pick(trace, columns, ROLE_OP, KIND(IS_READ)))
+		return false;
+	/* Whatever its name, a column full of "read" and "write" is the op. */
+	for (struct column *column = columns->all; column < columns->end; column++)
+		if (is_open(trace, columns, ROLE_OP) &&
+		    is_free(column, KIND(UNKNOWN) | KIND(TYPE)) && column->facts.ops == sample->len)
+			columns_assign(columns, column, ROLE_OP);
+	return pick(trace, columns, ROLE_OP, KIND(TYPE));
+}
+
+static bool choose_amounts(struct trace *trace, struct columns *columns)
+{
+	const struct column *page = columns->of[ROLE_PAGE];
+	bool is_address = kind_is(page->kind, ADDRESS_KINDS) || trace->choices.offset_unit;
+	bool is_object =
+		!is_address && (kind_is(page->kind, KIND(KEY) | KIND(ID)) || page->is_text);
+
+	if (!pick(trace, columns, ROLE_COUNT, KIND(REPEATS) | (is_object ? KIND(COUNT) : 0)))
+		return false;
+	if (!is_object && !trace->choices.ignore_sizes &&
+	    (!pick(trace, columns, ROLE_SIZE, SIZE_KINDS) ||
+	     !pick(trace, columns, ROLE_SIZE,
+		   is_address || page->kind == KIND_START ? KIND(COUNT) : 0)))
+		return false;
+	if (trace->choices.ignore_sizes && columns->of[ROLE_SIZE])
+		columns_assign(columns, columns->of[ROLE_SIZE], ROLE_UNUSED);
+
+	for (struct column *column = columns->all; column < columns->end; column++) {
+		bool could_be_size =
+			is_open(trace, columns, ROLE_SIZE) && !trace->choices.ignore_sizes;
+
+		if (is_free(column, KIND(COUNT)) && is_open(trace, columns, ROLE_COUNT) &&
+		    (could_be_size || !is_address))
 			return trace_fail(
 				trace,
-				"column %zu cannot be both the %s and the %s; see --%s-column",
-				at + 1, roles[other].word, word, word);
-	columns->of[role] = at;
-	if (at != NO_COLUMN && at >= columns->least)
-		columns->least = at + 1;
-	return true;
-}
-
-static bool place_roles(struct trace *trace, const struct fields *header, struct columns *columns)
-{
-	for (enum trace_role role = 0; role < TRACE_ROLES; role++)
-		if (!place_role(trace, header, role, columns))
-			return false;
-	return true;
-}
-
-bool columns_from_header(struct trace *trace, const struct fields *header, struct columns *out)
-{
-	*out = (struct columns){ .least = header->filled, .most = header->filled };
-	if (!place_roles(trace, header, out))
-		return false;
-	out->op_is_yes_or_no = out->of[ROLE_OP] != NO_COLUMN &&
-			       is_among(header->at[out->of[ROLE_OP]], yes_or_no_names);
-	return true;
-}
-
-bool columns_have_positions(const struct trace *trace)
-{
-	return trace->format != TRACE_CSV || given_position(trace, ROLE_PAGE) != NO_COLUMN;
-}
-
-bool columns_from_positions(struct trace *trace, const struct fields *first, struct columns *out)
-{
-	static const struct columns txt = { { 0, NO_COLUMN, NO_COLUMN, NO_COLUMN }, 1, 1, false };
-	static const struct columns lis = { { 0, NO_COLUMN, NO_COLUMN, 1 }, 4, 4, false };
-
-	if (trace->format != TRACE_CSV) {
-		*out = trace->format == TRACE_LIS ? lis : txt;
-		return true;
+				"column %s may count pages or repeats; give it to --size-column or "
+				"--count-column, or give --count-column none",
+				column->label);
+		if (is_free(column, KIND(UNKNOWN)) && is_address && could_be_size &&
+		    *column->name && column->facts.numbers == column->facts.filled &&
+		    column->facts.most > 0)
+			return trace_fail(trace,
+					  "column %s may be the size; give it, or none, to "
+					  "--size-column",
+					  column->label);
 	}
-	*out = (struct columns){ .least = first->filled, .most = first->count };
-	return place_roles(trace, NULL, out);
+	return true;
 }
 
-bool columns_could_be_row(const struct trace *trace, const struct fields *row)
+/* Times and row numbers differ between requests for a page, and are no part of its name. */
+static bool is_clock(const struct column *column)
 {
-	return given_position(trace, ROLE_PAGE) < row->count || has_number(row);
+	const struct facts *facts = &column->facts;
+
+	if (kind_is(column->kind, KIND(SERIAL) | KIND(ID)) && always_rises(facts))
+		return true;
+	return 2 * facts->fractions > facts->filled ||
+	       (facts->numbers >= ROWS_TO_TELL_A_CLOCK && !facts->falls &&
+		2 * facts->rises > facts->numbers);
 }
 
-bool columns_fail_without_header(struct trace *trace)
+static void choose_watched(const struct trace *trace, struct columns *columns)
 {
-	if (trace->columns[ROLE_PAGE])
-		return trace_fail(trace, "no header names the column \"%.40s\"",
-				  trace->columns[ROLE_PAGE]);
-	return trace_fail(trace, "no header names a page column, such as page, block or lbn; give "
-				 "its name or position with --page-column");
+	unsigned kinds = KIND(UNKNOWN) | KIND(SERIAL) | KIND(ID) | KIND(PATH) | KIND(HOST) |
+			 KIND(KEY) | (trace->choices.columns[ROLE_OP] ? 0 : KIND(TYPE));
+
+	if (trace->choices.columns[ROLE_FILE])
+		return;
+	/* Processes share files, disks and caches, but each has a memory of its own. */
+	if (!columns->of[ROLE_FILE] &&
+	    !kind_is(columns->of[ROLE_PAGE]->kind, KIND(SECTOR) | KIND(KEY)))
+		kinds |= KIND(PROCESS);
+	for (struct column *column = columns->all; column < columns->end; column++)
+		if (is_free(column, kinds) && !is_clock(column) &&
+		    (!column->facts.ops || column->facts.ops < column->facts.filled))
+			columns_assign(columns, column, ROLE_WATCHED);
+}
+
+/* A .lis has a start and a count of pages, whatever else its header says. */
+static bool choose_for_lis(struct trace *trace, struct columns *columns)
+{
+	if (!pick(trace, columns, ROLE_PAGE, KIND(START) | KIND(PAGE)) ||
+	    !pick(trace, columns, ROLE_SIZE, KIND(COUNT) | KIND(BLOCKS) | KIND(SIZE)))
+		return false;
+	if (!columns->of[ROLE_PAGE] || !columns->of[ROLE_SIZE])
+		return trace_fail(trace, "the header has no start and count; see --format");
+	columns->of[ROLE_PAGE]->is_text = false;
+	return true;
+}
+
+static void describe(const struct trace *trace, const struct header *header, const GArray *sample,
+		     struct column *column)
+{
+	bool named = column->index < header->names.count;
+
+	column->name = named ? header->names.at[column->index] : "";
+	column->kind = named ? name_kind(column->name) : KIND_UNKNOWN;
+	column->role = ROLE_UNUSED;
+	column->facts = sample_facts(sample, column->index);
+	/* Among numbers a few names are damage, and among names a few numbers are names. */
+	column->is_text = trace->choices.text_keys ||
+			  (2 * column->facts.names > column->facts.filled &&
+			   !kind_is(column->kind, ADDRESS_KINDS) &&
+			   (header->from != HEADER_NONE || trace->choices.columns[ROLE_PAGE]));
+	if (*column->name)
+		snprintf(column->label, sizeof(column->label), "%zu (\"%.30s\")", column->index + 1,
+			 column->name);
+	else
+		snprintf(column->label, sizeof(column->label), "%zu", column->index + 1);
+}
+
+bool columns_choose(struct trace *trace, const struct header *header, const GArray *sample,
+		    struct columns *out)
+{
+	*out = (struct columns){ .all = g_new0(struct column, header->most) };
+	out->end = out->all + header->most;
+	for (size_t i = 0; i < header->most; i++) {
+		out->all[i].index = i;
+		describe(trace, header, sample, &out->all[i]);
+	}
+	if (trace->format == TRACE_LIS)
+		return choose_for_lis(trace, out);
+	if (!take_choices(trace, out) || !choose_page(trace, out) || !choose_files(trace, out) ||
+	    !choose_op(trace, sample, out) || !choose_amounts(trace, out))
+		return false;
+	choose_watched(trace, out);
+	return true;
+}
+
+char *columns_list(const struct columns *columns, unsigned role)
+{
+	GString *list = g_string_new(NULL);
+
+	for (struct column *column = columns->all; column < columns->end; column++)
+		if (column->role == role || (role == ROLE_UNUSED && column->role == ROLE_WATCHED))
+			g_string_append_printf(list, "%s%s", list->len ? ", " : "", column->label);
+	return g_string_free(list, FALSE);
+}
+
+void columns_note(struct trace *trace, const struct columns *columns)
+{
+	for (unsigned role = 0; role < ALL_ROLES; role++) {
+		g_autofree char *list = columns_list(columns, role);
+
+		if (*list && role != ROLE_WATCHED)
+			trace_note(trace, "%s: column %s", role_words[role], list);
+	}
 }

@@ -1,33 +1,44 @@
-/* columns.h - Which field of a row says what. */
+/* columns.h - Which column plays which part, by its name and by its first values. */
 #ifndef BENCH_REPLAY_COLUMNS_H
 #define BENCH_REPLAY_COLUMNS_H
 
-#include "replay/trace/fields.h"
+#include "replay/trace/header.h"
+#include "replay/trace/sample.h"
 
-#define NO_COLUMN SIZE_MAX
-
-struct columns {
-	size_t of[TRACE_ROLES]; /* From 0, or NO_COLUMN. */
-	size_t least, most;	/* Fields in a row; more than @most must be empty. */
-	bool op_is_yes_or_no;
+/* Parts that a column can play besides those of enum trace_role. */
+enum {
+	ROLE_EVENT = TRACE_ROLES, /* Only rows with one value there are requests. */
+	ROLE_WATCHED,		  /* Unused, so long as it never tells a page's requests apart. */
+	ROLE_UNUSED,
+	ALL_ROLES,
 };
 
-/* Whether this row names the page column (and in a .lis, the count). */
-bool columns_is_header(const struct trace *trace, const struct fields *row);
+struct column {
+	const char *name; /* Empty if it has none. */
+	char label[48];	  /* For messages. */
+	size_t index;
+	enum kind kind;
+	unsigned role;
+	struct facts facts;
+	bool is_text; /* Its values are names, not numbers. */
+};
 
-/* Fails if a column is ambiguous, or was asked for and is missing. */
-bool columns_from_header(struct trace *trace, const struct fields *header, struct columns *out);
+struct columns {
+	struct column *all, *end;
+	struct column *of[ALL_ROLES]; /* One that plays the part, or NULL. */
+	char event;
+};
 
-/* Whether rows can be read with no header: the format or the user gives the positions. */
-bool columns_have_positions(const struct trace *trace);
+/* Fails where it would have to guess. Either way, g_free() @out's @all. */
+bool columns_choose(struct trace *trace, const struct header *header, const GArray *sample,
+		    struct columns *out);
 
-/* In a CSV read by position, whether this line is too like a row to pass for a title. */
-bool columns_could_be_row(const struct trace *trace, const struct fields *row);
+void columns_assign(struct columns *columns, struct column *column, unsigned role);
 
-/* The columns of a trace with no header. */
-bool columns_from_positions(struct trace *trace, const struct fields *first, struct columns *out);
+/* The labels of all that play @role, for g_free(). */
+char *columns_list(const struct columns *columns, unsigned role);
 
-/* Says how to go on when no header was found and one is needed. */
-bool columns_fail_without_header(struct trace *trace);
+/* Says which column plays which part. */
+void columns_note(struct trace *trace, const struct columns *columns);
 
 #endif

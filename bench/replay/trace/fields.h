@@ -1,4 +1,4 @@
-/* fields.h - Split a row into fields; libcsv undoes the quoting. */
+/* fields.h - Split a row into fields, with libcsv. */
 #ifndef BENCH_REPLAY_FIELDS_H
 #define BENCH_REPLAY_FIELDS_H
 
@@ -6,17 +6,23 @@
 
 #include <csv.h>
 
-struct fields {
+struct row {
 	/* Without quotes or spaces around them. Those from @count on are undefined. */
-	const char *at[TRACE_MAX_COLUMNS];
+	char **at;
 	size_t count;
 	size_t filled; /* The count without the empty fields at the end. */
+	uint64_t line;
+};
+
+struct fields {
+	struct row row;
 
 	struct csv_parser parser;
 	char delimiter;
 	bool complete;
 	size_t row_bytes, used;
-	char text[TRACE_MAX_LINE + 1];
+	char *starts[TRACE_MAX_COLUMNS];
+	char text[TRACE_MAX_LINE + 2];
 };
 
 enum split {
@@ -33,5 +39,13 @@ void fields_free(struct fields *fields);
 
 /* After anything but SPLIT_DONE or SPLIT_OPEN_QUOTE, start afresh. */
 enum split fields_split(struct fields *fields, const struct line *line);
+
+/* Splits one line alone. If it is no whole row, it has no fields. */
+void fields_split_alone(struct fields *fields, const struct line *line, char delimiter);
+
+/* A copy that outlasts the next split; its @at ends with NULL, and is for g_strfreev(). */
+struct row row_copy(const struct row *row);
+
+bool row_has_number(const struct row *row);
 
 #endif

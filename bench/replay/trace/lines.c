@@ -41,11 +41,10 @@ bool line_read(struct source *source, struct line *out)
 			return false;
 	}
 	if (stop < source->end && *stop != '\n' && *stop != '\r')
-		return trace_fail(
-			trace,
-			"byte 0x%02x is not text: the trace is damaged, binary (see "
-			"--format), UTF-16 (save it as UTF-8) or packed by other than zstd",
-			(unsigned)*stop);
+		return trace_fail(trace,
+				  "byte 0x%02x is not text: the trace is damaged, binary (see "
+				  "--format), or an archive to unpack first, such as zip or tar",
+				  (unsigned)*stop);
 
 	out->text = source_size(source) ? source->next : NULL;
 	out->size = (size_t)(stop - source->next);

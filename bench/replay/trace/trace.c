@@ -1,10 +1,10 @@
-/* trace.c - The formats by name, and the one binary format. */
+/* trace.c - The formats by name, and what all readers share. */
 #include "replay/trace/trace.h"
 
-#include "replay/trace/source.h"
+#include "replay/trace/oracle.h"
 #include "replay/trace/text.h"
 
-#include <endian.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
@@ -43,6 +43,14 @@ enum trace_format trace_format_of_path(const char *path)
 	return format;
 }
 
+/* A message may quote the trace, whose bytes must not steer a terminal. */
+static void make_printable(char *text)
+{
+	for (char *c = text; *c; c++)
+		if (!g_ascii_isprint(*c))
+			*c = *c == '\t' ? ' ' : '?';
+}
+
 bool trace_fail(struct trace *trace, const char *format, ...)
 {
 	const char *unit = trace->format == TRACE_ORACLE_GENERAL ? "record" : "line";
@@ -52,55 +60,60 @@ bool trace_fail(struct trace *trace, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(cause, sizeof(cause), format, args);
 	va_end(args);
-	/* A cause may quote the trace, whose bytes must not steer a terminal. */
-	for (char *c = cause; *c; c++)
-		if (*c < ' ' || *c > '~')
-			*c = *c == '\t' ? ' ' : '?';
+	make_printable(cause);
 	if (trace->place)
 		snprintf(place, sizeof(place), "%s %" PRIu64 ": ", unit, trace->place);
 	snprintf(trace->error, sizeof(trace->error), "%.500s: %s%s", trace->name, place, cause);
 	return false;
 }
 
-/* libCacheSim's format, little-endian. */
-struct __attribute__((packed)) oracle_record {
-	uint32_t time;
-	uint64_t id;
-	uint32_t size;
-	uint64_t next_access;
-};
-
-/* The format has no signature, but text, noise and a lost byte all fail this. */
-static bool is_request_number(int64_t next_access)
+void trace_note(struct trace *trace, const char *format, ...)
 {
-	const int64_t bound = INT64_C(1) << 48;
+	char clause[300];
+	va_list args;
 
-	return next_access == INT64_MAX || (next_access > -bound && next_access < bound);
+	va_start(args, format);
+	vsnprintf(clause, sizeof(clause), format, args);
+	va_end(args);
+	make_printable(clause);
+	if (trace->notes[0])
+		g_strlcat(trace->notes, "; ", sizeof(trace->notes));
+	g_strlcat(trace->notes, clause, sizeof(trace->notes));
 }
 
-static bool read_oracle_general(struct trace *trace, struct source *source)
+void trace_note_skipped(struct trace *trace, const char *what, uint64_t count)
 {
-	struct oracle_record record;
+	if (count)
+		trace_note(trace, "%s skipped: %" PRIu64, what, count);
+}
 
-	for (trace->place = 1;; trace->place++) {
-		while (source_size(source) < sizeof(record) && !source->ended)
-			if (!source_refill(source))
+bool trace_emit(struct trace *trace, struct trace_request first, uint64_t pages, uint64_t repeats)
+{
+	if (pages > TRACE_MAX_RUN)
+		return trace_fail(trace, "a run of %" PRIu64 " pages is past the limit of %d",
+				  pages, TRACE_MAX_RUN);
+	if (repeats > TRACE_MAX_RUN || pages * repeats > TRACE_MAX_RUN)
+		return trace_fail(trace,
+				  "%" PRIu64 " repeats are past the limit of %d requests a row",
+				  repeats, TRACE_MAX_RUN);
+	if (pages && first.page + (pages - 1) < first.page)
+		return trace_fail(trace, "the run's last page does not fit in 64 bits");
+	trace->requests += pages * repeats;
+	for (; pages && repeats; repeats--) {
+		struct trace_request request = first;
+
+		for (uint64_t i = 0; i < pages; i++, request.page++)
+			if (!trace->take(trace, &request))
 				return false;
-		if (source_size(source) < sizeof(record))
-			break;
-		memcpy(&record, source->next, sizeof(record));
-		source->next += sizeof(record);
-		if (!is_request_number((int64_t)le64toh(record.next_access)))
-			return trace_fail(trace,
-					  "its next access is no request's number: the trace "
-					  "is damaged, or is not oracleGeneral");
-		if (!trace->take(trace, &(struct trace_request){ .page = le64toh(record.id) }))
-			return false;
 	}
-	if (source_size(source))
-		return trace_fail(trace, "cut off after %zu of its %zu bytes", source_size(source),
-				  sizeof(record));
-	return trace->place > 1 || trace_fail(trace, "the trace has no requests");
+	return true;
+}
+
+static bool read_source(struct trace *trace, struct source *source)
+{
+	if (trace->format == TRACE_ORACLE_GENERAL)
+		return oracle_read(trace, source);
+	return text_read(trace, source);
 }
 
 bool trace_read(struct trace *trace)
@@ -108,12 +121,12 @@ bool trace_read(struct trace *trace)
 	struct source source;
 	bool ok;
 
-	trace->place = 0;
-	ok = source_open(&source, trace);
-	if (ok && trace->format == TRACE_ORACLE_GENERAL)
-		ok = read_oracle_general(trace, &source);
-	else if (ok)
-		ok = text_read(trace, &source);
+	trace->place = trace->requests = 0;
+	trace->notes[0] = '\0';
+	ok = source_open(&source, trace) && read_source(trace, &source);
 	source_close(&source);
-	return ok;
+	if (!ok || trace->requests)
+		return ok;
+	trace->place = 0;
+	return trace_fail(trace, "the trace has no requests");
 }

@@ -3,22 +3,30 @@
 #define BENCH_REPLAY_VALUES_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+
+/* OP_NONE asks for no page, as a flush or a discard. */
+enum op { OP_UNKNOWN, OP_READ, OP_WRITE, OP_NONE };
 
 /* Decimal, or hexadecimal after 0x. Returns NULL, or what is wrong with @text. */
 const char *value_number(const char *text, uint64_t *out);
 
-/* False unless @text says read or write. In a @yes_or_no column, yes means write. */
-bool value_operation(const char *text, bool yes_or_no, bool *write);
+/* A word such as "read" or "SET", or a SCSI opcode. */
+enum op value_op(const char *text);
+
+/* Yes, true or 1 is a write. */
+enum op value_op_flag(const char *text);
+
+/* The kernel's letters, such as "RA" or "FWS". */
+enum op value_op_letters(const char *text);
 
 /* Neither empty nor any kind of number. */
 bool value_is_name(const char *text);
 
-/* Stands for a file that the trace names in words. */
-uint64_t value_hash(const char *text);
+/* Whether a spreadsheet has put this in place of a value: #N/A, #REF!, 1.2E+15. */
+bool value_is_lost(const char *text);
 
-/* Whether two names differ only in letter case, spaces and punctuation. */
-bool value_same_name(const char *a, const char *b);
+/* Whether @text is an item of a list with commas, in any letter case. */
+bool value_is_among(const char *text, const char *list);
 
 #endif
