@@ -16,7 +16,7 @@ foreach name : ['adaptive', 'custom', 'models', 'seam', 'trace', 'trace_random']
   )
 endforeach
 
-foreach name : ['replay']
+foreach name : ['replay', 'forms']
   test(name, find_program('bats', required: tests, disabler: true),
     args: ['--tap', files(name + '.bats')],
     env: {'LFB_BENCH': lfb_bench.full_path()},
