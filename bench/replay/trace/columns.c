@@ -179,6 +179,38 @@ static bool choose_op(struct trace *trace, const GArray *sample, struct columns 
 	return pick(trace, columns, ROLE_OP, KIND(TYPE));
 }
 
+/* An unused column must not look as if it said how many requests a row is. */
+static bool check_amount(struct trace *trace, const struct columns *columns,
+			 const struct column *column, bool is_address)
+{
+	const struct facts *facts = &column->facts;
+	bool lacks_size = is_open(trace, columns, ROLE_SIZE) && !trace->choices.ignore_sizes;
+	bool lacks_count = is_open(trace, columns, ROLE_COUNT);
+	bool is_amount = *column->name && facts->numbers == facts->filled && facts->most > 1;
+
+	if (lacks_count && is_free(column, KIND(COUNT)) && (lacks_size || !is_address))
+		return trace_fail(trace,
+				  "column %s may count pages or repeats; give it to --size-column "
+				  "or --count-column, or give --count-column none",
+				  column->label);
+	if (lacks_count && is_amount && is_free(column, KIND(TALLY)))
+		return trace_fail(
+			trace, "column %s may count repeats; give it, or none, to --count-column",
+			column->label);
+	if (lacks_size && is_amount && is_free(column, KIND(END)))
+		return trace_fail(trace,
+				  "column %s may end a range, but only sizes are read; "
+				  "--ignore-sizes takes the start alone",
+				  column->label);
+	if (lacks_size && is_amount && is_address &&
+	    (is_free(column, KIND(UNKNOWN)) ||
+	     (is_free(column, KIND(SERIAL)) && (!always_rises(facts) || facts->least > 1))))
+		return trace_fail(trace,
+				  "column %s may be the size; give it, or none, to --size-column",
+				  column->label);
+	return true;
+}
+
 static bool choose_amounts(struct trace *trace, struct columns *columns)
 {
 	const struct column *page = columns->of[ROLE_PAGE];
@@ -195,26 +227,9 @@ static bool choose_amounts(struct trace *trace, struct columns *columns)
 		return false;
 	if (trace->choices.ignore_sizes && columns->of[ROLE_SIZE])
 		columns_assign(columns, columns->of[ROLE_SIZE], ROLE_UNUSED);
-
-	for (struct column *column = columns->all; column < columns->end; column++) {
-		bool could_be_size =
-			is_open(trace, columns, ROLE_SIZE) && !trace->choices.ignore_sizes;
-
-		if (is_free(column, KIND(COUNT)) && is_open(trace, columns, ROLE_COUNT) &&
-		    (could_be_size || !is_address))
-			return trace_fail(
-				trace,
-				"column %s may count pages or repeats; give it to --size-column or "
-				"--count-column, or give --count-column none",
-				column->label);
-		if (is_free(column, KIND(UNKNOWN)) && is_address && could_be_size &&
-		    *column->name && column->facts.numbers == column->facts.filled &&
-		    column->facts.most > 0)
-			return trace_fail(trace,
-					  "column %s may be the size; give it, or none, to "
-					  "--size-column",
-					  column->label);
-	}
+	for (struct column *column = columns->all; column < columns->end; column++)
+		if (!check_amount(trace, columns, column, is_address))
+			return false;
 	return true;
 }
 

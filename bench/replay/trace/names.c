@@ -46,6 +46,8 @@ static const struct {
 	{ KIND_PAGES, MANY("page") },
 	{ KIND_COUNT, "count|cnt" },
 	{ KIND_REPEATS, "(op|repeat)count|repeats?|repetitions" },
+	{ KIND_TALLY, "freq|frequency|weight|times|hits|accesses|requests" },
+	{ KIND_END, "(max|end|last)(offset|lba|sector|block|page|addr|address)?" },
 
 	{ KIND_SERIAL, "|n|no|index|row" ID "|line|unnamed0" },
 	{ KIND_ASIDE, ".*(time|timestamp|latency|duration|elapsed)(in)?([mun]?s|sec|seconds)?|"
@@ -53,7 +55,7 @@ static const struct {
 		      "(seq|sequence|request|req|thread|client|cpu|core|worker|txn|buffer)" ID "|"
 		      "[tx]id|comm|irp.*|(cache)?hits?|miss|md5|"
 		      "(key|value|val|obj|object)size|nextaccess.*|usagecount|pinningbackends|"
-		      "(max|end)offset|iopri|priority|(qd|queuedepth)[ic]?" },
+		      "iopri|priority|(qd|queuedepth)[ic]?" },
 };
 
 /* Where the name of an offset or a size gives no unit, units.c checks the values. */

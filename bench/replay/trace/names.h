@@ -39,6 +39,8 @@ enum kind {
 	KIND_PAGES,
 	KIND_COUNT, /* Of pages or of repeats. */
 	KIND_REPEATS,
+	KIND_TALLY, /* Perhaps repeats, or else the table is no trace. */
+	KIND_END,
 
 	KIND_SERIAL, /* The row's number, if its values agree. */
 	KIND_ASIDE,  /* No part of a request: a time, a thread, a remark. */
