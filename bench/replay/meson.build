@@ -8,6 +8,7 @@ trace_sources = files(
   'trace/lines.c',
   'trace/names.c',
   'trace/oracle.c',
+  'trace/recorded.c',
   'trace/rows.c',
   'trace/sample.c',
   'trace/source.c',
@@ -24,13 +25,13 @@ trace_deps = [
 
 # All of a replay that needs no pool. The tests link it too.
 tape_dep = declare_dependency(
-  include_directories: bench_include,
+  include_directories: [bench_include, private_include],
   dependencies: [kit_dep, trace_deps],
   link_with: static_library('tape', 'belady.c', 'tape.c', trace_sources,
-    include_directories: bench_include,
+    include_directories: [bench_include, private_include],
     dependencies: [kit_dep, trace_deps],
   ),
 )
 
-bench_sources += files('options.c', 'pool.c', 'replay.c', 'summary.c')
+bench_sources += files('calls.c', 'options.c', 'pool.c', 'replay.c', 'stage.c', 'summary.c')
 bench_deps += tape_dep

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "kit/plot.h"
+#include "kit/policy.h"
 #include "policy/policy.h"
 
 /* The library's policies, then the bound. */
@@ -59,8 +60,9 @@ static void parse_unit(struct arg arg, void *member)
 
 static const struct option_spec table[] = {
 	{ .help = "The pool (each list multiplies the runs):", .group = 1 },
-	{ "policy", "P,..", "Replacement policies", OPTION_NAME, AT(setup.policy),
-	  .preset = OPTION_FIRST, .names = policy_name, .sweep = 1 },
+	{ "policy", "P,..", "Replacement policies, or paths of shared objects", OPTION_NAME,
+	  AT(setup.policy), .preset = OPTION_FIRST, .names = policy_name,
+	  .accepts = policy_accepts_path, .sweep = 1 },
 	{ "pool-pages", "N,..",
 	  "Pool sizes: pages, at least 16, or percentages of the trace's distinct pages", AT(size),
 	  .preset = "1%,5%,10%,25%,50%", .parse = parse_size, .sweep = 1 },
@@ -103,7 +105,7 @@ static const struct option_spec table[] = {
 
 	{ .help = "Results:", .group = 3 },
 	{ "baseline", "P", "The policy whose misses the others' are divided by", OPTION_NAME,
-	  AT(baseline), .preset = "clock", .names = policy_name },
+	  AT(baseline), .preset = "clock", .names = policy_name, .accepts = policy_accepts_path },
 	{ "summary", NULL, "Print only each policy's geometric mean and worst case", OPTION_SWITCH,
 	  AT(summary_only) },
 	{ "plot", "FILE.svg", "Also draw miss ratio against pool size", AT(plot),

@@ -24,6 +24,8 @@ struct play_result {
 
 /* Through the real pool, on storage that does nothing. Exits on failure. */
 struct play_result play_pool(const struct tape *tape, const struct play_setup *setup);
+/* What that does for a trace that a pool has recorded whole, if there is one thread. */
+struct play_result play_calls(const struct tape *tape, const struct play_setup *setup);
 
 /* The fewest misses that any policy could have. */
 struct play_result play_belady(const struct tape *tape, uint64_t pool_pages);

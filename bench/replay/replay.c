@@ -79,6 +79,26 @@ static uint64_t pages_of(struct pool_size size, const struct tape *tape)
 	return pages > MIN_POOL_PAGES ? pages : MIN_POOL_PAGES;
 }
 
+static bool is_given(const struct replay_options *options, const char *name)
+{
+	return options_find(&options->line, name)->given;
+}
+
+/* Unless told otherwise, a recorded trace is played in a pool like the one that made it. */
+static struct play_setup setup_for(const struct replay_options *options, const struct tape *tape)
+{
+	const struct recorded_pool *recorded = &tape->recorded;
+	struct play_setup setup = options->setup;
+
+	setup.pool_pages = recorded->frames && !is_given(options, "pool-pages")
+				   ? recorded->frames
+				   : pages_of(options->size, tape);
+	if (setup.pool_pages == recorded->frames && !is_given(options, "partitions"))
+		setup.partitions = (unsigned)recorded->partitions;
+	setup.prefer_clean |= recorded->prefers_clean && !is_given(options, "prefer-clean");
+	return setup;
+}
+
 static bool is_pooled(const char *policy)
 {
 	return strcmp(policy, BELADY) != 0;
@@ -97,7 +117,7 @@ static const struct run *play(struct runs *runs, struct play_setup setup)
 }
 
 /* The run of @policy with the same pool and threads, which is played now if need be. */
-static const struct run *baseline_of(struct runs *runs, struct play_setup setup, const char *policy)
+static const struct run *run_of(struct runs *runs, struct play_setup setup, const char *policy)
 {
 	setup.policy = policy;
 	setup.threads = is_pooled(policy) ? setup.threads : 1;
@@ -144,23 +164,25 @@ static void replay_trace(report *rows, struct replay_options *options, const cha
 {
 	struct runs runs = { .name = name_of(path),
 			     .at = must_calloc(2 * options->line.points, sizeof(*runs.at)) };
-	struct play_setup *setup = &options->setup;
 
 	record(&runs.tape, options, path);
 	for (size_t point = 0; point < options->line.points; point++) {
 		options_select(&options->line, point);
 
-		bool pooled = is_pooled(setup->policy);
+		struct play_setup setup = setup_for(options, &runs.tape);
+		bool pooled = is_pooled(setup.policy);
 
-		setup->pool_pages = pages_of(options->size, &runs.tape);
-		setup->threads = pooled ? setup->threads : 1;
-		if (!options_repeats(&options->line, point, pooled ? POOLED : 0))
-			play(&runs, *setup);
+		setup.threads = pooled ? setup.threads : 1;
+		if (runs.tape.recorded.frames && !is_given(options, "pool-pages"))
+			run_of(&runs, setup,
+			       setup.policy); /* The usual sizes all stand for that one. */
+		else if (!options_repeats(&options->line, point, pooled ? POOLED : 0))
+			play(&runs, setup);
 	}
 	for (size_t i = 0, asked = runs.count; i < asked; i++)
 		add_row(rows, &runs, &runs.at[i],
 			replay_compares(options)
-				? baseline_of(&runs, runs.at[i].setup, options->baseline)
+				? run_of(&runs, runs.at[i].setup, options->baseline)
 				: NULL);
 	tape_close(&runs.tape);
 	free(runs.at);

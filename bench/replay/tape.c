@@ -56,15 +56,29 @@ static bool record_request(struct trace *trace, const struct trace_request *requ
 	return recorder->held < BATCH || write_batch(trace, recorder);
 }
 
-static bool create_file(struct trace *trace, struct recorder *recorder)
+static bool create_file(struct trace *trace, const struct recorder *recorder, int *fd)
 {
 	char *path = must_format("%s/lfb-replay-XXXXXX", recorder->folder);
 	bool ok;
 
-	recorder->tape->fd = mkstemp(path);
-	ok = (recorder->tape->fd >= 0 && unlink(path) == 0) || fail_to_keep(trace, recorder);
+	*fd = mkstemp(path);
+	ok = (*fd >= 0 && unlink(path) == 0) || fail_to_keep(trace, recorder);
 	free(path);
 	return ok;
+}
+
+static bool record_call(struct trace *trace, const struct lfb_record *call)
+{
+	const struct recorder *recorder = trace->arg;
+	struct tape *tape = recorder->tape;
+	int fd;
+
+	if (!tape->calls) {
+		if (!create_file(trace, recorder, &fd))
+			return false;
+		tape->calls = must(fdopen(fd, "w"));
+	}
+	return fwrite(call, sizeof(*call), 1, tape->calls) || fail_to_keep(trace, recorder);
 }
 
 bool tape_record(struct tape *tape, struct trace *trace)
@@ -76,8 +90,12 @@ bool tape_record(struct tape *tape, struct trace *trace)
 
 	*tape = (struct tape){ 0 };
 	trace->take = record_request;
+	trace->take_call = record_call;
 	trace->arg = &recorder;
-	ok = create_file(trace, &recorder) && trace_read(trace) && write_batch(trace, &recorder);
+	ok = create_file(trace, &recorder, &tape->fd) && trace_read(trace) &&
+	     write_batch(trace, &recorder) &&
+	     (!tape->calls || fflush(tape->calls) == 0 || fail_to_keep(trace, &recorder));
+	tape->recorded = trace->recorded;
 	trace->arg = NULL;
 	tape->pages = recorder.numbering.count;
 	numbering_free(&recorder.numbering);
@@ -89,6 +107,8 @@ void tape_close(struct tape *tape)
 {
 	if (tape->fd >= 0)
 		close(tape->fd);
+	if (tape->calls)
+		fclose(tape->calls);
 }
 
 size_t tape_read(const struct tape *tape, uint64_t first, struct tape_request *out, size_t room)
@@ -102,4 +122,14 @@ size_t tape_read(const struct tape *tape, uint64_t first, struct tape_request *o
 	if (pread(tape->fd, out, size, (off_t)(first * sizeof(*out))) != (ssize_t)size)
 		err(EXIT_FAILURE, "cannot read the trace's working copy");
 	return count;
+}
+
+size_t tape_read_calls(const struct tape *tape, uint64_t first, struct lfb_record *out, size_t room)
+{
+	ssize_t size =
+		pread(fileno(tape->calls), out, room * sizeof(*out), (off_t)(first * sizeof(*out)));
+
+	if (size < 0)
+		err(EXIT_FAILURE, "cannot read the trace's working copy");
+	return (size_t)size / sizeof(*out);
 }

@@ -20,6 +20,10 @@ struct tape {
 	int fd;
 	uint64_t requests;
 	uint32_t pages; /* Numbered from 0. */
+
+	/* A recorded trace also keeps its rows whole, in a second such file. */
+	struct recorded_pool recorded;
+	FILE *calls;
 };
 
 /* False, with trace->error set, if the trace is refused. Either way, close the tape. */
@@ -28,5 +32,7 @@ void tape_close(struct tape *tape);
 
 /* Reads up to @room requests from number @first on, and returns how many. For any thread. */
 size_t tape_read(const struct tape *tape, uint64_t first, struct tape_request *out, size_t room);
+size_t tape_read_calls(const struct tape *tape, uint64_t first, struct lfb_record *out,
+		       size_t room);
 
 #endif

@@ -16,11 +16,17 @@ foreach name : ['adaptive', 'custom', 'models', 'seam', 'trace', 'trace_random']
   )
 endforeach
 
-foreach name : ['replay', 'forms']
+# With the installed archive, whose hits are inlined.
+recording_host = executable('recording_host', 'recording_host.c',
+  include_directories: private_include,
+  dependencies: [lfbuf_dep, test_support_dep],
+)
+
+foreach name : ['replay', 'forms', 'recorded']
   test(name, find_program('bats', required: tests, disabler: true),
     args: ['--tap', files(name + '.bats')],
-    env: {'LFB_BENCH': lfb_bench.full_path()},
-    depends: lfb_bench,
+    env: {'LFB_BENCH': lfb_bench.full_path(), 'HOST': recording_host.full_path()},
+    depends: [lfb_bench, recording_host],
     protocol: 'tap',
     suite: 'replay',
     timeout: 120,
@@ -30,7 +36,7 @@ endforeach
 if cc.get_id() == 'clang'
   fuzz_flags = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
   executable('fuzz_trace', 'fuzz_trace.c', 'reading.c', trace_sources,
-    include_directories: bench_include,
+    include_directories: [bench_include, private_include],
     c_args: fuzz_flags,
     link_args: fuzz_flags,
     dependencies: [test_support_dep, kit_dep, trace_deps],

@@ -14,7 +14,8 @@ sqlite_harness = static_library('harness', 'harness.c',
 )
 
 sqlite_topics = [
-  'bytes', 'faults', 'forking', 'loading', 'restoring', 'sharing', 'snapshots', 'stalls',
+  'bytes', 'faults', 'forking', 'loading', 'recording', 'restoring', 'sharing', 'snapshots',
+  'stalls',
 ]
 foreach name : sqlite_topics
   test('sqlite-' + name,

@@ -2,6 +2,7 @@
 #include "replay/trace/trace.h"
 
 #include "replay/trace/oracle.h"
+#include "replay/trace/recorded.h"
 #include "replay/trace/text.h"
 
 #include <glib.h>
@@ -111,6 +112,8 @@ bool trace_emit(struct trace *trace, struct trace_request first, uint64_t pages,
 
 static bool read_source(struct trace *trace, struct source *source)
 {
+	if (recorded_is(source))
+		return recorded_read(trace, source);
 	if (trace->format == TRACE_ORACLE_GENERAL)
 		return oracle_read(trace, source);
 	return text_read(trace, source);
@@ -122,6 +125,7 @@ bool trace_read(struct trace *trace)
 	bool ok;
 
 	trace->place = trace->requests = 0;
+	trace->recorded = (struct recorded_pool){ 0 };
 	trace->notes[0] = '\0';
 	ok = source_open(&source, trace) && read_source(trace, &source);
 	source_close(&source);

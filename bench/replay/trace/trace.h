@@ -8,6 +8,7 @@
  *   header.c   what is above the rows     rows.c      a row's requests
  *   text.c     tables: txt, lis and csv   blkparse.c  blkparse's events
  *   oracle.c   oracleGeneral              trace.c     formats, requests and messages
+ *   recorded.c a live pool's own
  *
  * A reader says what it chose. What it cannot be sure of, it refuses, naming the flag that decides.
  */
@@ -17,6 +18,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+
+#include "record/record.h"
 
 enum {
 	TRACE_MAX_LINE = 1 << 16, /* Bytes, without the line's end. */
@@ -49,6 +52,12 @@ struct trace_request {
 	bool write;
 };
 
+/* The pool that recorded a trace. For any other trace, all are 0. */
+struct recorded_pool {
+	uint64_t frames, page_size, partitions, has_flush_log, prefers_clean;
+	uint64_t dropped;
+};
+
 struct trace {
 	FILE *stream;
 	const char *name; /* For messages. */
@@ -56,10 +65,13 @@ struct trace {
 	struct trace_choices choices;
 	/* Gets each request in turn. To stop, it returns trace_fail(). */
 	bool (*take)(struct trace *trace, const struct trace_request *request);
+	/* If given, also gets each row of a recorded trace. */
+	bool (*take_call)(struct trace *trace, const struct lfb_record *call);
 	void *arg;
 
 	uint64_t place; /* The line or record being read, from 1; 0 for none. */
 	uint64_t requests;
+	struct recorded_pool recorded;
 	char error[1024];
 	char notes[2048]; /* How the trace was read, for the user to check. */
 };

@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# Traces that a live pool has recorded, played again.
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+counts() { # TRACE OPTION...
+	"$LFB_BENCH" replay "$@" --output json 2>notes | jq -r '.[] | "\(.misses) \(.writes) \(.log_flushes)"'
+}
+
+@test "a replay has the misses, writes and flushes of the run that was recorded" {
+	local policy seed live
+	for policy in adaptive clock lru lru2 fifo; do
+		for seed in 1 2 3; do
+			live=$("$HOST" "$policy-$seed" "$policy" $((40 * seed ** 3)) "$seed" 20000)
+			[ "$(counts "$policy-$seed" --policy "$policy") 0" = "$live" ]
+		done
+	done
+	grep -q 'recorded by a pool of 1080 pages' notes
+}
+
+@test "other pools and policies play it too, and none beats Belady" {
+	"$HOST" trace adaptive 200 1 20000
+	"$LFB_BENCH" replay trace --policy belady,adaptive,clock --pool-pages 50,1000 --threads 1,2 \
+		--output json >rows 2>notes
+	jq -e 'length == 10 and (group_by(.pool_pages) | all(min_by(.misses).policy == "belady"))' rows
+	[ "$(counts trace --reclaimers | wc -l)" = 1 ]
+}
+
+@test "it reads the same compressed, piped or saved with CRLF" {
+	"$HOST" trace clock 100 1 3000
+	gzip <trace >trace.gz
+	sed 's/$/\r/' trace >trace.csv
+	[ "$(counts trace.gz)" = "$(counts trace)" ]
+	[ "$(counts trace.csv)" = "$(counts - <trace)" ]
+}
+
+@test "a trace with gaps gives its plain requests, and says so" {
+	"$HOST" whole clock 100 1 3000
+	{ awk 'NR < 3 || NR % 7' whole && echo dropped,0,0,0,600; } >trace
+	[ -n "$(counts trace)" ]
+	grep -q 'dropped 600 records' notes
+}
+
+refused() { # WORDS SED_SCRIPT
+	sed "$2" trace >spoilt
+	run -1 --separate-stderr "$LFB_BENCH" replay spoilt
+	[ -z "$output" ]
+	# shellcheck disable=SC2154 # set by run
+	[[ $stderr == *"$1"* ]]
+}
+
+@test "a damaged trace, or a later version, gives no result" {
+	"$HOST" trace clock 100 1 3000
+	refused 'version 1 only' '1s/trace 1/trace 2/'
+	refused 'no number for frames' '1s/frames=/size=/'
+	refused 'line 20: a row needs' '20s/,[0-9]*$//'
+	refused "no pool records 'peek'" '20s/^[a-z-]*/peek/'
+	refused "no 'open' came before" '/^open,1,2/d'
+	refused "no 'pin' came before" '/^hold/d'
+}
+
+@test "a trace of version 1 still plays" {
+	"$LFB_BENCH" replay "$BATS_TEST_DIRNAME/recorded-1.trace.zst" --output json 2>notes |
+		jq -e '.[0] | .pool_pages == 64 and .requests == 4198 and .distinct_pages == 459'
+}
