@@ -1,4 +1,5 @@
 /* threads.c - In place of src/sys/thread.c, src/sys/topology.c, and the C library's blocking. */
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
