@@ -29,7 +29,8 @@ static struct flock first_lock(const struct lfb_descriptor *descriptor, off_t st
 
 static int relock(struct lfb_shared_file *file)
 {
-	const struct lfb_descriptor *old = file->locker, *locker = old ? old : file->descriptors;
+	const struct lfb_descriptor *old = file->locker,
+				    *locker = old ? old : atomic_load(&file->descriptors);
 	enum lfb_file_lock needed = LOCK_NONE;
 
 	for (const struct lfb_handle *handle = file->handles; handle; handle = handle->next)
@@ -39,7 +40,7 @@ static int relock(struct lfb_shared_file *file)
 		return old ? set(old, F_UNLCK) : 0;
 	}
 	if (needed == LOCK_WRITING && !locker->writable)
-		for (locker = file->descriptors; !locker->writable;)
+		for (locker = atomic_load(&file->descriptors); !locker->writable;)
 			locker = locker->next;
 	if (old && old != locker) { /* Hand over hand. */
 		int error = set(locker, F_RDLCK);
@@ -129,5 +130,5 @@ bool lfb_lock_stop_writing(struct lfb_shared_file *file, const void *pool)
 
 bool lfb_lock_of_host(const struct lfb_shared_file *file)
 {
-	return first_lock(file->descriptors, 0, LOCK_BYTE).l_type != F_UNLCK;
+	return first_lock(atomic_load(&file->descriptors), 0, LOCK_BYTE).l_type != F_UNLCK;
 }

@@ -49,9 +49,10 @@ bool lfb_overlay_twins(const struct lfb_handle *handle, const struct lfb_shared_
 	if (file->status.id.device == other->status.id.device ||
 	    file->status.born_ns != other->status.born_ns)
 		return false;
-	for (const struct lfb_descriptor *twin = other->descriptors; twin; twin = twin->next)
+	for (const struct lfb_descriptor *twin = atomic_load(&other->descriptors); twin;
+	     twin = twin->next)
 		if (twin->writable)
 			return shows_a_mark(twin->number, handle->descriptor.number);
 	return handle->descriptor.writable &&
-	       shows_a_mark(handle->descriptor.number, other->descriptors->number);
+	       shows_a_mark(handle->descriptor.number, atomic_load(&other->descriptors)->number);
 }

@@ -113,7 +113,7 @@ static void reuse_descriptor(struct lfb_handle *handle, lfb_storage_id id, unsig
 {
 	pthread_mutex_lock(&table_lock);
 	struct lfb_shared_file *file = find(id);
-	const struct lfb_descriptor *each = file ? file->descriptors : NULL;
+	const struct lfb_descriptor *each = file ? atomic_load(&file->descriptors) : NULL;
 
 	for (; each && !handle->file; each = each->next)
 		if ((each->writable || (flags & LFB_READ_ONLY)) &&
@@ -184,8 +184,8 @@ static void enter(struct lfb_handle *handle, struct lfb_shared_file *fresh,
 	lfb_index_add(&table.by_birth, &file->by_birth, file->status.born_ns);
 	file->refuses_direct |= fresh->refuses_direct;
 	table.any_on_overlay |= file->on_overlay;
-	descriptor->next = file->descriptors;
-	file->descriptors = descriptor;
+	descriptor->next = atomic_load(&file->descriptors);
+	atomic_store(&file->descriptors, descriptor);
 	attach(handle, file, descriptor);
 	pthread_mutex_unlock(&table_lock);
 }
@@ -281,7 +281,8 @@ static void destroy(struct lfb_shared_file *file)
 		if (atomic_load(&file->advised[advice]) > 0)
 			lfb_close_file(atomic_load(&file->advised[advice]));
 	lfb_readers_close(&file->readers);
-	for (struct lfb_descriptor *each = file->descriptors, *next; each; each = next) {
+	for (struct lfb_descriptor *each = atomic_load(&file->descriptors), *next; each;
+	     each = next) {
 		next = each->next;
 		lfb_close_file(each->number);
 		lfb_free(each);
