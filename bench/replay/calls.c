@@ -236,8 +236,9 @@ static int revert(struct player *player, lfb_worker *worker, struct thing *thing
 	lfb_file *reader =
 		stage_file(&player->stage, worker, thing->key.file, pages, LFB_READ_ONLY);
 
-	stage_check(worker, lfb_file_abandon(worker, thing->file));
-	thing->file = stage_file(&player->stage, worker, thing->key.file, pages, 0);
+	/* In another pool a page that a reader has pinned may still be dirty. Then all stay so. */
+	if (lfb_file_abandon(worker, thing->file) == 0)
+		thing->file = stage_file(&player->stage, worker, thing->key.file, pages, 0);
 	return lfb_file_abandon(worker, reader);
 }
 

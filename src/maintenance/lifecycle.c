@@ -170,9 +170,10 @@ static int stop_writing(lfb_worker *worker, struct lfb_inode *inode)
 			lfb_fence_drop(&fence, false);
 		bool done = lfb_sync_give_up(inode, !fence.only_changed);
 
+		if (done)
+			LFB_RECORD_CALL(worker, REVERT, inode, .page = 0);
 		lfb_fence_lower(&fence, done);
 		if (done) {
-			LFB_RECORD_CALL(worker, REVERT, inode, .page = 0);
 			lfb_take_refused_change(worker, inode);
 			return 0;
 		}

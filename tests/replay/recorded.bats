@@ -45,6 +45,18 @@ counts() { # TRACE OPTION...
 	grep -q 'dropped 600 records' notes
 }
 
+@test "pins that overlap are one request each, and a cut last row is left out" {
+	"$HOST" whole clock 100 1 10
+	{
+		head -n 2 whole
+		printf '%s\n' worker,1,0,0,0 open,1,1,9,0 {pin,dirty,unpin},1,1,{3,4},0
+		printf rea
+	} >trace
+	"$LFB_BENCH" replay trace --threads 1,2 --output json 2>notes |
+		jq -e 'length == 2 and all(.requests == 2 and .misses == 2 and .dirty_at_end == 2)'
+	grep -q 'last row is cut short' notes
+}
+
 refused() { # WORDS SED_SCRIPT
 	sed "$2" trace >spoilt
 	run -1 --separate-stderr "$LFB_BENCH" replay spoilt
@@ -57,6 +69,7 @@ refused() { # WORDS SED_SCRIPT
 	"$HOST" trace clock 100 1 3000
 	refused 'version 1 only' '1s/trace 1/trace 2/'
 	refused 'no number for frames' '1s/frames=/size=/'
+	refused "no pool records 'op'" '2s/file,page/page,file/'
 	refused 'line 20: a row needs' '20s/,[0-9]*$//'
 	refused "no pool records 'peek'" '20s/^[a-z-]*/peek/'
 	refused "no 'open' came before" '/^open,1,2/d'

@@ -15,12 +15,14 @@ static const char *const op_names[] = {
 #undef X
 };
 
+enum { FIELDS = 5, LATEST = 256 };
+
 struct reader {
 	struct trace *trace;
 	struct fields fields;
-	/* The last request waits, since a later row says whether it changed its page. */
-	struct trace_request last;
-	bool has_last;
+	/* The latest requests wait, since a later row says whether they changed their pages. */
+	struct trace_request latest[LATEST];
+	uint64_t count;
 };
 
 bool recorded_is(const struct source *source)
@@ -63,10 +65,10 @@ static bool read_settings(struct trace *trace, struct fields *fields, struct lin
 
 static bool parse_row(struct trace *trace, const struct row *row, struct lfb_record *out)
 {
-	uint64_t numbers[4];
+	uint64_t numbers[FIELDS - 1];
 	size_t op = 0;
 
-	if (row->filled != 1 + COUNT_OF(numbers))
+	if (row->filled != FIELDS)
 		return trace_fail(trace, "a row needs the five fields " LFB_TRACE_COLUMNS);
 	while (op < COUNT_OF(op_names) && strcmp(row->at[0], op_names[op]) != 0)
 		op++;
@@ -84,28 +86,55 @@ static bool parse_row(struct trace *trace, const struct row *row, struct lfb_rec
 	return true;
 }
 
-static bool emit_last(struct reader *reader)
+static bool emit(const struct reader *reader, uint64_t number)
 {
-	return !reader->has_last || trace_emit(reader->trace, reader->last, 1, 1);
+	return trace_emit(reader->trace, reader->latest[number % LATEST], 1, 1);
+}
+
+static bool emit_latest(const struct reader *reader)
+{
+	for (uint64_t back = MIN(reader->count, LATEST); back; back--)
+		if (!emit(reader, reader->count - back))
+			return false;
+	return true;
+}
+
+static void mark_as_write(struct reader *reader, const struct lfb_record *record)
+{
+	for (uint64_t back = 1; back <= MIN(reader->count, LATEST); back++) {
+		struct trace_request *request = &reader->latest[(reader->count - back) % LATEST];
+
+		if (request->file == record->file && request->page == record->page) {
+			request->write = true;
+			return;
+		}
+	}
 }
 
 static bool take(struct reader *reader, const struct lfb_record *record)
 {
-	bool changes = record->op == LFB_OP_DIRTY;
-
 	if (record->op == LFB_OP_DROPPED)
 		reader->trace->recorded.dropped = record->value;
-	if (changes && reader->has_last && reader->last.file == record->file &&
-	    reader->last.page == record->page) {
-		reader->last.write = true;
-	} else if (changes || record->op == LFB_OP_READ || record->op == LFB_OP_PIN ||
-		   record->op == LFB_OP_NEXT) {
-		if (!emit_last(reader))
+	if (record->op == LFB_OP_DIRTY)
+		mark_as_write(reader, record);
+	if (record->op == LFB_OP_READ || record->op == LFB_OP_PIN || record->op == LFB_OP_NEXT) {
+		if (reader->count >= LATEST && !emit(reader, reader->count))
 			return false;
-		reader->last = (struct trace_request){ record->file, record->page, changes };
-		reader->has_last = true;
+		reader->latest[reader->count++ % LATEST] =
+			(struct trace_request){ record->file, record->page, false };
 	}
 	return !reader->trace->take_call || reader->trace->take_call(reader->trace, record);
+}
+
+static bool names_the_columns(const struct row *row)
+{
+	char *joined = row->filled == FIELDS ? g_strjoin(",", row->at[0], row->at[1], row->at[2],
+							 row->at[3], row->at[4], NULL)
+					     : NULL;
+	bool names = g_strcmp0(joined, LFB_TRACE_COLUMNS) == 0;
+
+	g_free(joined);
+	return names;
 }
 
 static bool read_rows(struct reader *reader, struct source *source)
@@ -119,12 +148,17 @@ static bool read_rows(struct reader *reader, struct source *source)
 		return false;
 	while (line_read(source, &line)) {
 		if (!line.text)
-			return emit_last(reader);
+			return emit_latest(reader);
 		if (!line.text[strspn(line.text, " \t,")])
 			continue;
 		fields_split_alone(&reader->fields, &line, ',');
-		if (row->count && strcmp(row->at[0], "op") == 0 && !reader->has_last)
+		if (!reader->count && names_the_columns(row))
 			continue;
+		/* The host's exit, or a full disk, can cut the last write short. */
+		if (row->filled < FIELDS && line.text + line.size == source->end) {
+			trace_note(trace, "its last row is cut short, and left out");
+			continue;
+		}
 		if (!parse_row(trace, row, &record) || !take(reader, &record))
 			return false;
 	}
