@@ -10,15 +10,27 @@
 
 #define LFB_OPS(X)                                                                                 \
 	X(READ, "read")                                                                            \
-	X(PIN, "pin") X(HOLD, "hold") X(UNPIN, "unpin") X(DIRTY, "dirty") X(OPEN, "open")          \
-		X(LENGTH, "length") X(DISCARD, "discard") X(REVERT, "revert") X(CLOSE, "close")    \
-			X(CHECKPOINT, "checkpoint") X(DURABLE, "durable") X(FLUSHED, "flushed")    \
-				X(WORKER, "worker") X(WORKER_END, "worker-end")                    \
-					X(STREAM, "stream") X(FOR_LATER, "for-later")              \
-						X(AHEAD, "ahead") X(NEXT, "next")                  \
-							X(NO_MORE, "no-more")                      \
-								X(STREAM_END, "stream-end")        \
-									X(DROPPED, "dropped")
+	X(PIN, "pin")                                                                              \
+	X(HOLD, "hold")                                                                            \
+	X(UNPIN, "unpin")                                                                          \
+	X(DIRTY, "dirty")                                                                          \
+	X(OPEN, "open")                                                                            \
+	X(LENGTH, "length")                                                                        \
+	X(DISCARD, "discard")                                                                      \
+	X(REVERT, "revert")                                                                        \
+	X(CLOSE, "close")                                                                          \
+	X(CHECKPOINT, "checkpoint")                                                                \
+	X(DURABLE, "durable")                                                                      \
+	X(FLUSHED, "flushed")                                                                      \
+	X(WORKER, "worker")                                                                        \
+	X(WORKER_END, "worker-end")                                                                \
+	X(STREAM, "stream")                                                                        \
+	X(FOR_LATER, "for-later")                                                                  \
+	X(AHEAD, "ahead")                                                                          \
+	X(NEXT, "next")                                                                            \
+	X(NO_MORE, "no-more")                                                                      \
+	X(STREAM_END, "stream-end")                                                                \
+	X(DROPPED, "dropped")
 
 enum lfb_op {
 #define X(name, text) LFB_OP_##name,

@@ -1,8 +1,6 @@
 #!/usr/bin/env bats
 # Traces that a live pool has recorded, played again.
 
-bats_require_minimum_version 1.5.0
-
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
@@ -59,10 +57,9 @@ counts() { # TRACE OPTION...
 
 refused() { # WORDS SED_SCRIPT
 	sed "$2" trace >spoilt
-	run -1 --separate-stderr "$LFB_BENCH" replay spoilt
-	[ -z "$output" ]
-	# shellcheck disable=SC2154 # set by run
-	[[ $stderr == *"$1"* ]]
+	"$LFB_BENCH" replay spoilt >rows 2>notes && return 1
+	[ ! -s rows ]
+	grep -qF "$1" notes
 }
 
 @test "a damaged trace, or a later version, gives no result" {
