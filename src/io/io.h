@@ -20,7 +20,7 @@ struct lfb_io {
 	const struct lfb_frames *frames;
 	struct lfb_dirty_set *dirty;
 	const struct lfb_registry *files;
-	struct lfb_ranking *ranking; /* To be told of writes. Set by the pool. */
+	struct lfb_ranking *ranking;   /* To be told of writes. Set by the pool. */
 	struct lfb_recorder *recorder; /* NULL unless there is a trace. */
 	/*
 	 * How many more frames streams and batched writes may hold, in a purse for each partition.
