@@ -113,6 +113,36 @@ refused() { # FILE
 	write_form pages id,time,pgno,op 'NR, NR, $1 * 1000 + $2, $3' | tr , '|' | same sqlite.txt
 }
 
+@test "biosnoop, iosnoop and DiskMon" {
+	write_form requests 'TIME(s),COMM,PID,DISK,T,SECTOR,BYTES,LAT(ms)' \
+		'NR ".5", "pg", NR % 3, "sd" $1, $4 ? "W" : "R", $2, $3 * 512, "0." NR % 9' | tr , ' ' | same biosnoop.txt
+	write_form requests 'COMM PID TYPE DEV SECTOR BYTES LATms' \
+		'"pg 12 " ($4 ? "W" : "R") " 202," $1 " " $2 " " $3 * 512 " 0.3"' | same iosnoop.txt
+	write_form requests '#,Time,Duration (s),Disk,Request,Sector,Length' \
+		'NR, NR ".1", 0.001, $1, $4 ? "Write" : "Read", $2, $3' | tr , '\t' | same diskmon.tsv
+}
+
+@test "files whose names partly look like numbers" {
+	write_form requests file,lba,sectors,op \
+		'$1 == 3 ? 1 : "16384" ($1 == 2 ? "_fsm" : $1 ? ".1" : ""), $2, $3, $4' | same forks.csv
+	same forks-as-text.csv --text-keys <forks.csv
+}
+
+@test "sizes with fractions and suffixes" {
+	write_form requests disk,lba,size_mb,op '$1, $2, sprintf("%.11f", $3 / 2048), $4' | same mb.csv
+	write_form requests disk,offset,bs,op '$1, $2 * 512, $3 / 2 "k", $4' | same bs.csv --size-column bs
+	refused bs.csv
+}
+
+@test "a column that rises is a clock only if it can be nothing else" {
+	write_form pages when,disk,page,op 'NR ".25", $1, $2, $3' | same fractions.csv
+	write_form pages when,disk,page,op '1700000000 + NR, $1, $2, $3' | same epoch.csv
+	write_form pages sst,block '100 + NR, $2' >sst.csv
+	refused sst.csv
+	write_form pages time,partition,page 'NR, 1700000000 + NR, $2' >partition.csv
+	refused partition.csv
+}
+
 @test "as spreadsheets and Windows save it" {
 	{
 		printf '\xef\xbb\xbf'

@@ -116,6 +116,30 @@ static const struct sample sound[] = {
 	CSV("page,op\n7,0\n8,1\n", "7w 8", .choices.write_ops = "0"),
 	CSV("page,is_read\n7,0\n8,1\n", "7w 8"),
 	CSV("page,what\n7,read\n8,write\n", "7 8w"),
+	CSV("comm,T,sector\nrm,R,7\npg,W,8\n", "7 8w"),
+	CSV("Request,Sector\nRead,7\nWrite,8\n", "7 8w"),
+	CSV("page,kind\n7,Read\n8,Write\n9,Other\n", "7 8w 9", .choices.write_ops = "write"),
+	CSV("page,is_modified\n7,0\n7,1\n", "7 7w"),
+
+	/* Sizes under other names, and in other units. */
+	CSV("block,nblk\n0,2\n8,2\n", "0 1 8 9"),
+	CSV("lba,size_mb\n0,0.0078125\n", "0 1"),
+	CSV("offset,bs\n0,8k\n16384,512\n32768,4 KiB\n", "0 1 4 8", COLUMNS([ROLE_SIZE] = "bs")),
+	CSV("offset,obj_size\n4096,8192\n", "1 2", COLUMNS([ROLE_SIZE] = "obj_size")),
+	CSV("time,obj_id,obj_size\n1,7,65536\n", "7"),
+	CSV("page,page_size\n7,8192\n", "7"),
+	CSV("req,lba\n0,7\n1,7\n", "7 7"),
+	CSV("block,size\n0,32768\n", "0 1 2 3 4 5 6 7", .choices.offset_unit = UNIT_PAGES),
+
+	/* Names that look like something else. */
+	CSV("url\n*\n-\n--\n/a\n*\n\n(5 rows)\n", "1 2 3 4 1"),
+	CSV("key\na\nkey\n", "1 2", .choices.text_keys = true),
+	CSV("key\n7\nkey\n8\n", "7 8"),
+	CSV("key\n7\n07\n007\n7\n", "1 2 3 1"),
+	CSV("file,lba\n5,7\n6,7\n", "1:7 2:7", .choices.text_keys = true),
+	CSV("lba,sectors\n48d8,8\n48e0,8\n", "1 2",
+	    .choices = { .text_keys = true, .ignore_sizes = true }),
+	CSV("{\"by\": \"me\"}\nfile,page\n1,7\n", "1:7"),
 };
 
 static const struct sample unsound[] = {
@@ -151,8 +175,7 @@ static const struct sample unsound[] = {
 	CSV("file,block,op\nx,y,r\n1,7,r\n", "line 2: the page \"y\""),
 	CSV("file,block,op\ngarbage\n1,7,r\n", "line 2"),
 	CSV("file,block,op\n1,,r\n", "line 2: the page \"\" is empty"),
-	CSV("file,block,op\n1,7,r\n1x,7,r\n", "line 3: the file \"1x\""),
-	CSV("file,block,op\n1x,7,r\n1,7,r\n", "line 2: the file \"1x\""),
+	CSV("file,block,op\n1,7,r\n,7,r\n", "line 3: the file \"\" is empty"),
 	CSV("file,block\n5.9E+01,7\n", "line 2: the file \"5.9E+01\""),
 	CSV("file,block,op\n1,7,1\n1,7,2\n", "--write-ops"),
 	CSV("block,note\n7,\"open\n8,x\n", "line 2: a quote is not closed"),
@@ -184,7 +207,27 @@ static const struct sample unsound[] = {
 	CSV("pid,page\n1,7\n2,7\n", "--file-column"),
 	CSV("lba,blocks,pool\n0,16,1\n8,8,2\n", "--file-column"),
 	CSV("id,page\n2,7\n1,7\n", "--file-column"),
-	CSV("file,page\n1,7\n#innodb/t,7\n2,7\n", "--text-keys"),
+	CSV("page\n1\nx\n2\n", "--text-keys"),
+	CSV("key\na\nkey\n", "--text-keys"),
+	CSV("offset,obj_size\n0,100\n", "--size-column"),
+	CSV("lba,req\n0,8192\n8,4096\n", "--size-column"),
+	CSV("lba,buffer\n0,8192\n8,4096\n", "--size-column"),
+	CSV("offset,bs\n0,64k\n", "--size-column"),
+	CSV("lba,amount\n0,0.5\n", "--size-column"),
+	CSV("block,run_len\n0,8\n", "--size-column"),
+	CSV("lba,size_mb\n0,0.004\n", "--ignore-sizes"),
+	CSV("lba,sectors\n0,7.5\n", "the size \"7.5\""),
+	CSV("block,size\n0,65536\n16,65536\n", "--offset-unit"),
+	CSV("page,kind\n7,Read\n8,Write\n9,Other\n", "--write-ops"),
+	CSV("comm,T,sector\nrm,W,7\n", "--op-column"),
+	CSV("block,run\n7,1\n7,2\n", "--op-column and a size to --size-column"),
+	CSV("time,shard,page\n1,16384.1,7\n2,16384.2,7\n", "--file-column"),
+	CSV("ts,page\n2,7\n1,7\n", "--file-column"),
+	CSV("lba,sectors\n000048d8,8\n", "hexadecimal is not read without 0x"),
+	TXT("{\"file\": 1, \"page\": 7}\n", "JSON, which is not read"),
+	CSV("{\"file\": 1, \"page\": 7}\n", "JSON, which is not read", COLUMNS("2")),
+	TXT("fio version 2 iolog\n/dev/sda add\n/dev/sda read 0 512\n", "iolog, which is not read"),
+	TXT("pg-1 [000] .... 1.5: block_rq_issue: 8,0 W 512 () 8 + 1 [pg]\n", "ftrace"),
 	CSV("key\n/a\n/b\n/c\n1.2E+15\n", "a spreadsheet has lost"),
 	CSV("key,op_count\n7,1048577\n", "past the limit"),
 	CSV("offset,size\n0,1099511627776\n", "past the limit"),
@@ -303,8 +346,17 @@ static void what_the_first_rows_hide_is_still_refused(void **state)
 {
 	(void)state;
 	assert_refused(read_padded(TRACE_CSV, "page,pool\n", "7,1\n", 5000, "7,2\n"), "line 5002");
+	assert_refused(read_padded(TRACE_CSV, "key\n", "7\n", 5000, "07\n"), "--text-keys");
 	assert_refused(read_padded(TRACE_CSV, "page,size\n", "7,512\n", 5000, "7,65536\n"),
 		       "--offset-unit");
+}
+
+static void blocks_that_are_never_odd_are_no_pages(void **state)
+{
+	(void)state;
+	assert_refused(read_padded(TRACE_CSV, "block,bytes\n", "8,8192\n", 20, ""),
+		       "--offset-unit");
+	assert_true(read_padded(TRACE_CSV, "block,bytes\n", "8,8192\n", 20, "9,8192\n").ok);
 }
 
 static void the_name_gives_the_format(void **state)
@@ -326,6 +378,7 @@ int main(void)
 		cmocka_unit_test(lines_are_counted_across_reads),
 		cmocka_unit_test(oracle_general_is_read_whole_or_not_at_all),
 		cmocka_unit_test(what_the_first_rows_hide_is_still_refused),
+		cmocka_unit_test(blocks_that_are_never_odd_are_no_pages),
 		cmocka_unit_test(the_name_gives_the_format),
 	};
 

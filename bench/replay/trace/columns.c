@@ -5,12 +5,14 @@
 
 #include "replay/trace/values.h"
 
-#define ADDRESS_KINDS (KIND(SECTOR) | KIND(BYTE) | KIND(OFFSET))
 #define SIZE_KINDS                                                                                 \
-	(KIND(SIZE) | KIND(BYTES) | KIND(KILOBYTES) | KIND(SECTORS) | KIND(BLOCKS) | KIND(PAGES))
+	(KIND(SIZE) | KIND(BYTES) | KIND(KILOBYTES) | KIND(MEGABYTES) | KIND(SECTORS) |            \
+	 KIND(BLOCKS) | KIND(PAGES))
 
 /* With fewer rows, a column of files may rise by chance. */
 enum { ROWS_TO_TELL_A_CLOCK = 32 };
+/* Seconds since 1970 are past this, and a request's bytes are not. */
+enum { BILLION = 1000000000 };
 
 static const char *const role_words[ALL_ROLES] = { "page",  "file",  "op",     "size",
 						   "count", "event", "unused", "unused" };
@@ -159,6 +161,28 @@ static bool choose_files(struct trace *trace, struct columns *columns)
 	return true;
 }
 
+/* Whatever its name, a column of mostly "read" and "write" is the op. Rows refuse the rest. */
+static bool pick_op_by_values(struct trace *trace, struct columns *columns)
+{
+	unsigned kinds = KIND(UNKNOWN) | KIND(TYPE) | KIND(SERIAL) | KIND(TIME) | KIND(ASIDE);
+	struct column *best = NULL, *equal = NULL;
+
+	for (struct column *column = columns->all; column < columns->end; column++) {
+		if (!is_free(column, kinds) || 2 * column->facts.ops <= column->facts.filled)
+			continue;
+		if (!best || column->facts.ops > best->facts.ops) {
+			best = column;
+			equal = NULL;
+		} else if (column->facts.ops == best->facts.ops) {
+			equal = column;
+		}
+	}
+	if (!best || !is_open(trace, columns, ROLE_OP))
+		return true;
+	columns_assign(columns, best, ROLE_OP);
+	return !equal || fail_as_ambiguous(trace, ROLE_OP, best, equal);
+}
+
 static bool choose_op(struct trace *trace, const GArray *sample, struct columns *columns)
 {
 	for (struct column *column = columns->all; column < columns->end; column++) {
@@ -168,20 +192,57 @@ static bool choose_op(struct trace *trace, const GArray *sample, struct columns 
 		    (columns->event = sample_event(sample, column->index)))
 			columns_assign(columns, column, ROLE_EVENT);
 	}
-	if (!pick(trace, columns, ROLE_OP, KIND(OP) | KIND(OP_LETTERS) | KIND(IS_WRITE)) ||
-	    !pick(trace, columns, ROLE_OP, KIND(IS_READ)))
-		return false;
-	/* Whatever its name, a column full of "read" and "write" is the op. */
+	return pick(trace, columns, ROLE_OP, KIND(OP) | KIND(OP_LETTERS) | KIND(IS_WRITE)) &&
+	       pick(trace, columns, ROLE_OP, KIND(IS_READ)) && pick_op_by_values(trace, columns) &&
+	       pick(trace, columns, ROLE_OP, KIND(TYPE));
+}
+
+/* File numbers rise too, so a clock must also have fractions or count from an epoch. */
+static bool runs_like_a_clock(const struct column *column)
+{
+	const struct facts *facts = &column->facts;
+
+	return facts->filled >= ROWS_TO_TELL_A_CLOCK && !facts->falls &&
+	       2 * facts->rises > facts->filled &&
+	       (facts->fractions || facts->least >= BILLION || !*column->name);
+}
+
+/* If no name says which column is the time, values may. */
+static void find_time(struct columns *columns)
+{
 	for (struct column *column = columns->all; column < columns->end; column++)
-		if (is_open(trace, columns, ROLE_OP) &&
-		    is_free(column, KIND(UNKNOWN) | KIND(TYPE)) && column->facts.ops == sample->len)
-			columns_assign(columns, column, ROLE_OP);
-	return pick(trace, columns, ROLE_OP, KIND(TYPE));
+		if (column->kind == KIND_TIME)
+			return;
+	for (struct column *column = columns->all; column < columns->end; column++) {
+		if (is_free(column, KIND(UNKNOWN)) && runs_like_a_clock(column)) {
+			column->kind = KIND_TIME;
+			return;
+		}
+	}
+}
+
+static bool may_be_size(const struct column *column, bool is_address)
+{
+	const struct facts *facts = &column->facts;
+	bool is_amount = facts->numbers + facts->fractions + facts->with_units == facts->filled &&
+			 (facts->most > 1 || facts->numbers < facts->filled);
+
+	if (!*column->name || !is_amount ||
+	    !is_free(column, KIND(UNKNOWN) | KIND(SERIAL) | KIND(ASIDE)))
+		return false;
+	/* Beside a page's number, such a name may well tell what the page holds. */
+	if (!is_address)
+		return column->kind == KIND_UNKNOWN && name_hints_size(column->name) &&
+		       !name_same(column->name, "page size");
+	if (column->kind == KIND_ASIDE)
+		return name_hints_size(column->name) ||
+		       (facts->aligned == facts->filled && facts->most < BILLION);
+	return column->kind == KIND_UNKNOWN || !always_rises(facts) || facts->least > 1;
 }
 
 /* An unused column must not look as if it said how many requests a row is. */
 static bool check_amount(struct trace *trace, const struct columns *columns,
-			 const struct column *column, bool is_address)
+			 const struct column *column, bool is_address, bool is_object)
 {
 	const struct facts *facts = &column->facts;
 	bool lacks_size = is_open(trace, columns, ROLE_SIZE) && !trace->choices.ignore_sizes;
@@ -202,9 +263,7 @@ static bool check_amount(struct trace *trace, const struct columns *columns,
 				  "column %s may end a range, but only sizes are read; "
 				  "--ignore-sizes takes the start alone",
 				  column->label);
-	if (lacks_size && is_amount && is_address &&
-	    (is_free(column, KIND(UNKNOWN)) ||
-	     (is_free(column, KIND(SERIAL)) && (!always_rises(facts) || facts->least > 1))))
+	if (lacks_size && !is_object && may_be_size(column, is_address))
 		return trace_fail(trace,
 				  "column %s may be the size; give it, or none, to --size-column",
 				  column->label);
@@ -228,21 +287,14 @@ static bool choose_amounts(struct trace *trace, struct columns *columns)
 	if (trace->choices.ignore_sizes && columns->of[ROLE_SIZE])
 		columns_assign(columns, columns->of[ROLE_SIZE], ROLE_UNUSED);
 	for (struct column *column = columns->all; column < columns->end; column++)
-		if (!check_amount(trace, columns, column, is_address))
+		if (!check_amount(trace, columns, column, is_address, is_object))
 			return false;
 	return true;
 }
 
-/* Times and row numbers differ between requests for a page, and are no part of its name. */
-static bool is_clock(const struct column *column)
+static bool numbers_rows(const struct column *column)
 {
-	const struct facts *facts = &column->facts;
-
-	if (kind_is(column->kind, KIND(SERIAL) | KIND(ID)) && always_rises(facts))
-		return true;
-	return 2 * facts->fractions > facts->filled ||
-	       (facts->numbers >= ROWS_TO_TELL_A_CLOCK && !facts->falls &&
-		2 * facts->rises > facts->numbers);
+	return kind_is(column->kind, KIND(SERIAL) | KIND(ID)) && always_rises(&column->facts);
 }
 
 static void choose_watched(const struct trace *trace, struct columns *columns)
@@ -257,7 +309,7 @@ static void choose_watched(const struct trace *trace, struct columns *columns)
 	    !kind_is(columns->of[ROLE_PAGE]->kind, KIND(SECTOR) | KIND(KEY)))
 		kinds |= KIND(PROCESS);
 	for (struct column *column = columns->all; column < columns->end; column++)
-		if (is_free(column, kinds) && !is_clock(column) &&
+		if (is_free(column, kinds) && !numbers_rows(column) &&
 		    (!column->facts.ops || column->facts.ops < column->facts.filled))
 			columns_assign(columns, column, ROLE_WATCHED);
 }
@@ -274,6 +326,21 @@ static bool choose_for_lis(struct trace *trace, struct columns *columns)
 	return true;
 }
 
+static bool has_names(const struct trace *trace, const struct header *header,
+		      const struct column *column)
+{
+	const struct facts *facts = &column->facts;
+
+	/* An address is a number, unless each value is to be a page of its own. */
+	if (kind_is(column->kind, ADDRESS_KINDS))
+		return trace->choices.text_keys && trace->choices.ignore_sizes && facts->names;
+	if (trace->choices.text_keys || (column->kind == KIND_KEY && facts->padded))
+		return true;
+	/* Among numbers a few names are damage, and among names a few numbers are names. */
+	return 2 * facts->names > facts->filled &&
+	       (header->from != HEADER_NONE || trace->choices.columns[ROLE_PAGE]);
+}
+
 static void describe(const struct trace *trace, const struct header *header, const GArray *sample,
 		     struct column *column)
 {
@@ -283,11 +350,12 @@ static void describe(const struct trace *trace, const struct header *header, con
 	column->kind = named ? name_kind(column->name) : KIND_UNKNOWN;
 	column->role = ROLE_UNUSED;
 	column->facts = sample_facts(sample, column->index);
-	/* Among numbers a few names are damage, and among names a few numbers are names. */
-	column->is_text = trace->choices.text_keys ||
-			  (2 * column->facts.names > column->facts.filled &&
-			   !kind_is(column->kind, ADDRESS_KINDS) &&
-			   (header->from != HEADER_NONE || trace->choices.columns[ROLE_PAGE]));
+	/* A "ts" that keeps falling is no time, but perhaps a tablespace. */
+	if (column->kind == KIND_TIME && name_same(column->name, "ts") &&
+	    8 * column->facts.falls > column->facts.filled && !column->facts.fractions &&
+	    column->facts.least < BILLION)
+		column->kind = KIND_UNKNOWN;
+	column->is_text = has_names(trace, header, column);
 	if (*column->name)
 		snprintf(column->label, sizeof(column->label), "%zu (\"%.30s\")", column->index + 1,
 			 column->name);
@@ -307,7 +375,10 @@ bool columns_choose(struct trace *trace, const struct header *header, const GArr
 	if (trace->format == TRACE_LIS)
 		return choose_for_lis(trace, out);
 	if (!take_choices(trace, out) || !choose_page(trace, out) || !choose_files(trace, out) ||
-	    !choose_op(trace, sample, out) || !choose_amounts(trace, out))
+	    !choose_op(trace, sample, out))
+		return false;
+	find_time(out);
+	if (!choose_amounts(trace, out))
 		return false;
 	choose_watched(trace, out);
 	return true;

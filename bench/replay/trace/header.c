@@ -20,6 +20,7 @@ struct search {
 	struct header *header;
 	size_t known; /* How many of the header's names mean something. */
 	uint64_t first_title;
+	const char *foreign; /* The form, if a line shows one that is no table. */
 	/* The last line that was skipped, and the last of them that starts like a row. */
 	struct row title, suspect;
 };
@@ -41,6 +42,22 @@ bool line_is_filler(const char *text)
 			       FNM_EXTMATCH) == 0;
 	text += *text == '*';
 	return !text[strspn(text, PADDING)];
+}
+
+bool header_lists_keys(const struct trace *trace, const struct header *header)
+{
+	if (header->most != 1 || !header->names.count)
+		return header->most <= 1 && trace->choices.text_keys;
+	return trace->choices.text_keys || name_kind(header->names.at[0]) == KIND_KEY;
+}
+
+bool header_skips(const struct trace *trace, const struct header *header, const char *text)
+{
+	if (!line_is_filler(text))
+		return false;
+	text += strspn(text, PADDING);
+	return !*text || strcspn(text, PADDING) > 2 || *text == '(' || g_ascii_isdigit(*text) ||
+	       !header_lists_keys(trace, header);
 }
 
 const char *line_after_mark(const char *text)
@@ -208,8 +225,15 @@ static bool is_first_row(const struct search *search, const char *after_mark)
 	return layout_of(row) != NULL;
 }
 
-static bool fail_without_header(struct trace *trace)
+static bool fail_without_header(const struct search *search)
 {
+	struct trace *trace = search->trace;
+
+	if (search->foreign)
+		return trace_fail(trace,
+				  "this is %s, which is not read; make a table of it, with a "
+				  "header such as file,op,byte_offset,bytes",
+				  search->foreign);
 	if (trace->choices.columns[ROLE_PAGE])
 		return trace_fail(trace, "no header names the column \"%.40s\"",
 				  trace->choices.columns[ROLE_PAGE]);
@@ -249,7 +273,7 @@ static bool do_without_header(struct search *search)
 	} else if (row->filled <= 1 && !choice) {
 		header->least = header->most = 1;
 	} else if (header_position(choice) == SIZE_MAX) {
-		return fail_without_header(trace);
+		return fail_without_header(search);
 	}
 	return true;
 }
@@ -259,6 +283,8 @@ static bool settle(struct search *search, const char *after_mark)
 	struct header *header = search->header;
 	const struct row *row = &search->fields->row;
 
+	if (search->foreign && header->from != HEADER_PLAIN)
+		return fail_without_header(search);
 	/* A comment that names a page column, but not these columns, is only a comment. */
 	if (header->from == HEADER_COMMENT && !after_mark && !fits_header(search) &&
 	    (row->filled == 1 || search->trace->format == TRACE_LIS || layout_of(row) ||
@@ -288,11 +314,13 @@ bool header_find(struct source *source, struct line *line, struct fields *fields
 			return false;
 		if (!line->text || (out->from != HEADER_PLAIN && blkparse_is_event(line->text)))
 			break;
-		if (line_is_filler(line->text))
+		if (header_skips(trace, out, line->text))
 			continue;
 
 		const char *after_mark = line_after_mark(line->text);
 
+		if (!after_mark && !search.foreign)
+			search.foreign = foreign_form(line->text);
 		if (!adopt(&search, after_mark ? HEADER_COMMENT : HEADER_PLAIN,
 			   split_and_score(&search, after_mark))) {
 			if (is_first_row(&search, after_mark))
@@ -308,5 +336,5 @@ bool header_find(struct source *source, struct line *line, struct fields *fields
 	if (line->text ? blkparse_is_event(line->text) : !search.first_title || out->from)
 		return true;
 	trace->place = search.first_title;
-	return fail_without_header(trace);
+	return fail_without_header(&search);
 }

@@ -28,6 +28,12 @@ size_t header_position(const char *choice);
 /* Blank, a rule or a fence, a database shell's count of rows, or LIRS's asterisk. */
 bool line_is_filler(const char *text);
 
+/* Whether each line is a key, and so may be any text at all. */
+bool header_lists_keys(const struct trace *trace, const struct header *header);
+
+/* Whether the line is filler under this header. In a list of keys, * and -- are keys. */
+bool header_skips(const struct trace *trace, const struct header *header, const char *text);
+
 /* What follows a leading # or //, or NULL if there is none. */
 const char *line_after_mark(const char *text);
 

@@ -6,7 +6,9 @@
 #define ID "(id|oid|no|nr|num|number|idx|index)?"
 #define FROM "(io|req|request|start|starting|first|min|logical|disk|file)?"
 #define OF "(io|req|request|transfer|xfer)?"
-#define MANY(what) "(n|nr|num|numberof|(size|len|length)(in)?)?" what "s|" what "(count|cnt)"
+#define SECONDS "(in)?([mun]?s|sec|seconds)?"
+#define MANY(what)                                                                                 \
+	"(n|nr|num|numberof|(size|len|length)(in)?)?" what "s|n" what "|" what "(count|cnt)"
 
 /* Matched against a whole name in small letters and digits. The first match decides. */
 static const struct {
@@ -34,13 +36,14 @@ static const struct {
 	{ KIND_OP, "(op|operation)(code|type|name)?|(io|req|request|access)(type|op)|rw(flag)?|"
 		   "read(or)?write" },
 	{ KIND_OP_LETTERS, "rwbs" },
-	{ KIND_IS_WRITE, "(is)?(write|dirty)" },
+	{ KIND_IS_WRITE, "(is)?(write|dirty|modified)" },
 	{ KIND_IS_READ, "(is)?read" },
 	{ KIND_TYPE, "type|access|action|event|mode|cmd|command|direction" },
 
 	{ KIND_SIZE, OF "(size|sz|length|len)" },
 	{ KIND_BYTES, OF "(" MANY("byte") "|(size|len|length)b)" },
 	{ KIND_KILOBYTES, OF "(size|len|length)?(in)?(kb|kib|kbytes)" },
+	{ KIND_MEGABYTES, OF "(size|len|length)?(in)?(mb|mib|mbytes)" },
 	{ KIND_SECTORS, OF "(" MANY("sector") "|(n|nr)sect(or)?)" },
 	{ KIND_BLOCKS, MANY("(block|blk)") },
 	{ KIND_PAGES, MANY("page") },
@@ -49,9 +52,10 @@ static const struct {
 	{ KIND_TALLY, "freq|frequency|weight|times|hits|accesses|requests" },
 	{ KIND_END, "(max|end|last)(offset|lba|sector|block|page|addr|address)?" },
 
-	{ KIND_SERIAL, "|n|no|index|row" ID "|line|unnamed0" },
-	{ KIND_ASIDE, ".*(time|timestamp|latency|duration|elapsed)(in)?([mun]?s|sec|seconds)?|"
-		      "t|ts|date|response|ttl|lsn|notes?|comments?|remarks?|description|"
+	{ KIND_SERIAL, "|n|no|index|row" ID "|line|unnamed0|req|request" },
+	{ KIND_TIME, ".*(time|timestamp)" SECONDS "|t|ts|date|ticks?|clock|cycles?" },
+	{ KIND_ASIDE, "(.*(latency|duration|elapsed)|lat)" SECONDS "|"
+		      "response|ttl|lsn|notes?|comments?|remarks?|description|"
 		      "(seq|sequence|request|req|thread|client|cpu|core|worker|txn|buffer)" ID "|"
 		      "[tx]id|comm|irp.*|(cache)?hits?|miss|md5|"
 		      "(key|value|val|obj|object)size|nextaccess.*|usagecount|pinningbackends|"
@@ -106,6 +110,15 @@ enum kind name_kind(const char *name)
 	return KIND_UNKNOWN;
 }
 
+bool name_hints_size(const char *name)
+{
+	static GRegex *regex;
+	g_autofree char *squashed = squash(name);
+
+	/* "filename" has a "len" in it. */
+	return matches(&regex, ".*(size|length|bytes).*|len.*|.*(len|sz)", squashed);
+}
+
 bool name_same(const char *a, const char *b)
 {
 	g_autofree char *first = squash(a), *second = squash(b);
@@ -123,5 +136,22 @@ const struct layout *layout_of(const struct row *row)
 	for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
 		if (matches(&regexes[i], layouts[i].pattern, text->str))
 			return &layouts[i];
+	return NULL;
+}
+
+const char *foreign_form(const char *text)
+{
+	static const struct {
+		const char *name, *pattern;
+	} forms[] = {
+		{ "JSON", "[\\s[]*\\{\\s*(\".*)?" },
+		{ "the text of ftrace or perf", ".*\\d: +(block:)?block_\\w+: .*" },
+		{ "a fio iolog", "fio version \\d+ iolog\\s*" },
+	};
+	static GRegex *regexes[G_N_ELEMENTS(forms)];
+
+	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+		if (matches(&regexes[i], forms[i].pattern, text))
+			return forms[i].name;
 	return NULL;
 }

@@ -34,6 +34,7 @@ enum kind {
 	KIND_SIZE, /* In a unit that the name does not give. */
 	KIND_BYTES,
 	KIND_KILOBYTES,
+	KIND_MEGABYTES,
 	KIND_SECTORS,
 	KIND_BLOCKS, /* In the unit of the address. */
 	KIND_PAGES,
@@ -43,11 +44,15 @@ enum kind {
 	KIND_END,
 
 	KIND_SERIAL, /* The row's number, if its values agree. */
-	KIND_ASIDE,  /* No part of a request: a time, a thread, a remark. */
+	KIND_TIME,
+	KIND_ASIDE, /* No part of a request: a latency, a thread, a remark. */
 };
+
+_Static_assert(KIND_ASIDE < 32, "a set of kinds is an unsigned");
 
 /* A set of kinds. */
 #define KIND(name) (1u << KIND_##name)
+#define ADDRESS_KINDS (KIND(SECTOR) | KIND(BYTE) | KIND(OFFSET))
 #define PAGE_KINDS (KIND(PAGE) | KIND(KEY) | KIND(SECTOR) | KIND(BYTE) | KIND(OFFSET) | KIND(ID))
 
 static inline bool kind_is(enum kind kind, unsigned kinds)
@@ -56,6 +61,9 @@ static inline bool kind_is(enum kind kind, unsigned kinds)
 }
 
 enum kind name_kind(const char *name);
+
+/* Whether any part of the name speaks of a size, as in "obj_size". */
+bool name_hints_size(const char *name);
 
 /* Whether two names differ only in letter case, spaces and punctuation. */
 bool name_same(const char *a, const char *b);
@@ -67,5 +75,8 @@ struct layout {
 
 /* The layout that this row is in, or NULL. */
 const struct layout *layout_of(const struct row *row);
+
+/* If this line belongs to a well-known form that is no table, that form's name; or NULL. */
+const char *foreign_form(const char *text);
 
 #endif

@@ -20,28 +20,69 @@ static bool read_number(struct rows *rows, const struct row *row, const struct c
 	       trace_fail(rows->trace, "the %s \"%.40s\" %s", what, value_of(row, column), problem);
 }
 
-/* A page or a file, by number or by name. */
-static bool read_key(struct rows *rows, const struct row *row, const struct column *column,
-		     uint64_t *out)
+/* A size such as 64k or 0.5 comes out in bytes, and @units then says so. */
+static bool read_size(struct rows *rows, const struct row *row, struct units *units, uint64_t *out)
 {
-	const char *what = column->role == ROLE_PAGE ? "page" : "file";
-	const char *text = value_of(row, column), *problem;
+	const struct column *column = rows->columns.of[ROLE_SIZE];
+	const char *problem = column ? value_number(value_of(row, column), out) : NULL;
+	/* Nobody asks for a part of a sector or of a page. */
+	bool divides = units->size != TRACE_SECTOR_BYTES && units->size != units->page;
 
-	if (!column->is_text)
-		problem = value_number(text, out);
-	else if (value_is_lost(text))
-		problem = "is a value that a spreadsheet has lost";
-	else
-		problem = *text ? NULL : "is empty";
-	if (problem)
-		return trace_fail(rows->trace, "the %s \"%.40s\" %s%s", what, text, problem,
-				  *text && !value_is_lost(text) && !rows->columns.of[ROLE_SIZE]
-					  ? "; for names, give --text-keys"
-					  : "");
-	if (column->is_text && !(*out = GPOINTER_TO_SIZE(g_hash_table_lookup(rows->names, text)))) {
+	if (!problem)
+		return true;
+	if (!divides || !value_bytes(value_of(row, column), units->size, out))
+		return trace_fail(rows->trace,
+				  "the size \"%.40s\" %s; see --size-unit and --ignore-sizes",
+				  value_of(row, column), problem);
+	units->size = 1;
+	return true;
+}
+
+static bool read_name(struct rows *rows, const char *what, const char *text, uint64_t *out)
+{
+	if (!*text || value_is_lost(text))
+		return trace_fail(rows->trace, "the %s \"%.40s\" is %s", what, text,
+				  *text ? "a value that a spreadsheet has lost" : "empty");
+	*out = GPOINTER_TO_SIZE(g_hash_table_lookup(rows->names, text));
+	if (!*out) {
 		*out = g_hash_table_size(rows->names) + 1;
 		g_hash_table_insert(rows->names, g_strdup(text), GSIZE_TO_POINTER(*out));
 	}
+	return true;
+}
+
+static bool read_page(struct rows *rows, const struct row *row, uint64_t *out)
+{
+	const struct column *column = rows->columns.of[ROLE_PAGE];
+	const char *text = value_of(row, column), *problem, *advice;
+
+	if (column->is_text || !*text)
+		return read_name(rows, "page", text, out);
+	problem = value_number(text, out);
+	if (!problem && column->kind == KIND_KEY && value_is_padded(text))
+		problem = "has a leading zero";
+	if (!problem)
+		return true;
+	if (value_is_lost(text))
+		advice = "";
+	else if (kind_is(column->kind, ADDRESS_KINDS) || rows->columns.of[ROLE_SIZE])
+		advice = "; hexadecimal is not read without 0x; for a page to each value, give "
+			 "--text-keys with --ignore-sizes";
+	else
+		advice = "; for names, give --text-keys";
+	return trace_fail(rows->trace, "the page \"%.40s\" %s%s", text, problem, advice);
+}
+
+/* Names may come among numbers, as 16384_fsm after 16384. The top bit keeps the two apart. */
+static bool read_file_part(struct rows *rows, const char *text, bool is_text, uint64_t *out)
+{
+	const uint64_t named = UINT64_C(1) << 63;
+
+	if (!is_text && !value_number(text, out) && *out < named && !value_is_padded(text))
+		return true;
+	if (!read_name(rows, "file", text, out))
+		return false;
+	*out |= is_text ? 0 : named;
 	return true;
 }
 
@@ -54,7 +95,7 @@ static bool read_file(struct rows *rows, const struct row *row, uint64_t *file)
 	     column++) {
 		if (column->role != ROLE_FILE)
 			continue;
-		if (!read_key(rows, row, column, &part))
+		if (!read_file_part(rows, value_of(row, column), column->is_text, &part))
 			return false;
 		*file = first ? part : numbering_get(&rows->files, *file, part);
 		first = false;
@@ -99,12 +140,13 @@ static bool watch(struct rows *rows, const struct row *row, uint64_t file, uint6
 	if (rows->header->from != HEADER_NONE)
 		return trace_fail(rows->trace,
 				  "one page comes with different values in unused column %.200s: "
-				  "list all columns that name the file in --file-column, or give "
-				  "it none",
+				  "give an op to --op-column and a size to --size-column; list all "
+				  "that name the file in --file-column, or give it none",
 				  list);
 	/* Without a header, the user has placed the columns by hand. */
 	trace_note(rows->trace,
-		   "if column %.200s names a file, give --file-column: it varies for one page",
+		   "column %.180s varies for one page: if it is a file, an op or a size, give "
+		   "--file-column, --op-column or --size-column",
 		   list);
 	rows->columns.of[ROLE_WATCHED] = NULL;
 	return true;
@@ -137,14 +179,15 @@ bool rows_take(struct rows *rows, const struct row *row)
 	struct column *const *of = rows->columns.of;
 	uint64_t offset = 0, size = 0, pages = 0, repeats = 1;
 	struct trace_request request = { 0 };
+	struct units units = rows->units;
 	enum op op = of[ROLE_OP] ? read_op(rows, value_of(row, of[ROLE_OP])) : OP_READ;
 
 	if (op == OP_NONE || is_no_request(&rows->columns, row)) {
 		rows->skipped++;
 		return true;
 	}
-	if (!read_key(rows, row, of[ROLE_PAGE], &offset) || !read_file(rows, row, &request.file) ||
-	    !read_number(rows, row, of[ROLE_SIZE], "size", &size) ||
+	if (!read_page(rows, row, &offset) || !read_file(rows, row, &request.file) ||
+	    !read_size(rows, row, &units, &size) ||
 	    !read_number(rows, row, of[ROLE_COUNT], "count", &repeats) || !check_lis(rows, row))
 		return false;
 	if (op == OP_UNKNOWN)
@@ -152,7 +195,7 @@ bool rows_take(struct rows *rows, const struct row *row)
 				  "the op \"%.40s\" is neither a read nor a write; list the writes "
 				  "in --write-ops, or give --op-column none",
 				  value_of(row, of[ROLE_OP]));
-	if (!units_pages(rows->trace, &rows->units, offset, size, &request.page, &pages))
+	if (!units_pages(rows->trace, &units, offset, size, &request.page, &pages))
 		return false;
 	request.write = op == OP_WRITE;
 	rows->skipped += !pages || !repeats;

@@ -1,6 +1,7 @@
 /* sample.c - What a column's first values suggest. */
 #include "replay/trace/sample.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "replay/trace/values.h"
@@ -15,25 +16,36 @@ static const char *value_at(const GArray *sample, size_t index, size_t column)
 struct facts sample_facts(const GArray *sample, size_t column)
 {
 	struct facts facts = { .least = UINT64_MAX };
-	uint64_t number = 0, last = 0;
+	uint64_t number = 0;
+	long double last = NAN;
 
 	for (size_t i = 0; i < sample->len; i++) {
 		const char *text = value_at(sample, i, column);
+		long double value;
 
 		facts.filled += *text != '\0';
 		facts.names += value_is_name(text);
 		facts.ops += value_is_name(text) && value_op(text) != OP_UNKNOWN;
-		if (value_number(text, &number)) {
-			facts.fractions += !value_is_name(text) && strpbrk(text, ".,");
+		facts.padded += value_is_padded(text);
+		facts.with_units += value_bytes(text, 1, &number);
+		if (!value_number(text, &number)) {
+			facts.numbers++;
+			facts.odd += number % 2;
+			facts.aligned += number % TRACE_SECTOR_BYTES == 0;
+			facts.least = MIN(facts.least, number);
+			facts.most = MAX(facts.most, number);
+			value = number;
+		} else if (!value_is_name(text) && strpbrk(text, ".,")) {
+			g_autofree char *with_point = g_strdelimit(g_strdup(text), ",", '.');
+
+			facts.fractions++;
+			value = g_ascii_strtod(with_point, NULL);
+		} else {
 			continue;
 		}
-		facts.rises += facts.numbers && number > last;
-		facts.falls += facts.numbers && number < last;
-		facts.numbers++;
-		facts.aligned += number % TRACE_SECTOR_BYTES == 0;
-		facts.least = MIN(facts.least, number);
-		facts.most = MAX(facts.most, number);
-		last = number;
+		facts.rises += value > last;
+		facts.falls += value < last;
+		last = value;
 	}
 	return facts;
 }

@@ -9,10 +9,12 @@ enum { SAMPLE_ROWS = 1000, SAMPLE_BYTES = 1 << 20 };
 /* Each counts values. */
 struct facts {
 	size_t filled, names, ops;
-	size_t fractions;
+	size_t fractions, padded;
+	size_t with_units;   /* Such as 64k. */
+	size_t rises, falls; /* From one number, whole or not, to the next. */
 	size_t numbers;	     /* Whole ones, which the rest are about. */
 	size_t aligned;	     /* Multiples of a sector's bytes. */
-	size_t rises, falls; /* From one to the next. */
+	size_t odd;
 	uint64_t least, most;
 };
 

@@ -103,11 +103,19 @@ static bool read_row(struct table *table, bool *found)
 	const struct row *row = &table->fields.row;
 
 	*found = false;
-	if (line_is_filler(text) || (after_mark && is_comment(table, after_mark)))
+	if (header_skips(table->trace, &table->header, text) ||
+	    (after_mark && is_comment(table, after_mark)))
 		return true;
 	if (!split_row(table))
 		return false;
 	*found = row->count && !repeats_header(table, row);
+	if (row->count && !*found && header_lists_keys(table->trace, &table->header)) {
+		*found = table->trace->choices.text_keys;
+		if (!*found && !table->has_number)
+			return trace_fail(table->trace,
+					  "the header again, or a key? If a key, give "
+					  "--text-keys; if not, delete the line");
+	}
 	if (*found && !after_mark) {
 		table->has_number |= !table->has_plain_row && row_has_number(row);
 		table->has_plain_row = true;

@@ -12,7 +12,8 @@ enum {
 	UNKNOWN = 0,
 	BYTES = 1,
 	SECTORS = TRACE_SECTOR_BYTES,
-	LARGEST_PAGE = 1 << 16,
+	LARGEST_PAGE = 1 << 14, /* A larger size is as likely a run of pages. */
+	ROWS_TO_SEE_AN_ODD_PAGE = 16,
 	MOST_SECTORS = 1 << 16, /* In one command to a disk. */
 };
 
@@ -36,7 +37,9 @@ static uint64_t named_unit(const struct column *column, uint64_t page_bytes)
 	if (kind_is(column->kind, KIND(SECTOR) | KIND(SECTORS)))
 		return SECTORS;
 	if (column->kind == KIND_KILOBYTES)
-		return 1024;
+		return 1 << 10;
+	if (column->kind == KIND_MEGABYTES)
+		return 1 << 20;
 	return column->kind == KIND_PAGES ? page_bytes : UNKNOWN;
 }
 
@@ -104,6 +107,9 @@ static bool is_page_size(const struct column *page, const struct column *size)
 {
 	const struct facts *facts = &size->facts;
 
+	/* Blocks that are never odd are smaller than their requests: sectors, perhaps. */
+	if (facts->most > 1 && page->facts.numbers >= ROWS_TO_SEE_AN_ODD_PAGE && !page->facts.odd)
+		return false;
 	return page->kind != KIND_OFFSET && facts->least == facts->most &&
 	       (facts->most == 1 ||
 		(facts->most && facts->most <= LARGEST_PAGE && all_aligned(size)));

@@ -26,6 +26,31 @@ const char *value_number(const char *text, uint64_t *out)
 	return "is not a whole number in plain digits";
 }
 
+bool value_is_padded(const char *text)
+{
+	return text[0] == '0' && g_ascii_isdigit(text[1]);
+}
+
+bool value_bytes(const char *text, uint64_t unit, uint64_t *out)
+{
+	static const char *const suffixes[] = { "b", "k,kb,kib", "m,mb,mib", "g,gb,gib" };
+	char *end;
+	double bytes = g_ascii_strtod(text, &end) * (double)unit;
+	/* 7.000 may be seven thousand. */
+	bool known = unit > 1 && !*end && !g_str_has_suffix(text, ".000");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(suffixes) && unit == 1; i++) {
+		if (value_is_among(end + (*end == ' '), suffixes[i])) {
+			bytes *= 1 << 10 * i;
+			known = true;
+		}
+	}
+	if (!known || !g_ascii_isdigit(*text) || bytes >= 0x1p53)
+		return false;
+	*out = (uint64_t)bytes;
+	return (double)*out == bytes;
+}
+
 bool value_is_among(const char *text, const char *list)
 {
 	size_t size = strlen(text);
@@ -45,10 +70,12 @@ enum op value_op(const char *text)
 	if (value_is_among(text, "r,read,get,28"))
 		return OP_READ;
 	if (value_is_among(text, "w,write,set,2a,0x2a,0a,aa,8a,ws,wm,wsm,wr,diskwrite,pwrite,put,"
+				 "pwrite64,"
 				 "add,replace,cas,append,prepend,incr,decr,insert,update,delete,"
 				 "del,set_lease"))
 		return OP_WRITE;
-	if (value_is_among(text, "0x28,08,a8,88,rs,ra,rm,rd,diskread,pread,gets,get_lease,select"))
+	if (value_is_among(
+		    text, "0x28,08,a8,88,rs,ra,rm,rd,diskread,pread,pread64,gets,get_lease,select"))
 		return OP_READ;
 	return value_is_among(text, "flush,diskflush,sync,fsync,trim,discard") ? OP_NONE
 									       : OP_UNKNOWN;
@@ -56,9 +83,9 @@ enum op value_op(const char *text)
 
 enum op value_op_flag(const char *text)
 {
-	if (value_is_among(text, "0,false,no,f,0.0"))
+	if (value_is_among(text, "0,false,no,f,n,0.0"))
 		return OP_READ;
-	return value_is_among(text, "1,true,yes,t,1.0") ? OP_WRITE : OP_UNKNOWN;
+	return value_is_among(text, "1,true,yes,t,y,1.0") ? OP_WRITE : OP_UNKNOWN;
 }
 
 enum op value_op_letters(const char *text)

@@ -11,6 +11,12 @@ enum op { OP_UNKNOWN, OP_READ, OP_WRITE, OP_NONE };
 /* Decimal, or hexadecimal after 0x. Returns NULL, or what is wrong with @text. */
 const char *value_number(const char *text, uint64_t *out);
 
+/* Whether it starts with a zero that a number does not need, as 007. */
+bool value_is_padded(const char *text);
+
+/* Such as 64k or 1.5 MiB, if @unit is 1; or 0.5, of a larger unit. False unless whole bytes. */
+bool value_bytes(const char *text, uint64_t unit, uint64_t *out);
+
 /* A word such as "read" or "SET", or a SCSI opcode. */
 enum op value_op(const char *text);
 
