@@ -66,10 +66,13 @@ bool value_is_among(const char *text, const char *list)
 
 enum op value_op(const char *text)
 {
+	/* The commonest ops need no search. */
+	if (*text && !text[1])
+		return strchr("rR", *text) ? OP_READ : strchr("wW", *text) ? OP_WRITE : OP_UNKNOWN;
 	/* The numbers are SCSI's READ and WRITE of 10, 6, 12 and 16 bytes. Common ones go first. */
-	if (value_is_among(text, "r,read,get,28"))
+	if (value_is_among(text, "read,get,28"))
 		return OP_READ;
-	if (value_is_among(text, "w,write,set,2a,0x2a,0a,aa,8a,ws,wm,wsm,wr,diskwrite,pwrite,put,"
+	if (value_is_among(text, "write,set,2a,0x2a,0a,aa,8a,ws,wm,wsm,wr,diskwrite,pwrite,put,"
 				 "pwrite64,"
 				 "add,replace,cas,append,prepend,incr,decr,insert,update,delete,"
 				 "del,set_lease"))
