@@ -194,6 +194,10 @@ bug 'the recovery LSN forgets a sync under way' interleave \
 	'the recovery LSN is .* yet a crash would lose' \
 	'atomic_store(&inode->syncing_lsn, lsn);' ';'
 
+bug 'a written file is left out of the set that the recovery LSN reads' interleave \
+	'the recovery LSN is .* yet a crash would lose' \
+	'lfb_set_join(inode, FILES_WITH_LSN);' ';'
+
 # ---- Fences and streams ----
 
 bug 'a loader ignores the fence of a truncation' interleave \

@@ -245,6 +245,29 @@ TEST(writers_that_cannot_start_are_seldom_tried_and_start_when_they_can)
 	AWAIT((update(16), has_writers()));
 }
 
+TEST(streams_do_without_a_thread_that_cannot_start_and_do_not_keep_asking)
+{
+	lfb_stream *stream;
+	lfb_page page;
+
+	rig_open(.frames = FRAMES, .pages = PAGES, .real_files = true);
+	refused_threads = 0;
+	at_thread_limit = true;
+	for (uint64_t first = 0; first < PAGES; first += 64) {
+		assert_ok(lfb_stream_open(rig.worker, rig.file,
+					  &(lfb_stream_options){ first, .page_count = 64 },
+					  &stream));
+		for (uint64_t page_no = first; !lfb_stream_next(stream, &page, NULL); page_no++) {
+			assert_int_equal(version_of(page.data, page_no), 1);
+			unpin(&page);
+		}
+		lfb_stream_close(stream);
+	}
+	at_thread_limit = false;
+	assert_int_equal(stats().misses, PAGES);
+	assert_int_equal(refused_threads, 1);
+}
+
 TEST(a_pool_that_could_not_start_writers_makes_no_wake_ups)
 {
 	open_with_marks(32);
