@@ -54,8 +54,10 @@ static int adopt(lfb_worker *worker, const char *path, unsigned flags,
 
 	if (!inode) {
 		*out = lfb_registry_add(worker->files, path, flags, opened);
-		if (!*out)
-			return lfb_fail_file(&worker->error, -ENOMEM, path, "open");
+		if (!*out) {
+			lfb_fail_file(&worker->error, -ENOMEM, path, "open");
+			return -ENOMEM;
+		}
 		LFB_RECORD_CALL(worker, OPEN, *out, .page = lfb_inode_pages(*out));
 		return 1;
 	}

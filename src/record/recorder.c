@@ -6,7 +6,8 @@
 #include "sys/event.h"
 #include "sys/memory.h"
 
-#define LEAST_CELLS 16U
+#define LEAST_CELL_BITS 4U
+#define MOST_CELL_BITS 32U
 /* The writer is woken for so many records, or a quarter of the ring. Fewer wait a little. */
 #define RECORDS_PER_WAKE 8192U
 #define LINGER_NS (NS_PER_SEC / 10)
@@ -175,8 +176,9 @@ int lfb_recorder_open(const char *path, size_t buffer_bytes, const char *setting
 
 	if (!self)
 		return -ENOMEM;
-	self->cell_bits = log2_ceil((cells < LEAST_CELLS ? LEAST_CELLS : cells) + 1) - 1;
-	self->wake_mask = min_u32(1U << min_u32(self->cell_bits - 2, 31), RECORDS_PER_WAKE) - 1;
+	self->cell_bits =
+		clamp_u32(log2_ceil(cells + 1), LEAST_CELL_BITS + 1, MOST_CELL_BITS + 1) - 1;
+	self->wake_mask = min_u32(1U << (self->cell_bits - 2), RECORDS_PER_WAKE) - 1;
 	self->cells = lfb_map_huge(sizeof(*self->cells) << self->cell_bits);
 	int error = self->cells ? lfb_rows_open(&self->rows, path, settings) : -ENOMEM;
 

@@ -141,7 +141,7 @@ static bool read_rows(struct reader *reader, struct source *source)
 {
 	const struct row *row = &reader->fields.row;
 	struct trace *trace = reader->trace;
-	struct lfb_record record;
+	struct lfb_record record = { 0 };
 	struct line line;
 
 	if (!line_read(source, &line) || !read_settings(trace, &reader->fields, line))
