@@ -8,6 +8,7 @@ lfbuf_layers = {
   'table': files('table/table.c'),
   'policy': files(
     'policy/adaptive.c', 'policy/adaptive/main_clock.c', 'policy/adaptive/probation.c',
+    'policy/adaptive/survey.c',
     'policy/clock.c', 'policy/fifo.c', 'policy/lru.c', 'policy/lru2.c', 'policy/policy.c',
   ),
   'freelist': files('freelist/marks.c', 'freelist/queue.c'),

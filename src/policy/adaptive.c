@@ -2,12 +2,12 @@
  * adaptive.c - A probation queue in front of a clock. It is lock-free, and the default.
  *
  *   miss -> PROBATION, first in, first out --unused--> out, into the history
- *               | hit, or won a challenge
+ *               | hit, or won a challenge; or at once, while the working set moves
  *               v
- *           MAIN, a clock with counts up to 3 --idle--> out, into the history
+ *           MAIN, a clock with counts up to 5 --idle--> out, into the history
  *
  * A1  Probation supplies the victims while it is at its target length, so a scan
- *     displaces nothing else (S3-FIFO: Yang et al., SOSP 2023).
+ *     displaces nothing else (S3-FIFO: Yang et al., SOSP 2023). A8 is the exception.
  * A2  Hits on the very newest pages are one use seen twice, and do not count.
  * A3  A page that is missed again challenges the clock's next victim, and wins if it
  *     was used twice since that one was used at all (LIRS: Jiang and Zhang, SIGMETRICS
@@ -18,16 +18,25 @@
  * A5  Until the first eviction, what overflows probation fills the clock.
  * A6  A search that has been long also samples frames at random, and is ever less choosy. So a
  *     miss is quick in a pool of any size, though every page is hot.
+ * A7  A survey compares the policy with LRU. Once LRU would have missed less, the working set is
+ *     taken to be moving, and the policy follows it.
+ * A8  While following, new pages go straight to the clock, which is then PostgreSQL's. That
+ *     lasts as long as they are used again.
+ * A9  A dirty page's uses count for more, since evicting it costs a write as well as a read
+ *     (WATT: Vöhringer and Leis, VLDB 2023).
+ * A10 A page whose write would force the log waits until it has been idle for two fifths of a
+ *     pool of misses, so that one flush serves many. A scan takes only unused frames for that.
  *
- * A hit changes the rank and nothing else. The queues and the history are in adaptive/.
+ * A hit changes the rank and nothing else. The parts are in adaptive/.
  */
 #include "policy/adaptive/main_clock.h"
 #include "policy/adaptive/probation.h"
 
-/* One pool's worth of pages makes at most this many ticks. */
-#define TICKS_PER_POOL 128U
-/* A page that was away for longer than this many pools is a stranger. */
-#define HISTORY_POOLS 3U
+/* A page that was unused for this many pools of misses is a stranger. */
+#define HISTORY_POOLS 4U
+/* A10. A search tries so many other tickets before the clock, and minds the log for so long. */
+#define TURNS_BEFORE_CLOCK 2U
+#define LONGEST_WAIT 256U
 /* A6. After so many steps, every fourth is a sample, and each few of those accept a higher count.
  */
 #define LONG_SEARCH 1024U
@@ -50,35 +59,49 @@ static bool ends_tick(const struct adaptive *self, uint32_t frame_no, uint64_t w
 }
 
 /* A4. Misses from beyond the margin count for a little, or a gain there would never be found. */
-static int64_t far_step(const struct adaptive *self, int64_t away)
+static int64_t far_step(const struct adaptive *self, uint32_t ticks_away)
 {
-	int64_t margin = self->margin_ticks;
+	int64_t margin = self->margin_ticks, away = max_u32(ticks_away, 1);
 
 	if (away >= self->pool_ticks)
 		return 0;
 	return self->target.step * margin * margin * margin / (away * away * away);
 }
 
-/*
- * Learns from a miss, and returns whether the page has earned a place in the clock. A far
- * miss from probation counts only if it won, and so one from the clock counts a part.
- */
+/* A4. A far miss from probation counts only if it won, and so one from the clock counts a part. */
+static void move_target(const struct adaptive *self, struct queues *queues,
+			struct lfb_departure departure, uint32_t unused_for, bool won)
+{
+	uint32_t away = departure.from_main ? (load_relaxed(&queues->main_now) - departure.mark) &
+						      HISTORY_MARK_MASK
+					    : ticks_since(departure.mark, unused_for);
+	int64_t step = self->target.step;
+
+	if (away >= self->margin_ticks)
+		step = departure.from_main ? far_step(self, away) / 2 : won * far_step(self, away);
+	if (step)
+		add_relaxed(&queues->drift, departure.from_main ? -step : step);
+}
+
+/* Learns from a miss, and returns whether the page has earned a place in the clock. */
 static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
 			 struct lfb_departure departure)
 {
 	struct adaptive *self = ranking->state;
-	uint32_t now = load_relaxed(departure.stay ? &queues->now : &queues->main_now);
-	uint32_t away = (now - departure.left_at) & HISTORY_TIME_MASK;
-	bool near = away < self->margin_ticks;
+	uint32_t unused_for = (load_relaxed(&queues->now) - departure.used_at) & HISTORY_TIME_MASK;
+	bool known = unused_for < HISTORY_POOLS * self->pool_ticks;
+	bool following = load_relaxed(&queues->following);
 
-	if (!departure.stay) {
-		add_relaxed(&queues->drift, near ? -self->target.step : -far_step(self, away) / 4);
+	/* Last uses are known only to the nearest survey. */
+	if (unused_for + SURVEY_TICKS <= load_relaxed(&queues->reach))
+		add_relaxed(&queues->returns_within_reach, 1);
+	else if (known)
+		add_relaxed(&queues->returns_beyond_reach, 1);
+	if (following)
 		return false;
-	}
-	bool won = away < HISTORY_POOLS * self->pool_ticks &&
-		   lfb_main_clock_challenge(ranking, queues, departure.stay + away);
-	if (near || won)
-		add_relaxed(&queues->drift, near ? self->target.step : far_step(self, away));
+
+	bool won = known && lfb_main_clock_challenge(ranking, queues, unused_for);
+	move_target(self, queues, departure, unused_for, won);
 	return won;
 }
 
@@ -90,17 +113,32 @@ static uint32_t full_length(const struct queues *queues, const struct lfb_sweep 
 	return target - min_u32(sweep->queued, target - min_u32(target, MOST_YOUNG_PAGES + 1));
 }
 
+/* A10. Another turn on probation. If the next pages wait too, it grows at the clock's expense. */
+static uint32_t wait_for_log(struct lfb_ranking *ranking, const struct lfb_sweep *sweep,
+			     uint32_t frame_no, uint64_t *seen)
+{
+	struct queues *queues = queues_of(ranking, frame_no);
+	unsigned may = MAY_WAIT_FOR_LOG | (load_relaxed(&queues->scanning) ? 0 : MAY_AGE);
+
+	lfb_probation_push(ranking, queues, &frame_no, 1);
+	return sweep->fruitless < TURNS_BEFORE_CLOCK
+		       ? LFB_NO_FRAME
+		       : lfb_main_clock_step(ranking, queues, may, seen);
+}
+
 static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
 	struct adaptive *self = ranking->state;
 	struct queues *queues = &self->queues[sweep->hand->partition];
+	bool patient = sweep->fruitless < min_u32(sweep->hand->frame_count / 2, LONGEST_WAIT);
 	uint32_t frame_no;
 
 	if (unlikely(!load_relaxed(&self->evicting)))
 		store_relaxed(&self->evicting, true);
 	if (!lfb_probation_pop(ranking, queues, full_length(queues, sweep), sweep, &frame_no,
 			       seen)) {
-		frame_no = lfb_main_clock_step(ranking, queues, seen);
+		frame_no = lfb_main_clock_step(ranking, queues,
+					       MAY_AGE | (patient ? MAY_WAIT_FOR_LOG : 0), seen);
 		/* The whole clock may be pinned, and then probation must go short. */
 		if (!lfb_word_pinned(*seen) || !lfb_sweep_tries_anyway(sweep) ||
 		    !lfb_probation_pop(ranking, queues, 1, sweep, &frame_no, seen))
@@ -108,10 +146,15 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 	}
 	if (frame_no == LFB_NO_FRAME)
 		return LFB_NO_FRAME;
-	if (lfb_word_usage(*seen) == UNUSED)
-		return lfb_word_idle(*seen) ? frame_no : LFB_NO_FRAME;
-	lfb_probation_promote(ranking, frame_no, *seen);
-	return LFB_NO_FRAME;
+	if (lfb_word_usage(*seen) != UNUSED || load_relaxed(&queues->following)) {
+		lfb_probation_promote(ranking, frame_no, *seen);
+		return LFB_NO_FRAME;
+	}
+	if (!lfb_word_idle(*seen))
+		return LFB_NO_FRAME;
+	if (patient && waits_for_log(ranking, queues, frame_no))
+		return wait_for_log(ranking, sweep, frame_no, seen);
+	return frame_no;
 }
 
 /* A6. */
@@ -153,13 +196,18 @@ static void send_round(struct lfb_ranking *ranking)
 {
 	struct adaptive *self = ranking->state;
 	struct queues *end = self->queues + ranking->partition_count;
+	bool following = load_relaxed(&self->survey.following);
+	uint32_t target = following ? 1 : lfb_target_pages(&self->target);
 
 	for (struct queues *queues = self->queues; queues < end; queues++)
 		__builtin_prefetch(&queues->now, 1);
 	for (struct queues *queues = self->queues; queues < end; queues++) {
 		store_relaxed(&queues->now, load_relaxed(&self->now));
 		store_relaxed(&queues->main_now, load_relaxed(&self->main_now));
-		store_relaxed(&queues->target_pages, lfb_target_pages(&self->target));
+		store_relaxed(&queues->target_pages, target);
+		store_relaxed(&queues->reach, load_relaxed(&self->survey.reach));
+		store_relaxed(&queues->following, following);
+		store_relaxed(&queues->scanning, load_relaxed(&self->survey.scanning));
 	}
 }
 
@@ -174,7 +222,9 @@ static void tick(struct lfb_ranking *ranking)
 	for (struct queues *queues = self->queues; queues < end; queues++)
 		if (load_relaxed(&queues->drift))
 			drift += atomic_exchange_explicit(&queues->drift, 0, memory_order_relaxed);
-	add_relaxed(&self->now, 1);
+	uint32_t now = add_relaxed(&self->now, 1) + 1;
+	if (now % SURVEY_TICKS == 0)
+		lfb_survey_take(ranking, now);
 	lfb_target_move(&self->target, drift);
 	send_round(ranking);
 }
@@ -194,9 +244,8 @@ static void overflow_into_clock(struct lfb_ranking *ranking, struct queues *queu
 /* While drops supply the frames, no eviction expires old tickets. */
 static void trim(struct lfb_ranking *ranking, struct queues *queues)
 {
-	for (unsigned i = 0; i < 4 * ADMISSIONS_PER_TRIM &&
-			     (int32_t)(load_relaxed(&queues->tail) - load_relaxed(&queues->head)) >
-				     (int32_t)queues->hand->frame_count;
+	for (unsigned i = 0;
+	     i < 4 * ADMISSIONS_PER_TRIM && probation_length(queues) > queues->hand->frame_count;
 	     i++)
 		overflow_into_clock(ranking, queues);
 }
@@ -211,12 +260,17 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 	/* A ring's page starts in the clock, and loses any challenge. */
 	if (through_ring) {
 		store_relaxed(&self->notes[frame_no].used_at,
-			      load_relaxed(&queues->now) - UINT32_MAX / 2);
+			      load_relaxed(&queues->now) - UINT32_MAX / 4);
 		return;
 	}
 	if (lfb_history_recall(&self->history, lfb_ranking_tag(ranking, frame_no), &departure) &&
 	    judge_return(ranking, queues, departure))
 		lfb_ranking_set_rank(ranking, frame_no, seen, YOUNG | WON);
+	/* A8. If this fails, the hand finds a page that never lined up. */
+	if (load_relaxed(&queues->following)) {
+		store_relaxed(&self->notes[frame_no].used_at, load_relaxed(&queues->now));
+		lfb_ranking_set_rank(ranking, frame_no, seen, 1);
+	}
 	if (ends_tick(self, frame_no, seen))
 		tick(ranking);
 	if (wins_lot(frame_no, seen, min_u32(self->tick_pages, ADMISSIONS_PER_TRIM)))
@@ -228,6 +282,8 @@ static void line_up(struct lfb_ranking *ranking, const uint32_t *frames, uint32_
 	struct adaptive *self = ranking->state;
 	struct queues *queues = queues_of(ranking, frames[0]);
 
+	if (load_relaxed(&queues->following))
+		return;
 	for (uint32_t i = 0; i < count; i++)
 		__builtin_prefetch(&self->notes[frames[i]], 1);
 	lfb_probation_push(ranking, queues, frames, count);
@@ -248,21 +304,21 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 {
 	struct adaptive *self = ranking->state;
 	const struct queues *queues = queues_of(ranking, frame_no);
-	struct lfb_departure departure = { 0 };
 
 	if (!replaced)
 		return;
-	if (lfb_word_rank(last) & PROBATION) {
-		uint32_t arrival = load_relaxed(&self->notes[frame_no].used_at);
 
-		departure.left_at = load_relaxed(&queues->now);
-		departure.stay = max_u32(departure.left_at - arrival, 1);
-	} else {
+	uint32_t idle = min_u32(idle_ticks(self, queues, frame_no), HISTORY_MARK_MASK);
+	struct lfb_departure departure = { .from_main = !(lfb_word_rank(last) & PROBATION),
+					   .mark = idle,
+					   .used_at = load_relaxed(&queues->now) - idle };
+
+	if (departure.from_main) {
 		if (ends_tick(self, frame_no, last)) {
 			add_relaxed(&self->main_now, 1);
 			send_round(ranking);
 		}
-		departure.left_at = load_relaxed(&queues->main_now);
+		departure.mark = load_relaxed(&queues->main_now);
 	}
 	lfb_history_note(&self->history, lfb_ranking_tag(ranking, frame_no), departure);
 }
@@ -279,6 +335,7 @@ static int open_adaptive(struct lfb_ranking *ranking)
 	self->pool_ticks = ranking->frame_count / self->tick_pages;
 	self->margin_ticks = (self->pool_ticks + 5) / 10;
 	lfb_target_init(&self->target, ranking->frame_count, ranking->partition_count);
+	lfb_survey_init(&self->survey, ranking->frame_count);
 	send_round(ranking);
 	self->notes = lfb_map(ranking->frame_count * sizeof(*self->notes));
 
@@ -309,9 +366,14 @@ const struct lfb_policy lfb_adaptive_policy = {
 	.rank_after_hit = {
 		[0] = FRESH | 1,
 		[1] = FRESH | 2,
-		[2] = FRESH | MAX_COUNT,
+		[2] = FRESH | 3,
+		[3] = FRESH | 4,
+		[4] = FRESH | MAX_COUNT,
+		[MAX_COUNT] = FRESH | MAX_COUNT,
 		[FRESH | 1] = FRESH | 2,
-		[FRESH | 2] = FRESH | MAX_COUNT,
+		[FRESH | 2] = FRESH | 3,
+		[FRESH | 3] = FRESH | 4,
+		[FRESH | 4] = FRESH | MAX_COUNT,
 		[FRESH | MAX_COUNT] = FRESH | MAX_COUNT,
 		[PROBATION | UNUSED] = PROBATION | HIT,
 		[PROBATION | WON] = PROBATION | HIT,

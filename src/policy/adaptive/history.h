@@ -2,7 +2,7 @@
  * history.h - What a pool remembers of the pages that it evicted.
  *
  * A direct-mapped table of one word a page. It forgets by being overwritten, and
- * takes one stranger in 4,096 for an acquaintance. Either costs a miss at worst,
+ * takes one stranger in 2,048 for an acquaintance. Either costs a miss at worst,
  * so every access is relaxed and none is retried.
  */
 #ifndef LFB_POLICY_ADAPTIVE_HISTORY_H
@@ -13,23 +13,25 @@
 #include "sys/memory.h"
 
 #define HISTORY_SLOTS_PER_FRAME 4U
-#define HISTORY_TIME_MASK 0xfffU
-#define HISTORY_LONGEST_STAY 0x7fU
+/* Only the low bits of times are kept: 16 pools' worth of @used_at, and 4 of @mark. */
+#define HISTORY_TIME_MASK 0x7ffU
+#define HISTORY_MARK_MASK 0x1ffU
 
 struct lfb_history {
 	_Atomic uint32_t *slots;
 	size_t size;
 };
 
-/* Times are in ticks, and only the low 12 bits of @left_at are kept. */
 struct lfb_departure {
-	uint32_t left_at;
-	uint32_t stay; /* How long it was on probation, from 1; 0 if it left the main clock. */
+	bool from_main;
+	uint32_t mark;	  /* The main clock's time as it left; or its ticks on probation. */
+	uint32_t used_at; /* The tick of its last use. */
 };
 
-/* A word, from the top: 13 bits of the tag's hash with the lowest set, the stay, the time. */
-#define HISTORY_STAY_SHIFT 12
-#define HISTORY_CHECK_SHIFT 19
+/* A word, from the top: 11 bits of the tag's hash, then the fields. 0 is a vacant slot. */
+#define HISTORY_MARK_SHIFT 11
+#define HISTORY_MAIN_SHIFT 20
+#define HISTORY_CHECK_SHIFT 21
 
 static inline int lfb_history_open(struct lfb_history *history, uint32_t frame_count)
 {
@@ -48,10 +50,9 @@ static inline _Atomic uint32_t *lfb_history_slot(const struct lfb_history *histo
 	return &history->slots[(hash >> 34) * history->size >> 30];
 }
 
-/* Never 0, which is a vacant slot. */
 static inline uint32_t lfb_history_check(uint64_t hash)
 {
-	return (uint32_t)hash >> HISTORY_CHECK_SHIFT | 1;
+	return (uint32_t)hash >> HISTORY_CHECK_SHIFT;
 }
 
 static inline void lfb_history_note(struct lfb_history *history, struct lfb_tag tag,
@@ -61,8 +62,9 @@ static inline void lfb_history_note(struct lfb_history *history, struct lfb_tag 
 
 	store_relaxed(lfb_history_slot(history, hash),
 		      lfb_history_check(hash) << HISTORY_CHECK_SHIFT |
-			      min_u32(departure.stay, HISTORY_LONGEST_STAY) << HISTORY_STAY_SHIFT |
-			      (departure.left_at & HISTORY_TIME_MASK));
+			      (uint32_t)departure.from_main << HISTORY_MAIN_SHIFT |
+			      (departure.mark & HISTORY_MARK_MASK) << HISTORY_MARK_SHIFT |
+			      (departure.used_at & HISTORY_TIME_MASK));
 }
 
 /* The entry stays: if the page leaves again, it overwrites it. */
@@ -72,9 +74,10 @@ static inline bool lfb_history_recall(const struct lfb_history *history, struct 
 	uint64_t hash = lfb_tag_hash(tag);
 	uint32_t word = load_relaxed(lfb_history_slot(history, hash));
 
-	out->left_at = word & HISTORY_TIME_MASK;
-	out->stay = word >> HISTORY_STAY_SHIFT & HISTORY_LONGEST_STAY;
-	return word >> HISTORY_CHECK_SHIFT == lfb_history_check(hash);
+	out->from_main = word >> HISTORY_MAIN_SHIFT & 1;
+	out->mark = word >> HISTORY_MARK_SHIFT & HISTORY_MARK_MASK;
+	out->used_at = word & HISTORY_TIME_MASK;
+	return word && word >> HISTORY_CHECK_SHIFT == lfb_history_check(hash);
 }
 
 #endif

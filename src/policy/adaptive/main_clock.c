@@ -10,14 +10,27 @@
 #include "policy/adaptive/probation.h"
 
 /* The most that one challenge looks at. */
-#define CHALLENGE_PAGES 4U
+#define CHALLENGE_PAGES 8U
 #define CHALLENGE_FRAMES 16U
 #define PREFETCH_FRAMES 8U
+/* What a clean page's count is worth at most, unless the policy is following. */
+#define MAX_CLEAN_COUNT 2U
 
 enum verdict { ON_PROBATION, STAYS, IS_VICTIM };
 
+static unsigned count_after_a_lap(const struct queues *queues, uint64_t word)
+{
+	unsigned count = lfb_word_usage(word);
+
+	if (load_relaxed(&queues->following))
+		return count - 1; /* A8 */
+	if (!lfb_word_dirty(word))
+		return min_u32(count, MAX_CLEAN_COUNT) - 1;
+	return min_u32(count + !!(lfb_word_rank(word) & FRESH), MAX_COUNT) - 1; /* A9 */
+}
+
 static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues, uint32_t frame_no,
-			uint64_t *seen)
+			unsigned may, uint64_t *seen)
 {
 	struct adaptive *self = ranking->state;
 	struct note *note = &self->notes[frame_no];
@@ -36,22 +49,27 @@ static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues
 		return STAYS;
 	}
 	if (lfb_word_usage(word) == 0)
-		return IS_VICTIM;
+		return may & MAY_WAIT_FOR_LOG && waits_for_log(ranking, queues, frame_no)
+			       ? STAYS
+			       : IS_VICTIM;
+	if (!(may & MAY_AGE))
+		return STAYS;
 	if (rank & PROBATION)
 		lfb_probation_promote(ranking, frame_no, word);
-	else if (lfb_ranking_set_rank(ranking, frame_no, word, lfb_word_usage(word) - 1) &&
+	else if (lfb_ranking_set_rank(ranking, frame_no, word, count_after_a_lap(queues, word)) &&
 		 rank & FRESH)
 		store_relaxed(&note->used_at, load_relaxed(&queues->now));
 	return STAYS;
 }
 
-uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues, uint64_t *seen)
+uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues, unsigned may,
+			     uint64_t *seen)
 {
 	uint32_t frame_no = lfb_hand_advance(queues->hand, 1);
 
 	if (frame_no + PREFETCH_FRAMES < ranking->frame_count)
 		lfb_ranking_prefetch(ranking, frame_no + PREFETCH_FRAMES);
-	return age(ranking, queues, frame_no, seen) == IS_VICTIM ? frame_no : LFB_NO_FRAME;
+	return age(ranking, queues, frame_no, may, seen) == IS_VICTIM ? frame_no : LFB_NO_FRAME;
 }
 
 /* A3. */
@@ -66,12 +84,11 @@ bool lfb_main_clock_challenge(struct lfb_ranking *ranking, struct queues *queues
 	for (unsigned pages = 0;
 	     verdict != IS_VICTIM && pages < CHALLENGE_PAGES && frames < CHALLENGE_FRAMES;
 	     frames++) {
-		uint32_t used_at = load_relaxed(&self->notes[frame_no].used_at);
 		uint64_t seen;
 
-		verdict = age(ranking, queues, frame_no, &seen);
+		verdict = age(ranking, queues, frame_no, MAY_AGE | MAY_WAIT_FOR_LOG, &seen);
 		pages += verdict != ON_PROBATION;
-		won = verdict == IS_VICTIM && load_relaxed(&queues->now) - used_at > ticks;
+		won = verdict == IS_VICTIM && idle_ticks(self, queues, frame_no) > ticks;
 		frame_no = lfb_hand_after(queues->hand, frame_no);
 	}
 	if (frames > won)

@@ -4,8 +4,12 @@
 
 #include "policy/adaptive/parts.h"
 
+/* What the hand may do besides find a victim. */
+enum { MAY_AGE = 1, MAY_WAIT_FOR_LOG = 2 };
+
 /* Moves the hand over one frame, whose word goes in @seen. Returns it if it should go. */
-uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues, uint64_t *seen);
+uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues, unsigned may,
+			     uint64_t *seen);
 
 /* A3. Whether the hand soon comes to a victim that has been unused for more than @ticks. */
 bool lfb_main_clock_challenge(struct lfb_ranking *ranking, struct queues *queues, uint32_t ticks);

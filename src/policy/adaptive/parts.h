@@ -10,10 +10,14 @@
 
 #include "lfbuf_policy.h"
 #include "policy/adaptive/history.h"
+#include "policy/adaptive/survey.h"
 #include "policy/adaptive/target.h"
 
+/* Time is counted in misses. One pool's worth of them makes at most this many ticks. */
+#define TICKS_PER_POOL 128U
+
 /* A rank in the main clock is a count, and whether it was hit since the hand last came. */
-#define MAX_COUNT 3U
+#define MAX_COUNT 5U
 #define FRESH 8U
 /* A rank on probation is one of these two, and one of the three counts. */
 #define PROBATION 16U
@@ -34,13 +38,15 @@ struct queues {
 
 	/* Copies of the pool's, which each tick sends round, so that few cores read each line. */
 	alignas(CACHE_LINE) _Atomic uint32_t now;
-	_Atomic uint32_t main_now, target_pages;
+	_Atomic uint32_t main_now, target_pages, reach;
+	_Atomic bool following, scanning;
 
 	/* Tickets from head to tail are on probation. A sweep moves one, and a miss the other. */
 	alignas(CACHE_LINE) _Atomic uint32_t head;
 	alignas(CACHE_LINE) _Atomic uint32_t tail;
 	_Atomic uint32_t first_young;
 	_Atomic int64_t drift; /* Moves of the target that wait for the next tick. */
+	_Atomic uint32_t returns_within_reach, returns_beyond_reach; /* Since the last survey. */
 };
 
 struct adaptive {
@@ -58,6 +64,8 @@ struct adaptive {
 	_Atomic uint32_t main_now;
 	struct lfb_target target;
 
+	alignas(CACHE_LINE) struct lfb_survey survey;
+
 	struct queues queues[];
 };
 
@@ -66,6 +74,37 @@ static inline struct queues *queues_of(const struct lfb_ranking *ranking, uint32
 	struct adaptive *self = ranking->state;
 
 	return &self->queues[lfb_ranking_partition(ranking, frame_no)];
+}
+
+/* Partitions hear of a tick at different moments, so @then may be just ahead. */
+static inline uint32_t ticks_since(uint32_t then, uint32_t now)
+{
+	return (int32_t)(now - then) > 0 ? now - then : 0;
+}
+
+static inline uint32_t idle_ticks(const struct adaptive *self, const struct queues *queues,
+				  uint32_t frame_no)
+{
+	return ticks_since(load_relaxed(&self->notes[frame_no].used_at),
+			   load_relaxed(&queues->now));
+}
+
+/* Racing sweeps can take the head a little past the tail. */
+static inline uint32_t probation_length(const struct queues *queues)
+{
+	uint32_t head = load_relaxed(&queues->head), length = load_relaxed(&queues->tail) - head;
+
+	return (int32_t)length > 0 ? length : 0;
+}
+
+/* A10. While following, no page goes sooner than it would from a plain clock. */
+static inline bool waits_for_log(const struct lfb_ranking *ranking, const struct queues *queues,
+				 uint32_t frame_no)
+{
+	const struct adaptive *self = ranking->state;
+
+	return lfb_ranking_forces_log(ranking, frame_no) && !load_relaxed(&queues->following) &&
+	       idle_ticks(self, queues, frame_no) < self->pool_ticks * 2 / 5;
 }
 
 #endif

@@ -135,9 +135,15 @@ bool lfb_probation_pop(struct lfb_ranking *ranking, struct queues *queues, uint3
 void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t seen)
 {
 	struct adaptive *self = ranking->state;
-	unsigned count = lfb_word_usage(seen) == HIT ? 1 : 0;
+	const struct queues *queues = queues_of(ranking, frame_no);
+	unsigned usage = lfb_word_usage(seen), count;
 
-	if (lfb_ranking_set_rank(ranking, frame_no, seen, count) && lfb_word_usage(seen) != UNUSED)
-		store_relaxed(&self->notes[frame_no].used_at,
-			      load_relaxed(&queues_of(ranking, frame_no)->now));
+	if (load_relaxed(&queues->following))
+		count = usage == HIT ? 2 : 1; /* A8: as if it had gone straight to the clock. */
+	else if (usage == UNUSED)
+		count = 0;
+	else
+		count = (usage == HIT ? 1U : 0U) + lfb_word_dirty(seen); /* A9 */
+	if (lfb_ranking_set_rank(ranking, frame_no, seen, count) && usage != UNUSED)
+		store_relaxed(&self->notes[frame_no].used_at, load_relaxed(&queues->now));
 }

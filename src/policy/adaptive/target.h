@@ -38,8 +38,8 @@ static inline void lfb_target_init(struct lfb_target *target, uint32_t frames, u
 	/* With fewer than two pages, none would be old enough to be hit. */
 	target->least = whole / 100 > 2 * TARGET_PAGE ? whole / 100 : 2 * TARGET_PAGE;
 	target->most = whole / 10 * 9;
-	/* Four pages of the pool, unless that would jolt a small one. */
-	target->step = min_u32(frames, 1024) * TARGET_PAGE / 256 / partitions;
+	/* Eight pages of the pool, unless that would jolt a small one. */
+	target->step = min_u32(frames, 1024) * TARGET_PAGE / 128 / partitions;
 	lfb_target_move(target, whole / 20);
 }
 

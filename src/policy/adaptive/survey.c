@@ -1,0 +1,193 @@
+/*
+ * survey.c - Whether the working set is moving, as a sample of the frames shows it.
+ *
+ * The first pass over a new working set looks just like a scan. Only the second tells them
+ * apart, and by then probation has thrown the pages out. So the policy pays for one move, and
+ * then expects more: it follows, until that stops paying (A7, A8).
+ *
+ * Hits leave no time, and the hand may be long in coming. But the same few frames, looked at
+ * often, give last uses that are nearly exact, and each stands for its neighbours (as in
+ * SHARDS: Waldspurger et al., FAST 2015).
+ */
+#include "policy/adaptive/survey.h"
+
+#include "policy/adaptive/parts.h"
+
+/* LRU reaches back over more than a pool of misses if the same pages keep being missed. */
+#define LONGEST_REACH (2 * TICKS_PER_POOL)
+#define ALL_WASTED 1024U
+/* Even a short probation would catch a second use that comes within so many ticks. */
+#define QUICK_REUSE 8U
+/* In a scan, fewer than one miss in so many is of a page that the history knows. */
+#define MISSES_PER_RETURN 32
+
+/* Counts of the sample's frames. */
+struct findings {
+	uint32_t reused;  /* New pages that had their second use. */
+	uint32_t rescued; /* Those of them that probation would have evicted first. */
+	uint32_t wasted;  /* New pages that left without one. */
+	uint32_t saved;	  /* Hits that LRU would have missed. */
+	/* Reused pages in the clock, by the ticks since their last use. */
+	uint8_t idle_for[LONGEST_REACH + 1];
+};
+
+/* The lead stays between this and a pool of misses, so an old verdict is soon overturned. */
+static int64_t least_lead(uint32_t frame_count)
+{
+	return -(int64_t)(frame_count / 10) - 16;
+}
+
+void lfb_survey_init(struct lfb_survey *survey, uint32_t frame_count)
+{
+	store_relaxed(&survey->scanning, true);
+	store_relaxed(&survey->lead, least_lead(frame_count));
+	for (unsigned i = 0; i < SURVEY_FRAMES; i++)
+		store_relaxed(&survey->sightings[i].reused, true);
+}
+
+static void look_at(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t now,
+		    struct lfb_sighting *last, struct findings *found)
+{
+	struct adaptive *self = ranking->state;
+	struct note *note = &self->notes[frame_no];
+	uint64_t word = lfb_ranking_word(ranking, frame_no);
+	uint32_t used_at = load_relaxed(&note->used_at), before = load_relaxed(&last->used_at);
+	bool reused = load_relaxed(&last->reused);
+	unsigned rank = lfb_word_rank(word);
+
+	if (!lfb_word_resident(word))
+		return;
+	if (load_relaxed(&last->life) != (uint16_t)lfb_word_life(word)) {
+		store_relaxed(&last->life, (uint16_t)lfb_word_life(word));
+		found->wasted += !reused;
+		reused = false;
+		before = used_at;
+	}
+	if (!(rank & PROBATION)) {
+		if (rank & FRESH) {
+			if (lfb_word_idle(word))
+				lfb_ranking_set_rank(ranking, frame_no, word, rank & ~FRESH);
+			store_relaxed(&note->used_at, used_at = now);
+		}
+		/* If the hand saw the hit first, it left a new time or a high count. */
+		if (rank & FRESH || used_at != before || (!reused && lfb_word_usage(word) > 1)) {
+			uint32_t reach = load_relaxed(&self->survey.reach) + SURVEY_TICKS;
+			uint32_t gap = ticks_since(before, now);
+
+			found->reused += !reused;
+			found->rescued += !reused && gap >= QUICK_REUSE;
+			found->saved += reused && gap > reach;
+			reused = true;
+		}
+		found->idle_for[min_u32(ticks_since(used_at, now), LONGEST_REACH)] += reused;
+	}
+	store_relaxed(&last->used_at, used_at);
+	store_relaxed(&last->reused, reused);
+}
+
+/*
+ * LRU would have dropped the pages that are idle beyond its reach, and would have kept in their
+ * frames what probation has evicted since. Pages that were never reused are left out, since
+ * losing those shows no move. A quarter is allowed for the errors of sampling and of ticks.
+ */
+static uint32_t find_reach(const struct lfb_ranking *ranking, const struct findings *found,
+			   uint32_t stride)
+{
+	const struct adaptive *self = ranking->state;
+	uint64_t on_probation = 0, dropped = 0;
+	uint32_t reach = LONGEST_REACH;
+
+	for (unsigned i = 0; i < ranking->partition_count; i++)
+		on_probation += probation_length(&self->queues[i]);
+	for (; (uint64_t)reach * self->tick_pages > on_probation; reach--) {
+		dropped += (uint64_t)found->idle_for[reach] * stride;
+		if (4 * dropped >= 3 * ((uint64_t)reach * self->tick_pages - on_probation))
+			break;
+	}
+	return reach;
+}
+
+static uint32_t collect(_Atomic uint32_t *count)
+{
+	return load_relaxed(count) ? atomic_exchange_explicit(count, 0, memory_order_relaxed) : 0;
+}
+
+/* How many misses following has saved since the last survey, or would have. */
+static int64_t gain(struct lfb_ranking *ranking, const struct findings *found, int64_t stride)
+{
+	struct adaptive *self = ranking->state;
+	struct lfb_survey *survey = &self->survey;
+	int64_t within_reach = 0, beyond_reach = 0;
+
+	for (unsigned i = 0; i < ranking->partition_count; i++) {
+		within_reach += collect(&self->queues[i].returns_within_reach);
+		beyond_reach += collect(&self->queues[i].returns_beyond_reach);
+	}
+	store_relaxed(&survey->scanning, MISSES_PER_RETURN * (within_reach + beyond_reach) <
+						 SURVEY_TICKS * (int64_t)self->tick_pages);
+
+	/* A near thing goes to following, which at worst misses as a plain clock does. */
+	if (!load_relaxed(&survey->following))
+		return within_reach - stride * found->saved * 2 / 3;
+
+	uint32_t waste =
+		(load_relaxed(&survey->waste) * SURVEY_FRAMES + found->wasted * ALL_WASTED) /
+		(SURVEY_FRAMES + found->wasted + found->reused);
+
+	store_relaxed(&survey->waste, waste);
+	/*
+	 * Probation would have missed each rescued page twice. But it might have kept a page that
+	 * returns, if what pushed that out was waste; and all waste counts for a little, since
+	 * after a long scan the history knows no one. The weights were found by trial.
+	 */
+	return within_reach + stride * found->rescued - 3 * beyond_reach * waste / ALL_WASTED -
+	       (stride * found->wasted + 4) / 8;
+}
+
+/* Challenges leave a hand anywhere. Frames were filled in order, so the first may be the oldest. */
+static void rewind_hands(struct lfb_ranking *ranking)
+{
+	for (unsigned i = 0; i < ranking->partition_count; i++) {
+		struct lfb_hand *hand = &ranking->hands[i];
+		uint64_t position = lfb_hand_position(hand);
+
+		lfb_hand_move(hand, position,
+			      position - position % hand->frame_count + hand->frame_count);
+	}
+}
+
+static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, int64_t gained)
+{
+	uint32_t frame_count = ranking->frame_count;
+	int64_t lead = load_relaxed(&survey->lead) + gained;
+	bool following = lead > 0;
+
+	if (following != load_relaxed(&survey->following)) {
+		lead = following ? lead + frame_count / 2 : least_lead(frame_count);
+		store_relaxed(&survey->waste, 0);
+		store_relaxed(&survey->following, following);
+		if (following)
+			rewind_hands(ranking);
+	}
+	lead = lead < least_lead(frame_count) ? least_lead(frame_count) : lead;
+	lead = lead > frame_count ? frame_count : lead;
+	store_relaxed(&survey->lead, lead);
+}
+
+void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now)
+{
+	struct adaptive *self = ranking->state;
+	uint32_t frame_count = ranking->frame_count;
+	uint32_t stride = (frame_count + SURVEY_FRAMES - 1) / SURVEY_FRAMES;
+	struct lfb_sighting *sighting = self->survey.sightings;
+	struct findings found = { 0 };
+
+	for (uint32_t frame_no = stride / 2; frame_no < frame_count; frame_no += stride) {
+		lfb_ranking_prefetch(ranking, frame_no);
+		__builtin_prefetch(&self->notes[frame_no]);
+	}
+	for (uint32_t frame_no = stride / 2; frame_no < frame_count; frame_no += stride)
+		look_at(ranking, frame_no, now, sighting++, &found);
+	store_relaxed(&self->survey.reach, find_reach(ranking, &found, stride));
+	decide(ranking, &self->survey, gain(ranking, &found, stride));
+}

@@ -1,0 +1,33 @@
+/* survey.h - Whether the working set is moving, as a sample of the frames shows it. */
+#ifndef LFB_POLICY_ADAPTIVE_SURVEY_H
+#define LFB_POLICY_ADAPTIVE_SURVEY_H
+
+#include "lfbuf_policy.h"
+#include "sys/base.h"
+
+#define SURVEY_TICKS 4U
+#define SURVEY_FRAMES 64U
+
+/* What the last survey saw in one frame. */
+struct lfb_sighting {
+	_Atomic uint32_t used_at;
+	_Atomic uint16_t life;
+	_Atomic bool reused; /* The page has been used again since it was read. */
+};
+
+/* Written by whoever ends every fourth tick. */
+struct lfb_survey {
+	_Atomic bool following;
+	_Atomic bool scanning;	/* Hardly any miss is of a page that was here before. */
+	_Atomic uint32_t reach; /* LRU would hold the pages used in so many ticks past. */
+	_Atomic uint32_t waste; /* The share of new pages that leave with no second use. */
+	_Atomic int64_t lead;	/* The misses that following saves, or would. */
+	struct lfb_sighting sightings[SURVEY_FRAMES];
+};
+
+void lfb_survey_init(struct lfb_survey *survey, uint32_t frame_count);
+
+/* Looks at the sample, and brings @reach and @following up to date. */
+void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now);
+
+#endif
