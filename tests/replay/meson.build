@@ -22,14 +22,14 @@ recording_host = executable('recording_host', 'recording_host.c',
   dependencies: [lfbuf_dep, test_support_dep],
 )
 
-foreach name : ['replay', 'forms', 'recorded']
+foreach name : ['replay', 'forms', 'recorded', 'against_clock']
   test(name, find_program('bats', required: tests, disabler: true),
     args: ['--tap', files(name + '.bats')],
     env: {'LFB_BENCH': lfb_bench.full_path(), 'HOST': recording_host.full_path()},
     depends: [lfb_bench, recording_host],
     protocol: 'tap',
     suite: 'replay',
-    timeout: 120,
+    timeout: 300,
   )
 endforeach
 

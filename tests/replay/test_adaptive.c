@@ -100,6 +100,130 @@ static void a5_the_first_pages_stay_until_others_earn_their_place(void **state)
 	rig_close(&rig);
 }
 
+/* The misses of five passes over the @nth set of @size pages. */
+static uint64_t use_set(const struct rig *rig, uint64_t nth, uint64_t size)
+{
+	uint64_t misses = 0;
+
+	for (int pass = 0; pass < 5; pass++)
+		misses += rig_scan(rig, nth * size, size);
+	return misses;
+}
+
+static void a7_after_one_move_a_new_set_is_read_only_once(void **state)
+{
+	enum { SET = FRAMES * 95 / 100 };
+	struct rig rig = rig_open("adaptive", FRAMES);
+
+	(void)state;
+	use_set(&rig, 0, SET);
+	assert_in_range(use_set(&rig, 1, SET), SET, SET * 5 / 2);
+	for (uint64_t nth = 2; nth < 10; nth++)
+		assert_in_range(use_set(&rig, nth, SET), SET, SET * 5 / 4);
+	rig_close(&rig);
+}
+
+static void a8_once_the_set_has_settled_a_scan_spares_it_again(void **state)
+{
+	struct rig rig = rig_open("adaptive", FRAMES);
+
+	(void)state;
+	for (uint64_t nth = 6; nth > 0; nth--)
+		use_set(&rig, nth, HOT);
+	for (uint64_t round = 0; round < 3; round++) {
+		use_set(&rig, 0, HOT);
+		rig_scan(&rig, COLD + round * 10 * FRAMES, 10 * FRAMES);
+	}
+	assert_in_range(rig_scan(&rig, 0, HOT), 0, HOT / 20);
+	rig_close(&rig);
+}
+
+static void write_page(const struct rig *rig, uint64_t page_no, uint64_t lsn)
+{
+	lfb_page page;
+
+	assert_int_equal(lfb_pin(rig->worker, rig->file, page_no, LFB_EXCLUSIVE, &page), 0);
+	lfb_mark_dirty(rig->worker, &page, lsn);
+	lfb_unpin(rig->worker, &page);
+}
+
+/* All pages are as likely to be used, and the odd ones are always written. There is no log. */
+static uint64_t writes_under(const char *policy)
+{
+	struct rig rig = rig_open(policy, FRAMES);
+
+	for (uint64_t i = 0; i < 100 * (uint64_t)FRAMES; i++) {
+		uint64_t page_no =
+			(lfb_tag_hash((struct lfb_tag){ 1, i * i }) >> 32) % (FRAMES * 3 / 2);
+
+		if (page_no % 2)
+			write_page(&rig, page_no, 0);
+		else
+			rig_misses(&rig, page_no);
+	}
+	uint64_t writes = disk_calls(rig.disk, DISK_WRITE);
+	rig_close(&rig);
+	return writes;
+}
+
+static void a9_pages_that_are_written_often_stay_longer(void **state)
+{
+	(void)state;
+	assert_in_range(writes_under("adaptive"), 1, writes_under("clock") * 85 / 100);
+}
+
+struct log {
+	lfb_pool *pool;
+	uint64_t end, flushes;
+};
+
+static int flush_whole_log(void *arg, uint64_t lsn)
+{
+	struct log *log = arg;
+
+	(void)lsn;
+	log->flushes++;
+	lfb_log_durable(log->pool, log->end);
+	return 0;
+}
+
+/* Writes ten pools of new pages, in a pool with @hot pages in use. Returns those pages' misses. */
+static uint64_t load_in_bulk(struct log *log, uint64_t hot)
+{
+	lfb_pool_options options = { .partitions = 1,
+				     .no_background_threads = true,
+				     .flush_log = flush_whole_log,
+				     .hook_arg = log };
+	struct rig rig = rig_open_with(options, FRAMES);
+
+	log->pool = rig.pool;
+	rig_scan(&rig, 0, hot + FRAMES / 20); /* The extra pages take the last hot ones past A2. */
+	use_set(&rig, 0, hot);
+	for (uint64_t page_no = COLD; page_no < COLD + 10 * FRAMES; page_no++)
+		write_page(&rig, page_no, ++log->end);
+	uint64_t misses = rig_scan(&rig, 0, hot);
+	rig_close(&rig);
+	return misses;
+}
+
+/* Probation's first length would take a flush for every 20 pages. */
+static void a10_one_flush_of_the_log_serves_many_pages(void **state)
+{
+	struct log log = { 0 };
+
+	(void)state;
+	assert_int_equal(load_in_bulk(&log, FRAMES / 4), 0);
+	assert_in_range(log.flushes, 1, 40);
+}
+
+static void a10_but_waiting_for_it_displaces_no_hot_page(void **state)
+{
+	struct log log = { 0 };
+
+	(void)state;
+	assert_in_range(load_in_bulk(&log, FRAMES * 9 / 10), 0, FRAMES / 40);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -110,6 +234,11 @@ int main(void)
 		cmocka_unit_test(a3_a_loop_takes_over_and_keeps_most_of_the_pool),
 		cmocka_unit_test(a4_probation_grows_to_fit),
 		cmocka_unit_test(a5_the_first_pages_stay_until_others_earn_their_place),
+		cmocka_unit_test(a7_after_one_move_a_new_set_is_read_only_once),
+		cmocka_unit_test(a8_once_the_set_has_settled_a_scan_spares_it_again),
+		cmocka_unit_test(a9_pages_that_are_written_often_stay_longer),
+		cmocka_unit_test(a10_one_flush_of_the_log_serves_many_pages),
+		cmocka_unit_test(a10_but_waiting_for_it_displaces_no_hot_page),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

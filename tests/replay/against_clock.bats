@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# The default policy against the clock that it replaces. Counts are exact, so nothing here is
+# noisy. LFB_BENCH names lfb-bench.
+
+# at_most TRACE POOL_PAGES FIELD:RATIO...: at each size, adaptive's FIELD over clock's.
+at_most() {
+	"$LFB_BENCH" replay "$1" --policy clock,adaptive --pool-pages "$2" --output csv |
+		awk -F, -v limits="${*:3}" '
+		function field(name) { return $(NF - from_end[name]) }
+		{ gsub(/[\r"]/, "") }
+		NR == 1 { for (i = 1; i <= NF; i++) from_end[$i] = NF - i; next }
+		{
+			for (i = split(limits, limit, " "); i > 0; i--) {
+				split(limit[i], part, ":")
+				run = part[1] " at " field("pool_pages")
+				if (!(run in first)) {
+					first[run] = field(part[1])
+					continue
+				}
+				print run ": " field(part[1]) " against " first[run]
+				compared++
+				failed += field(part[1]) > first[run] * part[2]
+			}
+		}
+		END { exit failed || !compared }'
+}
+
+# follows POOL_PAGES NAME=VALUE...: the settings are those of moving-set.awk.
+follows() {
+	local pool=$1 setting settings=()
+
+	for setting in seed=1 sets=12 "${@:2}"; do
+		settings+=(-v "$setting")
+	done
+	echo "$*"
+	awk "${settings[@]}" -f "$BATS_TEST_DIRNAME/moving-set.awk" >"$BATS_TEST_TMPDIR/trace.txt"
+	at_most "$BATS_TEST_TMPDIR/trace.txt" "$pool" misses:1.15
+}
+
+@test "a loop that jumps, up to nearly the whole pool" {
+	follows 1000 move=jump order=loop size=950 passes=10 sets=20
+	follows 4096 move=jump order=loop size=3686 passes=6
+	follows 2000 move=jump order=loop size=1400 passes=10 sets=20
+	follows 2000 move=jump order=loop size=1000 passes=10 sets=20
+	follows 1000 move=jump order=loop size=990 passes=2
+}
+
+@test "every kind of move, in every order" {
+	local sizes=(400 560 720 760) passes=(3 5 8) besides=(nothing hot scan) run=0
+
+	for move in jump slide overlap return alternate resize tenants drift; do
+		for order in loop sawtooth shuffle uniform skew; do
+			run=$((run + 1))
+			follows 800 move=$move order=$order seed=$run size="${sizes[run % 4]}" \
+				passes="${passes[run / 3 % 3]}" beside="${besides[run % 3]}"
+		done
+	done
+}
+
+@test "TPC-B takes no more writes, and at most twice the log flushes" {
+	at_most "$BATS_TEST_DIRNAME/../../papers/traces/pg-tpcb.csv.zst" 1024,4096,16384 \
+		misses:1 writes:1 log_flushes:2
+}
+
+@test "so does an UPDATE under 20 indexes" {
+	at_most "$BATS_TEST_DIRNAME/../../papers/traces/pg-update20.csv.zst" 2048,8192 \
+		misses:1.01 writes:1 log_flushes:2
+}
