@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Does the default policy follow a working set that moves? See docs/policies.md.
+# shellcheck source=papers/lib/experiment.sh
+source "$(dirname "$0")/../lib/experiment.sh"
+
+cd "$papers/.."
+generator=tests/replay/moving-set.awk
+note_command awk -v move=MOVE -v order=ORDER -v size=SIZE -v passes=PASSES -v sets=SETS \
+	-v beside=BESIDE -v seed=SEED -f $generator '>trace.txt'
+note_command lfb-bench replay trace.txt --policy clock,adaptive --pool-pages FRAMES
+
+replay() { # CASE FRAMES NAME=VALUE...
+	local setting settings=()
+
+	for setting in "${@:3}"; do
+		settings+=(-v "$setting")
+	done
+	awk "${settings[@]}" -f $generator >"$scratch/trace.txt"
+	"$bench" replay "$scratch/trace.txt" --policy clock,adaptive --pool-pages "$2" --output json |
+		jq '[$ARGS.positional[] / "=" | {(.[0]): .[1]}] + [{
+			frames: .[0].pool_pages, clock: .[0].misses, adaptive: .[1].misses,
+			ratio: (.[1].misses / .[0].misses)
+		}] | [add]' --args "${@:3}" | keep_rows "$1"
+}
+
+while read -r frames size passes sets; do
+	replay loops "$frames" move=jump order=loop "size=$size" "passes=$passes" "sets=$sets" seed=1
+done <<'END'
+1000 950 10 20
+4096 3686 6 12
+2000 1400 10 20
+2000 1000 10 20
+END
+
+# Where the clock is lucky; see docs/policies.md.
+replay losses 1306 move=overlap order=loop beside=nothing size=1292 passes=8 sets=12 seed=1
+replay losses 879 move=slide order=loop beside=scan size=791 passes=8 sets=12 seed=1
+
+# The lists' lengths share no factor, so the runs meet many of the combinations.
+percents=(50 70 90 95 99) pass_counts=(2 3 4 5 6 8 10) besides=(nothing hot scan) run=0
+for frames in $(full_or_quick '300 1500 7000 30000' 300); do
+	for move in jump slide overlap return alternate resize tenants drift; do
+		for order in loop sawtooth shuffle uniform skew; do
+			for _ in $(full_or_quick '1 2' 1); do
+				run=$((run + 1))
+				replay families "$frames" move=$move order=$order sets=12 seed=$((1000 + run)) \
+					size=$((frames * percents[(run + run / 10) % 5] / 100)) \
+					"passes=${pass_counts[run % 7]}" "beside=${besides[run % 3]}"
+			done
+		done
+	done
+done
+
+summary='def summary: map(.ratio) | {
+	runs: length, "geometric mean": (map(log) | add / length | exp | fixed(3)),
+	worst: (max | fixed(3)), "over 1.03": map(select(. > 1.03)) | length,
+	"over 1.15": map(select(. > 1.15)) | length
+};'
+table "A loop that jumps to new pages: misses." <<'END'
+.[] | select(.case == "loops") | {frames, size, passes, sets, clock, adaptive, ratio: (.ratio | fixed(3))}
+END
+for by in move order frames; do
+	table "\`adaptive\`'s misses over \`clock\`'s, in twelve sets, by $by." <<END
+$summary map(select(.case == "families")) | (groups(.$by) | {$by: first.$by} + summary), {$by: "all"} + summary
+END
+done
+table "The worst of those runs, and two that were picked for being bad." <<'END'
+(map(select(.case == "families")) | sort_by(-.ratio)[:8][]), (.[] | select(.case == "losses"))
+| {picked: (if .case == "losses" then "yes" else "no" end), move, order, beside, frames, size, passes, seed, ratio: (.ratio | fixed(3))}
+END
+publish
