@@ -13,8 +13,8 @@
  *   pages: take them in an order. Hold none across a checkpoint, a close or a
  *   truncate.
  * - A data file is your pages and nothing else: page N lies at N * page_size.
- *   A crash can tear a page that was being written; your log must repair it,
- *   as docs/recovery.md shows.
+ *   A crash can tear a page that was being written. A pool that has flush_log()
+ *   keeps copies in a spare file, and the next open repairs it; see docs/recovery.md.
  * - Zero every options struct before you fill it. Zero always means the
  *   default, and structs may grow: the promise is source compatibility.
  * - In a child of fork() an inherited pool is empty and writes nothing. Its calls
@@ -144,6 +144,16 @@ typedef struct {
 	 */
 	const char *trace_path;
 	size_t trace_buffer_bytes;
+
+	/*
+	 * With flush_log(), pages go first to a spare file, PATH.lfb-spare, so that a torn one can
+	 * be repaired. Set this if your log has page images, or your disk cannot tear. skip_sync
+	 * implies it.
+	 */
+	bool no_double_write;
+
+	/* How far lfb_pool_resize() may grow the pool; size_bytes by default. */
+	size_t max_size_bytes;
 } lfb_pool_options;
 
 /**
@@ -168,6 +178,20 @@ int lfb_pool_open(const lfb_pool_options *options, lfb_pool **out);
  * Return: 0, -EBUSY while a page is pinned, or as lfb_checkpoint().
  */
 int lfb_pool_close(lfb_pool *pool);
+
+/**
+ * lfb_pool_resize() - Grow or shrink the pool to @size_bytes, while it is in use.
+ *
+ * A shrink writes and evicts pages, waits out brief pins, and gives their memory back to the
+ * system. No hit waits for it. On return, lfb_stats.frames is exact.
+ *
+ * Progress: Blocking; costs the frames that come or go.
+ * Return: 0, or with the size unchanged:
+ *   -EINVAL  It is above max_size_bytes, or too few frames.
+ *   -EBUSY   Too many pages stay pinned.
+ *   The error of a page that cannot be written.
+ */
+int lfb_pool_resize(lfb_worker *worker, size_t size_bytes);
 
 /**
  * lfb_worker_open() - Make a context for one thread at a time; it may migrate.
@@ -211,6 +235,12 @@ enum {
 	LFB_READ_ONLY = 1 << 2,
 	LFB_DIRECT = 1 << 3,  /* Bypass the kernel's cache. */
 	LFB_NO_LOCK = 1 << 4, /* Take no lock and heed none: you keep other writers out. */
+	/*
+	 * The path names a folder, and the file is new and has no name. It is never synced, written
+	 * twice or made to wait for the log, and checkpoints pass it by. It reserves no disk, and
+	 * gives back what is discarded, which then reads as zeros. Its close writes nothing.
+	 */
+	LFB_TEMPORARY = 1 << 5,
 };
 
 /**
@@ -546,6 +576,11 @@ typedef struct {
 	 */
 	bool (*progress)(void *arg, uint64_t pages_done, uint64_t pages_listed);
 	void *arg;
+	/*
+	 * Only the pages that have a logged change below this LSN, and only the files that such a
+	 * change is unsynced in. lfb_recovery_lsn() then reaches it.
+	 */
+	uint64_t below_lsn;
 } lfb_checkpoint_options;
 
 /* lfb_checkpoint() with the options above. */
@@ -603,7 +638,7 @@ typedef struct {
 	/* Records that the trace lacks. They count in the first partition. */
 	uint64_t trace_dropped;
 	/* Levels, not counts. */
-	uint64_t frames, freelist_depth, low_mark, high_mark;
+	uint64_t frames, freelist_depth, low_mark, high_mark, dirty_pages;
 } lfb_stats;
 
 /* Sums the counters since the pool opened. Workers are never delayed. Blocking. */
@@ -692,6 +727,8 @@ struct lfb_storage {
 	 * is not used for a read() or write() that you have replaced.
 	 */
 	int (*descriptor)(void *arg, void *handle, lfb_advice advice);
+	/* Gives back the space of some pages of an LFB_TEMPORARY file. They then read as zeros. */
+	int (*discard)(void *arg, void *handle, uint64_t offset, uint64_t bytes);
 };
 
 /* The default, for wrapping. It ignores @arg. Its files keep their lock and their checks. */
