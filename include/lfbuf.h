@@ -238,7 +238,8 @@ enum {
 	/*
 	 * The path names a folder, and the file is new and has no name. It is never synced, written
 	 * twice or made to wait for the log, and checkpoints pass it by. It reserves no disk, and
-	 * gives back what is discarded, which then reads as zeros. Its close writes nothing.
+	 * gives back what is discarded, which then holds nothing of use. A discard or a truncate
+	 * drops its pages even if the storage fails. Its close writes nothing.
 	 */
 	LFB_TEMPORARY = 1 << 5,
 };
@@ -701,7 +702,8 @@ typedef struct {
  */
 struct lfb_storage {
 	/*
-	 * Either create flag means "create if missing". Keeping others out, unless LFB_NO_LOCK, is
+	 * Either create flag means "create if missing". LFB_TEMPORARY asks for a new file in that
+	 * folder, to last until its close. Keeping others out, unless LFB_NO_LOCK, is
 	 * its job. A duplicate open is closed at once. One that raced a close or a removal is made
 	 * again.
 	 */
@@ -727,7 +729,7 @@ struct lfb_storage {
 	 * is not used for a read() or write() that you have replaced.
 	 */
 	int (*descriptor)(void *arg, void *handle, lfb_advice advice);
-	/* Gives back the space of some pages of an LFB_TEMPORARY file. They then read as zeros. */
+	/* Gives back the space of some pages of an LFB_TEMPORARY file. */
 	int (*discard)(void *arg, void *handle, uint64_t offset, uint64_t bytes);
 };
 

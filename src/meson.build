@@ -14,22 +14,28 @@ lfbuf_layers = {
   'freelist': files('freelist/marks.c', 'freelist/queue.c'),
   'record': files('record/recorder.c', 'record/rows.c'),
   'storage': files(
-    'storage/file_lock.c', 'storage/overlay.c', 'storage/posix.c',
+    'storage/companion.c', 'storage/file_lock.c', 'storage/overlay.c', 'storage/posix.c',
     'storage/readers.c', 'storage/shared_file.c',
     'storage/watch.c',
+  ),
+  'spare': files(
+    'spare/format.c', 'spare/mended.c', 'spare/repair.c', 'spare/spare.c', 'spare/stored.c',
+    'spare/survey.c',
   ),
   'residence': files(
     'residence/empties.c', 'residence/partition.c', 'residence/residence.c', 'residence/roster.c',
   ),
   'file': files(
     'file/error.c', 'file/pulse.c', 'file/registry.c', 'file/reservation.c', 'file/sets.c',
-    'file/sync.c', 'file/trail.c',
+    'file/spare_file.c', 'file/sync.c', 'file/syncer.c', 'file/trail.c',
   ),
   'io': files(
+    'io/double_write.c',
     'io/io.c', 'io/log.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/writeback.c',
   ),
   'reclaim': files(
     'reclaim/allocate.c', 'reclaim/background.c', 'reclaim/balance.c',
+    'reclaim/clean_ahead.c',
     'reclaim/deputies.c', 'reclaim/partitioned.c',
     'reclaim/reclaim.c', 'reclaim/reclaimer.c', 'reclaim/refill.c', 'reclaim/ring.c',
     'reclaim/sweep.c', 'reclaim/writers.c',

@@ -242,9 +242,10 @@ static int revert(struct player *player, lfb_worker *worker, struct thing *thing
 	return lfb_file_abandon(worker, reader);
 }
 
-static int checkpoint(lfb_worker *worker, lfb_file *file)
+static int checkpoint(lfb_worker *worker, lfb_file *file, uint64_t below_lsn)
 {
-	int result = lfb_checkpoint_with(worker, &(lfb_checkpoint_options){ .file = file });
+	int result = lfb_checkpoint_with(
+		worker, &(lfb_checkpoint_options){ .file = file, .below_lsn = below_lsn });
 
 	return result == -EAGAIN ? 0 : result;
 }
@@ -277,7 +278,7 @@ static int play_file_call(struct player *player, lfb_worker *worker, const struc
 	case LFB_OP_REVERT:
 		return revert(player, worker, thing);
 	case LFB_OP_CHECKPOINT:
-		return checkpoint(worker, file);
+		return checkpoint(worker, file, call->value);
 	case LFB_OP_CLOSE:
 		end(player, thing);
 		return lfb_file_abandon(worker, file);
@@ -298,9 +299,10 @@ static void play_worker_call(struct player *player, const struct lfb_record *cal
 		end(player, thing);
 	} else if (call->op == LFB_OP_OPEN) {
 		begin(player, LFB_OP_OPEN, call)->file =
-			stage_file(&player->stage, worker, call->file, call->page, 0);
+			stage_file(&player->stage, worker, call->file, call->page,
+				   call->value ? LFB_TEMPORARY : 0);
 	} else if (call->op == LFB_OP_CHECKPOINT && !call->file) {
-		stage_check(worker, checkpoint(worker, NULL));
+		stage_check(worker, checkpoint(worker, NULL, call->value));
 	} else {
 		stage_check(worker, play_file_call(player, worker, call));
 	}
@@ -333,7 +335,9 @@ struct play_result play_calls(const struct tape *tape, const struct play_setup *
 	struct player player = { .cursor.tape = tape,
 				 .things = g_hash_table_new(hash_key, same_key),
 				 .flushes = g_array_new(false, false, sizeof(uint64_t)) };
-	lfb_pool_options options = { .page_size = tape->recorded.page_size, .hook_arg = &player };
+	lfb_pool_options options = { .page_size = tape->recorded.page_size,
+				     .no_double_write = !tape->recorded.writes_twice,
+				     .hook_arg = &player };
 
 	if (tape->recorded.has_flush_log)
 		options.flush_log = setup->reclaimers ? flush_in_any_thread : flush_log;

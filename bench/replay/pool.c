@@ -105,6 +105,7 @@ struct play_result play_pool(const struct tape *tape, const struct play_setup *s
 	stage_open(&run.stage, setup,
 		   (lfb_pool_options){ .page_size = PAGE_BYTES,
 				       .flush_log = flush_whole_log,
+				       .no_double_write = true,
 				       .hook_arg = &run });
 	run.file = stage_file(&run.stage, stage_worker(&run.stage), 0, tape->pages, 0);
 	play_on_threads(&run);

@@ -5,16 +5,23 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "kit/memory.h"
 #include "kit/policy.h"
+
+#define FILE_NAME "trace"
 
 static int open_nothing(void *arg, const char *path, unsigned flags, size_t page_size,
 			lfb_storage_file *out)
 {
 	const struct stage *stage = arg;
 
-	(void)path, (void)flags;
+	/* A spare is new and empty, so that a pool that wrote twice cleans in the same batches. */
+	if (strcmp(path, FILE_NAME) != 0) {
+		*out = (lfb_storage_file){ .handle = arg, .id.device = 1 };
+		return flags & LFB_CREATE ? 0 : -ENOENT;
+	}
 	*out = (lfb_storage_file){ .handle = arg,
 				   .id.inode = stage->file_number,
 				   .size_bytes = stage->file_pages * page_size };
@@ -120,7 +127,7 @@ lfb_file *stage_file(struct stage *stage, lfb_worker *worker, uint64_t number, u
 
 	stage->file_number = number;
 	stage->file_pages = pages;
-	stage_check(worker, lfb_file_open(worker, "trace", flags, &file));
+	stage_check(worker, lfb_file_open(worker, FILE_NAME, flags, &file));
 	return file;
 }
 

@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "file/inode.h"
+#include "storage/results.h"
 
 struct lfb_error {
 	char text[PATH_MAX + 256];
@@ -20,11 +21,5 @@ __attribute__((cold)) int lfb_fail_file(struct lfb_error *error, int code, const
 /* "PATH: page N: cannot ACTION: CAUSE". A NULL @cause stands for the errno's text. */
 int lfb_fail_page(struct lfb_error *error, int code, const struct lfb_inode *inode,
 		  uint64_t page_no, const char *action, const char *cause);
-
-/* What a hook or a storage function returned, as 0 or a negative errno. */
-static inline int lfb_as_error(int result)
-{
-	return result > 0 || result < -4095 ? -EIO : result;
-}
 
 #endif

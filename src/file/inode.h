@@ -12,7 +12,9 @@
 #include "file/pulse.h"
 #include "file/sets.h"
 #include "file/trail.h"
-#include "frame/frame.h"
+#include "frame/dirty.h"
+#include "spare/mended.h"
+#include "spare/spare.h"
 #include "storage/watch.h"
 #include "sys/index.h"
 
@@ -39,6 +41,9 @@ struct lfb_inode {
 
 	/* The storage's handle. It changes once at most, when a read-write open follows. */
 	void *_Atomic handle;
+	/* From the first writable open of a pool that writes twice. It goes under sync_lock. */
+	struct lfb_spare *_Atomic spare;
+	struct lfb_mended *_Atomic mended; /* Set under the reservation. */
 	_Atomic bool writable;
 	_Atomic bool direct; /* Relaxed: it only chooses the way of a request. */
 	/* The kernel's cache merges two reads of a page into one. A hint, so relaxed. */
@@ -48,6 +53,8 @@ struct lfb_inode {
 
 	/* Changed under length_lock, or rounded up when a partial last page is written. */
 	_Atomic uint64_t size_bytes;
+	/* A temporary file is all zeros from here on. The frames' claims order it, so relaxed. */
+	_Atomic uint64_t written_bytes;
 	/* Odd while pages fence_first to fence_end may not be loaded; see fence.c. */
 	struct lfb_event fence_turn;
 	_Atomic uint64_t fence_first, fence_end;
@@ -64,6 +71,7 @@ struct lfb_inode {
 	_Atomic uint64_t changes_at_open;
 	_Atomic bool syncable; /* From a writable open until it is closed, abandoned or removed. */
 	pthread_mutex_t sync_lock;
+	_Atomic bool overdue;	 /* Its spare has filled since its last sync began. */
 	_Atomic bool has_writer; /* While it has a writable open. */
 
 	pthread_mutex_t length_lock;
@@ -89,6 +97,39 @@ static inline bool lfb_file_writable(const lfb_file *file)
 	return file->strongest_latch == LFB_EXCLUSIVE;
 }
 
+static inline bool lfb_inode_temporary(const struct lfb_inode *inode)
+{
+	return lfb_is_temporary(inode->read_only.id);
+}
+
+/* Whether the bytes from @offset on are known to be zeros. */
+static inline bool lfb_inode_blank_from(const struct lfb_inode *inode, uint64_t offset)
+{
+	return unlikely(lfb_inode_temporary(inode)) &&
+	       offset >= load_relaxed(&inode->written_bytes);
+}
+
+/* Both pair with the release stores in spare_file.c. */
+static inline struct lfb_spare *lfb_inode_spare(const struct lfb_inode *inode)
+{
+	return load_acquire(&inode->spare);
+}
+
+static inline struct lfb_mended *lfb_inode_mended(const struct lfb_inode *inode)
+{
+	return load_acquire(&inode->mended);
+}
+
+/* Writing a partial last page has made it whole. The page count stays as it was. */
+static inline void lfb_inode_round_up(struct lfb_inode *inode, uint64_t written_to)
+{
+	uint64_t size_bytes = load_relaxed(&inode->size_bytes);
+
+	/* The frame's claim orders this before the page's next read. */
+	if (size_bytes < written_to)
+		cas_relaxed(&inode->size_bytes, &size_bytes, written_to);
+}
+
 /* The open that hooks and listings are shown. */
 static inline const lfb_file *lfb_inode_file(const struct lfb_inode *inode)
 {
@@ -101,6 +142,14 @@ static inline bool lfb_sync_needed(const struct lfb_inode *inode)
 	return atomic_load(&inode->syncable) &&
 	       (atomic_load(&inode->changes) != atomic_load(&inode->changes_synced) ||
 		atomic_load(&inode->loss));
+}
+
+/* The oldest logged change that is written but not yet synced, or 0. In the order of sync.c. */
+static inline uint64_t lfb_sync_oldest_lsn(const struct lfb_inode *inode)
+{
+	uint64_t unsynced = atomic_load(&inode->unsynced_lsn);
+
+	return lfb_earlier_lsn(unsynced, atomic_load(&inode->syncing_lsn));
 }
 
 /* Why reads of the file can no longer be trusted, or NULL. */

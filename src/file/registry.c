@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "file/spare_file.h"
 #include "file/sync.h"
 #include "storage/shared_file.h"
 #include "sys/memory.h"
@@ -31,6 +32,7 @@ void lfb_registry_close(struct lfb_registry *registry)
 
 	for (struct lfb_inode *inode; (inode = lfb_set_next(&cursor, FILES_OPEN));)
 		lfb_registry_delete(registry, inode);
+	lfb_spares_close(&registry->spares);
 	lfb_trails_close(&registry->trails);
 	lfb_shelves_free(registry->shelves);
 	lfb_shared_files_tidy();
@@ -103,11 +105,11 @@ void lfb_inode_set_mode(struct lfb_inode *inode, unsigned flags)
 			      inode->registry->options->storage == &lfb_posix_storage);
 }
 
-static bool enter(struct lfb_registry *registry, struct lfb_inode *inode)
+static bool enter(struct lfb_registry *registry, struct lfb_inode *inode, bool temporary)
 {
 	pthread_mutex_lock(&registry->lock);
-	uint64_t id = registry->pool_bits | ++registry->serial * registry->id_step %
-						    (UINT64_C(1) << LFB_FILE_SERIAL_BITS);
+	uint64_t id = registry->pool_bits | (temporary ? LFB_TEMPORARY_ID : 0) |
+		      ++registry->serial * registry->id_step % LFB_TEMPORARY_ID;
 	bool has_place = lfb_shelves_add(&registry->shelves, inode);
 
 	inode->number = (uint32_t)registry->serial;
@@ -138,7 +140,7 @@ struct lfb_inode *lfb_registry_add(struct lfb_registry *registry, const char *pa
 	lfb_inode_set_mode(inode, flags);
 	memcpy(inode->path, path, path_size);
 	lfb_trail_make_room(&inode->trail, &registry->trails, lfb_inode_pages(inode));
-	if (enter(registry, inode))
+	if (enter(registry, inode, flags & LFB_TEMPORARY))
 		return inode;
 	lfb_trail_close(&inode->trail, &registry->trails);
 	lfb_free(inode);
@@ -150,6 +152,7 @@ void lfb_registry_delete(struct lfb_registry *registry, struct lfb_inode *inode)
 	const lfb_pool_options *options = registry->options;
 
 	lfb_sync_give_up(inode, true);
+	lfb_spare_file_close(registry, inode); /* While the data file's lock still holds. */
 	pthread_mutex_lock(&registry->lock);
 	lfb_index_remove(&registry->index, &inode->link);
 	lfb_shelves_remove(inode);
@@ -157,6 +160,7 @@ void lfb_registry_delete(struct lfb_registry *registry, struct lfb_inode *inode)
 	options->storage->close(options->storage_arg, load_relaxed(&inode->handle));
 	if (inode->has_outgrown_handle)
 		options->storage->close(options->storage_arg, inode->outgrown_handle);
+	lfb_mended_free(lfb_inode_mended(inode));
 	lfb_trail_close(&inode->trail, &registry->trails);
 	lfb_inode_release(inode);
 }

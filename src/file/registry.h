@@ -15,14 +15,15 @@ struct lfb_registry {
 	uint32_t frame_count;
 	uint64_t pool_bits, id_step;
 
-	alignas(CACHE_LINE) pthread_mutex_t lock; /* Guards the next four. Never held for long. */
+	alignas(CACHE_LINE) pthread_mutex_t lock; /* Guards the next five. Never held for long. */
 	uint64_t serial;
-	struct lfb_index index;
+	struct lfb_index index, spare_index;
 	struct lfb_shelf *shelves;
 	struct lfb_place next_to_watch;
 
 	struct lfb_reservations reservations;
 	struct lfb_trails trails;
+	struct lfb_spares spares;
 
 	_Atomic uint32_t frames_fenced; /* During storage calls; see room.c. */
 	_Atomic uint32_t paced_checkpoints, hurries;

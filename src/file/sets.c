@@ -50,8 +50,10 @@ static bool belongs(const struct lfb_inode *inode, enum lfb_file_set set)
 		return atomic_load(&inode->has_writer) && atomic_load(&inode->watch.descriptor);
 	case FILES_TO_SYNC:
 		return lfb_sync_needed(inode) || atomic_load(&inode->change_refused);
-	case FILES_WITH_LSN: /* In the order that sync.c gives. */
-		return atomic_load(&inode->unsynced_lsn) || atomic_load(&inode->syncing_lsn);
+	case FILES_WITH_LSN:
+		return lfb_sync_oldest_lsn(inode);
+	case FILES_OVERDUE:
+		return atomic_load(&inode->overdue);
 	default:
 		return true;
 	}

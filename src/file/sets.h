@@ -16,6 +16,7 @@ enum lfb_file_set {
 	FILES_WATCHED,	/* Open for writing, and others could cut or replace it. */
 	FILES_TO_SYNC,	/* A checkpoint has something to do for it, or to report. */
 	FILES_WITH_LSN, /* It holds back the recovery LSN. */
+	FILES_OVERDUE,	/* It should be synced, to free room in its spare. */
 	FILE_SETS
 };
 

@@ -57,6 +57,9 @@ static int sync_locked(const lfb_pool_options *options, struct lfb_inode *inode)
 {
 	uint64_t changes = take_changes(inode);
 	uint64_t lsn = atomic_load(&inode->unsynced_lsn);
+	struct lfb_spare *spare = lfb_inode_spare(inode);
+	/* After the taking: a write is finished in the spare before it marks the file. */
+	uint64_t floor = spare ? lfb_spare_before_sync(spare, inode->read_only.id) : 0;
 
 	do
 		atomic_store(&inode->syncing_lsn, lsn);
@@ -70,6 +73,8 @@ static int sync_locked(const lfb_pool_options *options, struct lfb_inode *inode)
 		if (error)
 			return error;
 	}
+	if (spare)
+		lfb_spare_retire(spare, floor);
 	atomic_store(&inode->syncing_lsn, 0);
 	atomic_store(&inode->changes_synced, changes);
 	return 0;
@@ -125,8 +130,18 @@ static int sync_or_explain(struct lfb_error *why, struct lfb_inode *inode,
 	return loss ? lfb_fail_file(why, loss, inode->path, "sync") : 0;
 }
 
-int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause)
+static bool holds_back(const struct lfb_inode *inode, uint64_t below_lsn)
 {
+	uint64_t lsn = lfb_sync_oldest_lsn(inode);
+
+	return (lsn && lsn < below_lsn) || atomic_load(&inode->loss);
+}
+
+int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause,
+		  uint64_t below_lsn)
+{
+	if (below_lsn && !holds_back(inode, below_lsn))
+		return 0;
 	pthread_mutex_lock(&inode->sync_lock);
 	lfb_sync_look_for_loss(inode, cause);
 	int error = lfb_sync_needed(inode) ? sync_or_explain(why, inode, cause) : 0;
@@ -144,6 +159,40 @@ void lfb_sync_push(struct lfb_inode *inode, bool may_sync)
 	else if (wanted && may_sync && !atomic_load(&inode->loss))
 		sync_or_lose(inode);
 	pthread_mutex_unlock(&inode->sync_lock);
+}
+
+void lfb_sync_if_overdue(struct lfb_inode *inode)
+{
+	if (likely(!atomic_load(&inode->overdue)))
+		return;
+	pthread_mutex_lock(&inode->sync_lock);
+	struct lfb_spare *spare = lfb_inode_spare(inode);
+
+	atomic_store(&inode->overdue, false);
+	if (spare && lfb_spare_full(spare) && atomic_load(&inode->syncable) &&
+	    !atomic_load(&inode->loss))
+		sync_or_lose(inode);
+	pthread_mutex_unlock(&inode->sync_lock);
+}
+
+/* The pages must be whole on the disk before they lose their copies, since the drop may fail. */
+int lfb_sync_forget_copies(struct lfb_error *why, struct lfb_inode *inode, uint64_t first,
+			   uint64_t end)
+{
+	pthread_mutex_lock(&inode->sync_lock);
+	struct lfb_spare *spare = lfb_inode_spare(inode);
+	int error = spare && lfb_spare_has_copies(spare)
+			    ? sync_or_explain(why, inode, SYNC_CHECKPOINT)
+			    : 0;
+
+	if (!error && spare && lfb_spare_has_copies(spare)) {
+		error = lfb_spare_void(spare, first, end);
+		if (error)
+			lfb_fail_file(why, error, inode->path, "write its spare file");
+		lfb_sync_note_change(inode, 0); /* So that a sync retires that record too. */
+	}
+	pthread_mutex_unlock(&inode->sync_lock);
+	return error;
 }
 
 void lfb_sync_await(struct lfb_inode *inode)
@@ -168,7 +217,8 @@ static void watch_some(struct lfb_registry *files)
 	}
 }
 
-int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files, enum lfb_sync_cause cause)
+int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files, enum lfb_sync_cause cause,
+		       uint64_t below_lsn)
 {
 	enum lfb_file_set set = cause == SYNC_CLOSE ? FILES_OPEN : FILES_TO_SYNC;
 	struct lfb_place cursor = { 0 };
@@ -177,7 +227,7 @@ int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files, enum l
 	if (cause != SYNC_CLOSE)
 		watch_some(files);
 	for (struct lfb_inode *inode; (inode = lfb_registry_next(files, set, &cursor));) {
-		int error = lfb_sync_file(why, inode, cause);
+		int error = lfb_sync_file(why, inode, cause, below_lsn);
 
 		last_error = error ? error : last_error;
 		lfb_inode_release(inode);

@@ -15,13 +15,22 @@ void lfb_sync_look_for_cut(struct lfb_inode *inode, uint64_t needed_bytes);
 /* Likewise if another file has its name. A close minds only if the pool has changed the file. */
 void lfb_sync_look_for_loss(struct lfb_inode *inode, enum lfb_sync_cause cause);
 
-/* Both make durable all the changes noted before the call. */
-int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause);
-int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files,
-		       enum lfb_sync_cause cause);
+/*
+ * Both make durable all the changes noted before the call. Given @below_lsn, they pass over a file
+ * that has none below it.
+ */
+int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause,
+		  uint64_t below_lsn);
+int lfb_sync_all_files(struct lfb_error *why, struct lfb_registry *files, enum lfb_sync_cause cause,
+		       uint64_t below_lsn);
 
 /* Sends the file's changes on their way to the disk: on a host's storage, only if it @may_sync. */
 void lfb_sync_push(struct lfb_inode *inode, bool may_sync);
+/* A failure is a loss, which the next checkpoint reports. */
+void lfb_sync_if_overdue(struct lfb_inode *inode);
+/* Sees that no copy brings back any of pages @first up to @end, which are fenced. */
+int lfb_sync_forget_copies(struct lfb_error *why, struct lfb_inode *inode, uint64_t first,
+			   uint64_t end);
 /* Returns when a sync that is under way has ended. */
 void lfb_sync_await(struct lfb_inode *inode);
 

@@ -35,6 +35,8 @@ void lfb_dirty_add(struct lfb_dirty_set *set, struct lfb_frame *frame);
  */
 static inline bool lfb_dirty_mark(struct lfb_dirty_set *set, struct lfb_frame *frame, uint64_t lsn)
 {
+	if (unlikely(lfb_is_temporary(load_relaxed(&frame->file_id))))
+		lsn = 0;
 	/* The latch orders these for write-back. Release pairs with lfb_recovery_lsn(). */
 	if (lsn > load_relaxed(&frame->last_lsn))
 		store_relaxed(&frame->last_lsn, lsn);

@@ -14,6 +14,13 @@
 
 /* A tag's file id is its pool's number, modulo 2^20, above a serial one. */
 #define LFB_FILE_SERIAL_BITS 44
+/* The serial's top bit. So a frame tells it, without a hold on its file. */
+#define LFB_TEMPORARY_ID (UINT64_C(1) << (LFB_FILE_SERIAL_BITS - 1))
+
+static inline bool lfb_is_temporary(uint64_t file_id)
+{
+	return file_id & LFB_TEMPORARY_ID;
+}
 
 struct lfb_frame {
 	alignas(CACHE_LINE) _Atomic uint64_t state;

@@ -36,6 +36,8 @@ int lfb_io_worker_open(struct lfb_io_worker *worker, struct lfb_io *shared,
 	size_t page_size = shared->frames->page_size;
 
 	*worker = (struct lfb_io_worker){ shared, counts, .error = error };
+	if (lfb_writes_twice(shared->options) && !(worker->label_page = lfb_map(page_size)))
+		return -ENOMEM;
 	if (!shared->options->stamp_page)
 		return 0;
 	worker->staging_page = lfb_undumped(lfb_map(page_size), page_size);
@@ -47,6 +49,8 @@ void lfb_io_worker_close(struct lfb_io_worker *worker)
 	assert(worker->pending == 0);
 	if (worker->uring)
 		lfb_uring_close(worker->uring);
+	if (worker->label_page)
+		lfb_unmap(worker->label_page, worker->shared->frames->page_size);
 	if (worker->staging_page)
 		lfb_unmap(worker->staging_page, worker->shared->frames->page_size);
 }

@@ -41,6 +41,8 @@ struct lfb_io_worker {
 	struct lfb_counters *counts;
 	struct lfb_error *error;
 	char *staging_page; /* Room for one stamped copy, if the pool has that hook. */
+	void *label_page;   /* Likewise for a record's label, if it writes twice. */
+	uint64_t ticket;    /* Of the copies that are on their way home. */
 	unsigned purse;
 	int write_error; /* The last in the write-back under way. */
 	struct lfb_trouble trouble;

@@ -5,6 +5,7 @@
 
 #include "file/sync.h"
 #include "frame/claim.h"
+#include "io/double_write.h"
 #include "io/log.h"
 #include "io/pending.h"
 #include "sys/pause.h"
@@ -16,6 +17,7 @@ static bool mixes(const struct lfb_io_worker *worker, const struct lfb_write *pa
 	const struct lfb_io *io = worker->shared;
 
 	return lfb_pending_overlaps(worker, page->inode) && !io->options->stamp_page &&
+	       !lfb_inode_spare(page->inode) &&
 	       lfb_log_covers(io, load_relaxed(&io->frames->headers[page->frame_no].last_lsn));
 }
 
@@ -59,7 +61,8 @@ int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, u
 	if (count == LFB_WRITE_BATCH ||
 	    (count && !admits(worker, batch, count, load_relaxed(&frame->file_id), NULL)))
 		return -ENOBUFS;
-	bool reserved = batch->cause != LFB_WRITE_BY_WORKER && lfb_io_reserve_frame(worker);
+	bool reserved =
+		(count || batch->cause != LFB_WRITE_BY_WORKER) && lfb_io_reserve_frame(worker);
 	if (!reserved && (count || batch->cause == LFB_WRITE_BY_RECLAIMER))
 		return -ENOBUFS;
 
@@ -165,6 +168,7 @@ static void end_claim(struct lfb_io_worker *worker, const struct lfb_write *page
 {
 	struct lfb_frame *frame = &worker->shared->frames->headers[page->frame_no];
 
+	lfb_double_write_end(worker, page);
 	if (page->error && !page->untried) { /* W3 */
 		store_relaxed(&frame->write_errno, (uint16_t)-page->error);
 		LFB_COUNT(worker->counts, frame, write_errors);
@@ -262,18 +266,34 @@ static bool continues(const struct lfb_write *before, const struct lfb_write *pa
 	       before->tag.page_no + 1 == page->tag.page_no;
 }
 
+/* One failure of the spare is that of all the pages, but counts once. */
+static void prepare(struct lfb_io_worker *worker, struct lfb_write *pages, uint32_t count,
+		    enum lfb_write_cause cause, char *staging, void **images)
+{
+	for (uint32_t i = 0; i < count; i++)
+		images[i] = pages[i].error || passes_over(worker, cause, &pages[i])
+				    ? NULL
+				    : image_of(worker, &pages[i], staging, i);
+	int error = lfb_double_write_begin(worker, pages, count, images);
+
+	if (error)
+		lfb_trouble_note(&worker->trouble, error, pages->tag.file_id);
+	for (uint32_t i = 0; error && i < count; i++)
+		if (!pages[i].error)
+			lfb_write_fail(worker, &pages[i], error, "write it to the spare file");
+}
+
 /* Returns whether io_uring took any of them. */
 static bool write_pages(struct lfb_io_worker *worker, struct lfb_write *pages, uint32_t count,
 			enum lfb_write_cause cause, char *staging)
 {
-	void *images[LFB_WRITE_BATCH];
+	void *images[LFB_WRITE_BATCH] = { 0 };
 	struct iovec parts[LFB_WRITE_BATCH];
 	struct run runs[LFB_WRITE_BATCH];
 	uint32_t run_count = 0;
 
+	prepare(worker, pages, count, cause, staging, images);
 	for (uint32_t i = 0; i < count; i++) {
-		if (!pages[i].error && !passes_over(worker, cause, &pages[i]))
-			images[i] = image_of(worker, &pages[i], staging, i);
 		if (pages[i].error) {
 			release(worker, &pages[i], 1, cause);
 			continue;

@@ -29,6 +29,7 @@ struct lfb_write {
 	int error;
 	bool reserved; /* It has a frame of the pool's I/O allowance. */
 	bool untried;  /* Its error is not its own, and is not kept. */
+	bool copied;   /* To its file's spare. */
 };
 
 /* How some batches' writes went, not counting the log's flush. */

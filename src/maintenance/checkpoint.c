@@ -27,6 +27,7 @@
 struct checkpoint {
 	lfb_worker *worker;
 	struct lfb_inode *only;
+	uint64_t below_lsn; /* Or 0, for every change. */
 	struct lfb_pace pace;
 	struct lfb_page_list list;
 	struct lfb_write_batch batch;
@@ -135,6 +136,20 @@ static bool list_page(struct checkpoint *self, struct lfb_tag tag, uint32_t fram
 	return lfb_page_list_add(&self->list, tag, frame_no);
 }
 
+/*
+ * A latched page with no LSN yet may have a record in the log already. Acquire pairs with the
+ * release of that latch, and with lfb_dirty_forget() (C1).
+ */
+static bool is_due(const struct checkpoint *self, const struct lfb_frame *frame)
+{
+	if (!self->below_lsn)
+		return true;
+	bool latched = load_acquire(&frame->state) & STATE_EXCLUSIVE;
+	uint64_t lsn = load_acquire(&frame->first_lsn);
+
+	return lsn ? lsn < self->below_lsn : latched;
+}
+
 /* A tag torn by reuse lists a page that is gone, which add_page() skips. */
 static int list_dirty_frame(void *arg, uint32_t frame_no)
 {
@@ -143,7 +158,8 @@ static int list_dirty_frame(void *arg, uint32_t frame_no)
 	struct lfb_tag tag = lfb_frame_tag(frame);
 
 	LFB_COUNT(self->worker->residence.counts, frame, frames_visited);
-	if (self->only && tag.file_id != self->only->read_only.id)
+	if ((self->only && tag.file_id != self->only->read_only.id) || !is_due(self, frame) ||
+	    lfb_is_temporary(tag.file_id))
 		return 0;
 	self->next_frame = frame_no;
 	return !list_page(self, tag, frame_no);
@@ -164,7 +180,7 @@ static void begin(struct checkpoint *self, const lfb_checkpoint_options *options
 {
 	lfb_trouble_forget(&self->worker->io.trouble);
 	lfb_pace_begin(&self->pace, self->worker, self->only, options);
-	if (!self->passes_latches)
+	if (!self->passes_latches && !self->below_lsn)
 		lfb_pace_hurry_others(&self->pace);
 	lfb_write_begin(&self->batch, LFB_WRITE_BY_CHECKPOINT);
 }
@@ -184,9 +200,10 @@ static int finish(struct checkpoint *self, enum lfb_sync_cause cause)
 	if (self->cancelled)
 		return lfb_fail(&worker->error, -ECANCELED, "the checkpoint was cancelled");
 	LFB_RECORD(worker->recorder, CHECKPOINT, .worker = worker->number,
-		   .file = self->only ? self->only->number : 0);
-	int error = self->only ? lfb_sync_file(&worker->error, self->only, cause)
-			       : lfb_sync_all_files(&worker->error, worker->files, cause);
+		   .file = self->only ? self->only->number : 0, .value = self->below_lsn);
+	int error = self->only ? lfb_sync_file(&worker->error, self->only, cause, self->below_lsn)
+			       : lfb_sync_all_files(&worker->error, worker->files, cause,
+						    self->below_lsn);
 
 	error = error ? error : self->error;
 	if (error || !lfb_take_refused_change(worker, self->only))
@@ -206,7 +223,8 @@ static int write_dirty_set(struct checkpoint *self, enum lfb_sync_cause cause)
 int lfb_checkpoint_with(lfb_worker *worker, const lfb_checkpoint_options *options)
 {
 	DEFER_CANCELLATION();
-	struct checkpoint self = { worker, .only = options->file ? options->file->inode : NULL };
+	struct checkpoint self = { worker, .only = options->file ? options->file->inode : NULL,
+				   .below_lsn = options->below_lsn };
 	int error = lfb_check_call(worker, options->file);
 
 	if (error)

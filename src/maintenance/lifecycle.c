@@ -1,11 +1,12 @@
 /* lifecycle.c - Opening, closing and removing files. */
+#include "file/spare_file.h"
 #include "file/sync.h"
 #include "maintenance/checkpoint.h"
 #include "maintenance/room.h"
 #include "storage/shared_file.h"
 
 #define CREATE_FLAGS ((unsigned)(LFB_CREATE | LFB_CREATE_NEW))
-#define KNOWN_FLAGS (CREATE_FLAGS | LFB_READ_ONLY | LFB_DIRECT | LFB_NO_LOCK)
+#define KNOWN_FLAGS (CREATE_FLAGS | LFB_READ_ONLY | LFB_DIRECT | LFB_NO_LOCK | LFB_TEMPORARY)
 
 static int check_open(lfb_worker *worker, const char *path, unsigned flags)
 {
@@ -16,7 +17,7 @@ static int check_open(lfb_worker *worker, const char *path, unsigned flags)
 	if (flags & ~KNOWN_FLAGS)
 		return lfb_fail(&worker->error, -EINVAL, "%s: cannot open: unknown flags %#x", path,
 				flags & ~KNOWN_FLAGS);
-	if ((flags & LFB_READ_ONLY) && (flags & CREATE_FLAGS))
+	if ((flags & LFB_READ_ONLY) && (flags & (CREATE_FLAGS | LFB_TEMPORARY)))
 		return lfb_fail(&worker->error, -EINVAL, "%s: cannot create a file read-only",
 				path);
 	return 0;
@@ -40,6 +41,10 @@ static int adopt(lfb_worker *worker, const char *path, unsigned flags,
 	/* An empty file may be what a crash left of a creation, so it is treated as new. */
 	bool is_new = writing && (inode ? lfb_inode_pages(inode) : opened->size_bytes) == 0;
 
+	if ((flags & LFB_TEMPORARY) && (inode || !is_new))
+		return lfb_fail(
+			&worker->error, -ENOTSUP,
+			"%s: cannot make a temporary file: the storage gave one that exists", path);
 	if ((flags & LFB_CREATE_NEW) && !is_new)
 		return lfb_fail(&worker->error, -EEXIST,
 				"%s: cannot create: the file exists and is not empty", path);
@@ -48,7 +53,9 @@ static int adopt(lfb_worker *worker, const char *path, unsigned flags,
 				"%s: cannot open: someone else has changed the file, so close its "
 				"read-only opens first",
 				path);
-	int error = is_new ? lfb_sync_directory(&worker->error, worker->files->options, path) : 0;
+	int error = is_new && !(flags & LFB_TEMPORARY)
+			    ? lfb_sync_directory(&worker->error, worker->files->options, path)
+			    : 0;
 	if (error)
 		return error;
 
@@ -58,10 +65,11 @@ static int adopt(lfb_worker *worker, const char *path, unsigned flags,
 			lfb_fail_file(&worker->error, -ENOMEM, path, "open");
 			return -ENOMEM;
 		}
-		LFB_RECORD_CALL(worker, OPEN, *out, .page = lfb_inode_pages(*out));
+		LFB_RECORD_CALL(worker, OPEN, *out, .page = lfb_inode_pages(*out),
+				.value = lfb_inode_temporary(*out));
 		return 1;
 	}
-	if (!writing || atomic_load(&inode->writable))
+	if (!writing || atomic_load(&inode->writable) || inode->has_outgrown_handle)
 		return 0;
 	inode->outgrown_handle = atomic_exchange(&inode->handle, opened->handle);
 	inode->has_outgrown_handle = true;
@@ -74,7 +82,8 @@ static void begin_writing(struct lfb_inode *inode, int descriptor)
 	if (!atomic_load(&inode->writable))
 		lfb_watch_start(&inode->watch, descriptor, inode->identity);
 	atomic_store(&inode->writable, true);
-	lfb_sync_begin(inode);
+	if (!lfb_inode_temporary(inode))
+		lfb_sync_begin(inode);
 }
 
 /* The length and the lock that an open reports hold only if no close or removal has come since. */
@@ -99,6 +108,12 @@ static int open_storage(lfb_worker *worker, const char *path, unsigned flags,
 	}
 }
 
+static void forget_file(lfb_worker *worker, struct lfb_inode *inode)
+{
+	LFB_RECORD_CALL(worker, CLOSE, inode, .page = 0);
+	lfb_registry_delete(worker->files, inode);
+}
+
 static int open_reserved(lfb_worker *worker, struct lfb_reservation *reservation, unsigned flags,
 			 const struct lfb_caller *caller, lfb_file **out)
 {
@@ -115,9 +130,22 @@ static int open_reserved(lfb_worker *worker, struct lfb_reservation *reservation
 		options->storage->close(options->storage_arg, opened.handle);
 	if (kept < 0)
 		return kept;
-	*out = flags & LFB_READ_ONLY ? &inode->read_only : &inode->read_write;
-	if ((*out)->opens++ == 0 && lfb_file_writable(*out))
+	lfb_file *file = flags & LFB_READ_ONLY ? &inode->read_only : &inode->read_write;
+	bool is_first = !inode->read_only.opens && !inode->read_write.opens;
+	bool begins_writing = !file->opens && lfb_file_writable(file);
+
+	if ((is_first || begins_writing) && !(flags & LFB_TEMPORARY))
+		error = lfb_spare_file_open(&worker->error,
+					    &(struct lfb_opening){ worker->files, inode, path,
+								   flags, caller->descriptor });
+	if (error && is_first)
+		forget_file(worker, inode);
+	if (error)
+		return error;
+	file->opens++;
+	if (begins_writing)
 		begin_writing(inode, caller->descriptor);
+	*out = file;
 	return 0;
 }
 
@@ -156,6 +184,16 @@ static bool is_last_open(const struct lfb_inode *inode)
 	return inode->read_only.opens + inode->read_write.opens == 1;
 }
 
+static void revert(struct lfb_fence *fence)
+{
+	const struct lfb_spare *spare = lfb_inode_spare(fence->inode);
+
+	LFB_RECORD_CALL(fence->worker, REVERT, fence->inode, .page = 0);
+	lfb_fence_drop(fence, false);
+	lfb_spare_file_abandon(fence->worker->files, fence->inode,
+			       !fence->only_changed || (spare && lfb_spare_has_failures(spare)));
+}
+
 /* Readers remain, and keep the clean pages unless those may be newer than the disk's. */
 static int stop_writing(lfb_worker *worker, struct lfb_inode *inode)
 {
@@ -173,7 +211,7 @@ static int stop_writing(lfb_worker *worker, struct lfb_inode *inode)
 		bool done = lfb_sync_give_up(inode, !fence.only_changed);
 
 		if (done)
-			LFB_RECORD_CALL(worker, REVERT, inode, .page = 0);
+			revert(&fence);
 		lfb_fence_lower(&fence, done);
 		if (done) {
 			lfb_take_refused_change(worker, inode);
@@ -209,8 +247,9 @@ static int close_last(lfb_worker *worker, struct lfb_inode *inode, bool keep_cha
 	lfb_fence_lower(&fence, !must_write);
 	if (must_write)
 		return 1;
-	LFB_RECORD_CALL(worker, CLOSE, inode, .page = 0);
-	lfb_registry_delete(worker->files, inode);
+	if (!keep_changes && inode->read_write.opens)
+		lfb_spare_file_abandon(worker->files, inode, false);
+	forget_file(worker, inode);
 	return 0;
 }
 
@@ -260,6 +299,8 @@ int lfb_file_close(lfb_worker *worker, lfb_file *file)
 	DEFER_CANCELLATION();
 	int result = lfb_check_call(worker, file);
 
+	if (!result && lfb_inode_temporary(file->inode))
+		return undo_open(worker, file, ABANDONED);
 	/*
 	 * The last close looks for pins before it writes, so that it refuses rather than
 	 * waits. Writing waits for latch holders, who may open the file, so it is not reserved.
@@ -316,6 +357,7 @@ static int remove_open_file(lfb_worker *worker, const char *path, struct lfb_ino
 	return error;
 }
 
+/* A file that has another name keeps its spare. */
 static int remove_named(lfb_worker *worker, struct lfb_reservation *reservation)
 {
 	const lfb_pool_options *options = worker->files->options;
@@ -326,11 +368,15 @@ static int remove_named(lfb_worker *worker, struct lfb_reservation *reservation)
 	do
 		error = options->storage->identify(options->storage_arg, path, &identity);
 	while (!error && !lfb_reserve_identity(reservation, identity));
-	if (error == -ENOENT) /* Any file that is there by now came later, and is not reserved. */
-		return 0;
+	if (error && error != -ENOENT)
+		return unlink_path(worker, path);
 	struct lfb_inode *inode = error ? NULL : lfb_registry_find(worker->files, identity);
 
-	return inode ? remove_open_file(worker, path, inode) : unlink_path(worker, path);
+	/* After -ENOENT, any file that is there by now came later, and is not reserved. */
+	error = error	? 0
+		: inode ? remove_open_file(worker, path, inode)
+			: unlink_path(worker, path);
+	return error ? error : lfb_spare_file_remove(&worker->error, worker->files, path, inode);
 }
 
 int lfb_file_remove(lfb_worker *worker, const char *path)

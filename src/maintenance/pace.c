@@ -66,16 +66,17 @@ int lfb_pace_write(struct lfb_pace *self, struct lfb_write_batch *batch)
 	/* Only direct files share a batch, and the kernel keeps nothing of those. */
 	bool hoarded = self->pages_per_sec && !load_relaxed(&inode->direct);
 
-	if (hoarded)
-		lfb_inode_retain(inode);
+	lfb_inode_retain(inode);
 	int error = lfb_write_back(&self->worker->io, batch);
 
+	if (self->worker->files->options->no_background_threads)
+		lfb_sync_if_overdue(inode);
 	self->pages_written += batch->count;
 	if (self->unpushed != inode)
 		push(self);
-	if (hoarded && self->unpushed) {
+	if (!hoarded || self->unpushed) {
 		lfb_inode_release(inode);
-	} else if (hoarded) {
+	} else {
 		self->unpushed = inode;
 		self->unpushed_since_ns = lfb_clock_ns();
 	}

@@ -113,8 +113,7 @@ static void lower_to_file(struct lfb_inode *inode, void *arg)
 {
 	uint64_t *lsn = arg;
 
-	*lsn = lfb_earlier_lsn(*lsn, atomic_load(&inode->unsynced_lsn));
-	*lsn = lfb_earlier_lsn(*lsn, atomic_load(&inode->syncing_lsn));
+	*lsn = lfb_earlier_lsn(*lsn, lfb_sync_oldest_lsn(inode));
 }
 
 /* In the order that sync.c gives. */

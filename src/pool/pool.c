@@ -66,6 +66,7 @@ static void destroy(lfb_pool *pool)
 		pool->reclaim.source->close(&pool->reclaim);
 	cds_hlist_for_each_entry_safe_2 (worker, next, &pool->workers, link)
 		lfb_worker_close(worker);
+	lfb_syncer_stop(&pool->syncer);
 	lfb_recorder_close(pool->io.recorder);
 	lfb_io_close(&pool->io);
 	lfb_registry_close(&pool->files);
@@ -89,6 +90,7 @@ static int build(lfb_pool *pool, const struct lfb_source *source)
 	if (error ||
 	    lfb_registry_open(&pool->files, options, frames->count,
 			      lfb_table_hint_bits(frames->count)) ||
+	    lfb_spares_open(&pool->files.spares, options, &pool->residence.dirty) ||
 	    lfb_io_open(&pool->io, &pool->residence.dirty, &pool->files) ||
 	    lfb_worker_open(pool, &pool->closer))
 		return lfb_options_fail(options, -ENOMEM, "cannot map a pool of %zu bytes: %s",
@@ -103,6 +105,7 @@ static int build(lfb_pool *pool, const struct lfb_source *source)
 
 	pool->reclaim.source = source;
 	error = source->open ? source->open(&pool->reclaim) : 0;
+	error = error ? error : lfb_syncer_start(&pool->syncer, &pool->files);
 	return error ? lfb_options_fail(options, error, "cannot start the reclaimers: %s",
 					lfb_error_text(error))
 		     : lfb_trace_open(pool);

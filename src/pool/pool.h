@@ -2,6 +2,7 @@
 #ifndef LFB_POOL_POOL_H
 #define LFB_POOL_POOL_H
 
+#include "file/syncer.h"
 #include "worker/worker.h"
 
 struct lfb_pool {
@@ -11,6 +12,7 @@ struct lfb_pool {
 	struct lfb_slips slips;
 	lfb_pool_options options; /* With the defaults filled in. */
 	struct lfb_registry files;
+	struct lfb_syncer syncer;
 
 	pthread_mutex_t workers_lock;
 	struct cds_hlist_head workers;

@@ -16,10 +16,11 @@ int lfb_trace_open(lfb_pool *pool)
 	if (!options->trace_path)
 		return 0;
 	snprintf(settings, sizeof(settings),
-		 "frames=%u page_size=%zu partitions=%u flush_log=%d prefer_clean=%d policy=%.*s",
+		 "frames=%u page_size=%zu partitions=%u flush_log=%d double_write=%d "
+		 "prefer_clean=%d policy=%.*s",
 		 frames->count, frames->page_size, frames->partition_count,
-		 options->flush_log != NULL, options->prefer_clean, (int)strcspn(policy, " ,\r\n"),
-		 policy);
+		 options->flush_log != NULL, lfb_writes_twice(options), options->prefer_clean,
+		 (int)strcspn(policy, " ,\r\n"), policy);
 	int error = lfb_recorder_open(options->trace_path,
 				      options->trace_buffer_bytes ? options->trace_buffer_bytes
 								  : DEFAULT_BUFFER_BYTES,

@@ -1,6 +1,8 @@
 /* sweep.c - From the policy's nominees to an owned frame. */
 #include "reclaim/sweep.h"
 
+#include "reclaim/clean_ahead.h"
+
 /* Past so many nominations, a search no longer minds that a victim is dirty. */
 #define LONGEST_PREFERENCE 1024U
 
@@ -114,7 +116,11 @@ int lfb_sweep_take(struct lfb_reclaim_worker *worker, uint32_t frame_no, uint64_
 		if (lfb_write_add(worker->io, &batch, frame_no, seen) ||
 		    lfb_sweep_avoids_stall(worker, &batch))
 			return 0;
-		int error = lfb_write_back(worker->io, &batch);
+		bool ahead = lfb_inode_spare(batch.pages->inode) && worker->shared->source->queue &&
+			     !worker->io->trouble.any;
+		int error = ahead ? lfb_clean_ahead(worker, &batch)
+				  : lfb_write_back(worker->io, &batch);
+
 		if (error)
 			return error;
 		seen = load_relaxed(&frame->state);

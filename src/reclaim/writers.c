@@ -10,6 +10,7 @@
 #define FRAMES_PER_WRITER 8U
 /* One write says too little of the storage, and is never given to io_uring. */
 #define LEAST_SAMPLE 2U
+#define PAGES_A_SYNC 16U
 /* After this many writes in a row that seem not to need writers, the reclaimer tries alone. */
 #define QUICK_WRITES_TO_STAND_DOWN 16U
 
@@ -38,23 +39,48 @@ void lfb_writers_consider(struct lfb_reclaim *reclaim, struct lfb_writers *write
 	store_relaxed(&writers->needed, load_relaxed(&writers->count) > 0);
 }
 
-static void serve(struct lfb_reclaim_worker *worker, struct lfb_writers *writers, uint32_t frame_no,
-		  uint32_t *quick_writes)
+/* Returns -ENOBUFS if it wants writing, and the batch cannot have it. */
+static int take(struct lfb_reclaim_worker *worker, struct lfb_writers *writers,
+		struct lfb_write_batch *batch, uint32_t frame_no)
 {
 	uint64_t state = load_relaxed(&worker->frames->headers[frame_no].state);
-	struct lfb_write_pace pace = { 0 };
-	struct lfb_write_batch batch;
 
 	LFB_PAUSE(WRITER_CHOSE_VICTIM);
 	if (!state_idle(state) || !(state & STATE_QUEUED)) /* It has been used since. */
-		return;
-	if (!(state & STATE_DIRTY)) {
-		lfb_freelist_push(writers->list, worker->counts, &frame_no, 1);
-		return;
-	}
+		return 0;
+	if (state & STATE_DIRTY)
+		return lfb_write_add(worker->io, batch, frame_no, state);
+	lfb_freelist_push(writers->list, worker->counts, &frame_no, 1);
+	return 0;
+}
+
+/* Pages that are written twice share a sync, so a writer takes several of those. */
+static void take_more(struct lfb_reclaim_worker *worker, struct lfb_writers *writers,
+		      struct lfb_write_batch *batch)
+{
+	_Atomic uint64_t retries = 0;
+	uint32_t frame_no;
+
+	while (batch->count < PAGES_A_SYNC &&
+	       lfb_queue_pop(&writers->backlog, &frame_no, 1, &retries))
+		if (take(worker, writers, batch, frame_no) == -ENOBUFS) {
+			lfb_writers_call(writers, &frame_no, 1);
+			return;
+		}
+}
+
+static void serve(struct lfb_reclaim_worker *worker, struct lfb_writers *writers, uint32_t frame_no,
+		  uint32_t *quick_writes)
+{
+	struct lfb_write_pace pace = { 0 };
+	struct lfb_write_batch batch;
+
 	lfb_write_begin(&batch, LFB_WRITE_BY_RECLAIMER);
-	if (lfb_write_add(worker->io, &batch, frame_no, state))
+	take(worker, writers, &batch, frame_no);
+	if (!batch.count)
 		return;
+	if (lfb_inode_spare(batch.pages->inode))
+		take_more(worker, writers, &batch);
 	batch.pace = &pace;
 	lfb_trouble_forget(&worker->io->trouble);
 	lfb_writers_do_without(worker, writers, &batch);

@@ -30,7 +30,7 @@ static int open_locked(const char *path, unsigned flags, size_t page_size, lfb_s
 
 	if (error)
 		return error;
-	if (!(flags & LFB_NO_LOCK))
+	if (!(flags & (LFB_NO_LOCK | LFB_TEMPORARY)))
 		error = lfb_handle_lock(out->handle,
 					flags & LFB_READ_ONLY ? LOCK_READING : LOCK_WRITING);
 	if (error == -EBUSY)
@@ -53,7 +53,8 @@ static int posix_open(void *arg, const char *path, unsigned flags, size_t page_s
 	int error = open_locked(path, flags, page_size, out, &status);
 
 	(void)arg;
-	if (!error && !status.names) { /* The last holder removed or replaced it. */
+	/* The last holder may have removed or replaced it. */
+	if (!error && !status.names && !(flags & LFB_TEMPORARY)) {
 		lfb_handle_close(out->handle);
 		error = open_locked(path, flags, page_size, out, &status);
 	}
@@ -153,12 +154,14 @@ static int write_zeros(int descriptor, uint64_t from, uint64_t to)
 }
 
 /* Reserving the space makes a full disk show now, not at some later write-back. */
-static int grow(int descriptor, uint64_t from, uint64_t to)
+static int grow(int descriptor, uint64_t from, uint64_t to, bool reserve)
 {
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && to > limit.rlim_cur)
 		return -EFBIG; /* The kernel would send SIGXFSZ. */
+	if (!reserve)
+		return set_length(descriptor, to);
 	if (TEMP_FAILURE_RETRY(fallocate(descriptor, 0, (off_t)from, (off_t)(to - from))) == 0)
 		return 0;
 	return errno == EOPNOTSUPP || errno == ENOSYS ? write_zeros(descriptor, from, to) : -errno;
@@ -175,12 +178,23 @@ static int posix_resize(void *arg, void *handle, uint64_t old_bytes, uint64_t ne
 	int error = lfb_status_of(descriptor, &before);
 	if (error)
 		return error;
-	error = grow(descriptor, old_bytes, new_bytes);
+	error = grow(descriptor, old_bytes, new_bytes, !((struct lfb_handle *)handle)->temporary);
 	if (error) /* Even if the length is the same: blocks may have been taken beyond it. */
 		set_length(descriptor, before.size_bytes);
 	else
 		spread_reads(handle, new_bytes);
 	return error;
+}
+
+static int posix_discard(void *arg, void *handle, uint64_t offset, uint64_t bytes)
+{
+	int descriptor = main_descriptor(handle);
+
+	(void)arg;
+	if (TEMP_FAILURE_RETRY(fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+					 (off_t)offset, (off_t)bytes)) == 0)
+		return 0;
+	return errno == EOPNOTSUPP || errno == ENOSYS ? 0 : -errno;
 }
 
 static int posix_sync(void *arg, void *handle)
@@ -245,4 +259,5 @@ const lfb_storage lfb_posix_storage = {
 	.identify = posix_identify,
 	.remove = posix_remove,
 	.descriptor = posix_descriptor,
+	.discard = posix_discard,
 };

@@ -1,6 +1,9 @@
 /* shared_file.c - The process's table of data files. */
 #include "storage/shared_file.h"
 
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "storage/file_lock.h"
@@ -135,16 +138,46 @@ static size_t direct_alignment(int descriptor)
 	return SAFE_DIRECT_ALIGNMENT;
 }
 
+/* Some file systems cannot make a file without a name, so there it has one for a moment. */
+static int open_nameless(const char *folder)
+{
+	int number = lfb_open_file(folder, O_RDWR | O_TMPFILE | O_EXCL, 0600);
+	char path[PATH_MAX];
+
+	if (number != -EOPNOTSUPP)
+		return number;
+	do {
+		if ((size_t)snprintf(path, sizeof(path), "%s/.lfb-%" PRIx64, folder,
+				     lfb_clock_ns()) >= sizeof(path))
+			return -ENAMETOOLONG;
+		number = lfb_open_file(path, O_RDWR | O_CREAT | O_EXCL, 0600);
+	} while (number == -EEXIST);
+	if (number >= 0)
+		unlink(path);
+	return number;
+}
+
+/* O_NONBLOCK keeps a FIFO from hanging the open. */
+static int open_named(const char *path, unsigned flags)
+{
+	pthread_mutex_lock(&table_lock);
+	const struct lfb_caller *caller = this_caller();
+	bool companion = caller && caller->wants_companion;
+
+	pthread_mutex_unlock(&table_lock);
+	return lfb_open_file(path,
+			     O_NOCTTY | O_NONBLOCK | (flags & LFB_READ_ONLY ? O_RDONLY : O_RDWR) |
+				     (flags & (LFB_CREATE | LFB_CREATE_NEW) ? O_CREAT : 0) |
+				     (companion ? O_NOFOLLOW : 0),
+			     companion ? 0600 : 0644);
+}
+
 /* Fills in @descriptor, and what is known of its file in @file. */
 static int open_descriptor(const char *path, unsigned flags, struct lfb_descriptor *descriptor,
 			   struct lfb_shared_file *file, lfb_storage_file *out)
 {
-	/* O_NONBLOCK keeps a FIFO from hanging the open. */
-	int number =
-		lfb_open_file(path,
-			      O_NOCTTY | O_NONBLOCK | (flags & LFB_READ_ONLY ? O_RDONLY : O_RDWR) |
-				      (flags & (LFB_CREATE | LFB_CREATE_NEW) ? O_CREAT : 0),
-			      0644);
+	int number = flags & LFB_TEMPORARY ? open_nameless(path) : open_named(path, flags);
+
 	if (number < 0)
 		return number;
 	int error = fcntl(number, F_SETFL, 0) ? -errno : lfb_status_of(number, &file->status);
@@ -232,13 +265,13 @@ static bool has_twin(const struct lfb_handle *handle)
 int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_storage_file *out)
 {
 	struct lfb_handle *handle = lfb_alloc(sizeof(*handle));
-	struct lfb_file_status named;
+	struct lfb_file_status named = { 0 };
 	int error = 0;
 
 	out->problem = NULL;
 	if (!handle)
 		return -ENOMEM;
-	if (lfb_status_at(AT_FDCWD, path, 0, &named) == 0)
+	if (!(flags & LFB_TEMPORARY) && lfb_status_at(AT_FDCWD, path, 0, &named) == 0)
 		reuse_descriptor(handle, named.id, flags);
 	if (!handle->file)
 		error = add_descriptor(handle, path, flags, named.id, out);
@@ -246,6 +279,7 @@ int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_stor
 		lfb_free(handle);
 		return error;
 	}
+	handle->temporary = flags & LFB_TEMPORARY;
 	lfb_lock_enter(handle);
 
 	if ((flags & LFB_DIRECT) && !handle->descriptor.direct)
@@ -253,7 +287,7 @@ int lfb_handle_open(const char *path, unsigned flags, size_t page_size, lfb_stor
 	else if ((flags & LFB_DIRECT) && direct_alignment(handle->descriptor.number) > page_size)
 		out->problem = "direct I/O on its file system needs a larger page size";
 	error = out->problem ? -EINVAL : 0;
-	if (!error && has_twin(handle)) {
+	if (!error && !handle->temporary && has_twin(handle)) {
 		out->problem = "it is open already, and overlayfs gives it two identities";
 		error = -EBUSY;
 	}

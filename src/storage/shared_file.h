@@ -29,6 +29,7 @@ struct lfb_handle {
 	struct lfb_shared_file *file;
 	struct lfb_descriptor descriptor;
 	const void *pool; /* NULL if it was not opened during a pool's call. */
+	bool temporary;
 	enum lfb_file_lock lock;
 	struct lfb_handle *next;
 };
@@ -58,7 +59,8 @@ struct lfb_shared_file {
  */
 struct lfb_caller {
 	const void *pool;
-	int descriptor; /* Receives that of the last open. */
+	int descriptor;	      /* Receives that of the last open. */
+	bool wants_companion; /* The file is created private, and is no symbolic link. */
 	pthread_t thread;
 	struct cds_hlist_node link;
 };

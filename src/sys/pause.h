@@ -55,6 +55,9 @@
 	X(DIRTY_CLEARED_SUMMARY)                                                                   \
 	X(WRITE_CLAIMED)                                                                           \
 	X(WRITE_FLUSHED_LOG)                                                                       \
+	X(SPARE_CLAIMED)                                                                           \
+	X(SPARE_SYNCED)                                                                            \
+	X(SPARE_READ_FINISHED)                                                                     \
 	X(WRITE_RETURNED)                                                                          \
 	X(WRITE_MARKED_FILE)                                                                       \
 	X(CHECKPOINT_LISTED_PAGES)                                                                 \

@@ -84,6 +84,9 @@ static void checkpoint(struct client *client)
 		.write_only = rng_one_in(&client->rng, 4),
 	};
 
+	if (rng_one_in(&client->rng, 2))
+		options.below_lsn = safe_below -=
+			rng_below(&client->rng, safe_below < 20 ? safe_below : 20);
 	REQUIRE(lfb_checkpoint_with(client->worker, &options) == 0);
 	if (!options.file && !options.write_only)
 		promise(engine, safe_below);

@@ -4,6 +4,12 @@ test('crash-kill',
   timeout: 180,
 )
 
+test('crash-torn',
+  executable('crash-torn', 'audit.c', 'engine.c', 'torn.c', dependencies: stress_harness_dep),
+  suite: 'stress',
+  timeout: stress_timeout,
+)
+
 # The model of the kernel takes the place of these calls.
 kernel_calls = []
 foreach function : [

@@ -53,8 +53,9 @@ static uint64_t points_of(enum role role)
 	uint64_t background = background_only | POINT(POLICY_READ_RANK) | POINT(QUEUE_FOUND_CELL) |
 			      POINT(QUEUE_FILLED_CELL) | POINT(QUEUE_READ_CELLS) |
 			      POINT(WRITE_CLAIMED) | POINT(WRITE_FLUSHED_LOG) |
-			      POINT(WRITE_RETURNED) | POINT(WRITE_MARKED_FILE) |
-			      POINT(WAKE_SAW_SLEEPERS) | POINT(WAKE_SIGNALLED);
+			      POINT(SPARE_CLAIMED) | POINT(SPARE_SYNCED) | POINT(WRITE_RETURNED) |
+			      POINT(WRITE_MARKED_FILE) | POINT(WAKE_SAW_SLEEPERS) |
+			      POINT(WAKE_SIGNALLED);
 	uint64_t points = role == ROLE_WORKER ? ALL_POINTS & ~background_only : background;
 
 	/* Not every policy ages ranks. */

@@ -2,6 +2,7 @@
  * disk.c - The in-memory disk's files, and its side of the storage seam.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -67,10 +68,10 @@ static lfb_storage_id id_of(const struct disk *disk, const struct inode *inode)
 
 static int open_locked(struct disk *disk, const char *path, unsigned flags, lfb_storage_file *out)
 {
-	struct inode *inode = find_inode(disk, path);
+	struct inode *inode = flags & LFB_TEMPORARY ? NULL : find_inode(disk, path);
 	struct handle *handle;
 
-	if (!inode && !(flags & (LFB_CREATE | LFB_CREATE_NEW)))
+	if (!inode && !(flags & (LFB_CREATE | LFB_CREATE_NEW | LFB_TEMPORARY)))
 		return -ENOENT;
 	if (!inode)
 		inode = disk_new_inode(disk, path);
@@ -78,6 +79,7 @@ static int open_locked(struct disk *disk, const char *path, unsigned flags, lfb_
 	REQUIRE(handle);
 	*handle = (struct handle){ .inode = inode, .writable = !(flags & LFB_READ_ONLY) };
 	inode->handles++;
+	inode->removed = flags & LFB_TEMPORARY;
 	out->handle = handle;
 	out->id = id_of(disk, inode);
 	out->size_bytes = pagefile_bytes(inode->fd);
@@ -96,7 +98,7 @@ static int open_file(void *arg, const char *path, unsigned flags, size_t page_si
 	pthread_mutex_lock(&disk->lock);
 	error = open_locked(disk, path, flags, out);
 	pthread_mutex_unlock(&disk->lock);
-	disk_leave(disk, DISK_OPEN);
+	disk_leave(disk, DISK_OPEN, path);
 	return error;
 }
 
@@ -126,7 +128,7 @@ static int sync_directory(void *arg, const char *path)
 	if (inode)
 		inode->name_is_durable = true;
 	pthread_mutex_unlock(&disk->lock);
-	disk_leave(disk, DISK_SYNC_DIRECTORY);
+	disk_leave(disk, DISK_SYNC_DIRECTORY, path);
 	return 0;
 }
 
@@ -158,7 +160,7 @@ static int remove_file(void *arg, const char *path)
 		free_if_unreachable(inode);
 	}
 	pthread_mutex_unlock(&disk->lock);
-	disk_leave(disk, DISK_REMOVE);
+	disk_leave(disk, DISK_REMOVE, path);
 	return inode ? 0 : -ENOENT;
 }
 
@@ -212,7 +214,7 @@ static int64_t transfer(struct disk *disk, struct handle *handle, struct disk_ca
 	result = disk_allowance(disk, &call);
 	if (result > 0)
 		result = move_and_log(disk, handle->inode, &call, (size_t)result);
-	disk_leave(disk, call.op);
+	disk_leave(disk, call.op, call.path);
 	return result;
 }
 
@@ -255,8 +257,24 @@ static int resize_file(void *arg, void *file, uint64_t old_bytes, uint64_t new_b
 		inode_log_resize(inode, new_bytes);
 		pthread_mutex_unlock(&disk->lock);
 	}
-	disk_leave(disk, DISK_RESIZE);
+	disk_leave(disk, DISK_RESIZE, inode->path);
 	return error;
+}
+
+static int discard_range(void *arg, void *file, uint64_t offset, uint64_t bytes)
+{
+	struct inode *inode = ((struct handle *)file)->inode;
+	struct disk_call call = {
+		.op = DISK_DISCARD, .path = inode->path, .offset = offset, .bytes = bytes
+	};
+	int error = disk_enter(arg, &call);
+
+	if (error)
+		return error;
+	REQUIRE(fallocate(inode->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+			  (off_t)bytes) == 0);
+	disk_leave(arg, DISK_DISCARD, inode->path);
+	return 0;
 }
 
 static int sync_file(void *arg, void *file)
@@ -273,7 +291,7 @@ static int sync_file(void *arg, void *file)
 		pthread_mutex_unlock(&disk->lock);
 	}
 	if (!error)
-		disk_leave(disk, DISK_SYNC);
+		disk_leave(disk, DISK_SYNC, inode->path);
 	return error;
 }
 
@@ -287,6 +305,7 @@ const lfb_storage disk_storage = {
 	.sync_directory = sync_directory,
 	.identify = identify,
 	.remove = remove_file,
+	.discard = discard_range,
 };
 
 /* ---- The disk itself ---- */

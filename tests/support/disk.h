@@ -7,7 +7,7 @@
  *
  * As on a real file system, a removed file lives until its last close, and the next
  * new file then gets its inode. A write through a read-only handle aborts the run.
- * "./name" is a second path to "name".
+ * A temporary file is one that is removed already. "./name" is a second path to "name".
  */
 #ifndef SUPPORT_DISK_H
 #define SUPPORT_DISK_H
@@ -16,6 +16,8 @@
 
 #include "support/gate.h"
 #include "support/rng.h"
+
+#define SPARE_OF(path) path ".lfb-spare"
 
 struct disk;
 
@@ -45,6 +47,7 @@ enum disk_op {
 	DISK_SYNC,
 	DISK_SYNC_DIRECTORY,
 	DISK_REMOVE,
+	DISK_DISCARD,
 	DISK_OPS
 };
 
@@ -68,6 +71,9 @@ uint64_t disk_calls(struct disk *disk, enum disk_op op);
  */
 void disk_set_hook(struct disk *disk, int (*hook)(void *arg, const struct disk_call *call),
 		   void *arg);
+
+/* Calls on spare files are then neither counted, shown to the hook, failed nor held. */
+void disk_overlook_spares(struct disk *disk);
 
 /* ---- Trouble ---- */
 

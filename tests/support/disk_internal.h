@@ -41,7 +41,7 @@ struct plan {
 };
 
 struct disk {
-	bool crashable;
+	bool crashable, overlooks_spares;
 	pthread_mutex_t lock; /* Guards the inodes' names, handles and changes. */
 	struct inode inodes[DISK_INODES];
 
@@ -58,7 +58,7 @@ struct inode *disk_new_inode(struct disk *disk, const char *path);
 /* disk_trouble.c. Every call starts with disk_enter() and, if that gave 0, ends with disk_leave().
  */
 int disk_enter(struct disk *disk, const struct disk_call *call);
-void disk_leave(struct disk *disk, enum disk_op op);
+void disk_leave(struct disk *disk, enum disk_op op, const char *path);
 /* How many of a read's or a write's bytes to move now, or -EINTR. */
 int64_t disk_allowance(struct disk *disk, const struct disk_call *call);
 

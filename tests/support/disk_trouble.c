@@ -5,13 +5,15 @@
  * which the pool should have ordered itself.
  */
 #include <errno.h>
+#include <string.h>
 
 #include "support/disk_internal.h"
 
 const char *const disk_op_names[DISK_OPS] = {
-	[DISK_OPEN] = "open",	  [DISK_READ] = "read", [DISK_WRITE] = "write",
-	[DISK_RESIZE] = "resize", [DISK_SYNC] = "sync", [DISK_SYNC_DIRECTORY] = "directory sync",
-	[DISK_REMOVE] = "remove",
+	[DISK_OPEN] = "open",	  [DISK_READ] = "read",
+	[DISK_WRITE] = "write",	  [DISK_RESIZE] = "resize",
+	[DISK_SYNC] = "sync",	  [DISK_SYNC_DIRECTORY] = "directory sync",
+	[DISK_REMOVE] = "remove", [DISK_DISCARD] = "discard",
 };
 
 /* True for just one of the threads that find @flag set. */
@@ -30,8 +32,20 @@ static int planned_error(struct plan *plan, uint64_t call_no)
 	return call_no >= from && call_no - from < plan->fail_times ? plan->error : 0;
 }
 
+void disk_overlook_spares(struct disk *disk)
+{
+	disk->overlooks_spares = true;
+}
+
+static bool overlooks(const struct disk *disk, const char *path)
+{
+	return disk->overlooks_spares && strstr(path, SPARE_OF(""));
+}
+
 int disk_enter(struct disk *disk, const struct disk_call *call)
 {
+	if (overlooks(disk, call->path))
+		return 0;
 	struct plan *plan = &disk->plans[call->op];
 	uint64_t call_no = atomic_fetch_add_explicit(&plan->calls, 1, memory_order_relaxed) + 1;
 	int error = planned_error(plan, call_no);
@@ -45,11 +59,11 @@ int disk_enter(struct disk *disk, const struct disk_call *call)
 	return disk->hook ? disk->hook(disk->hook_arg, call) : 0;
 }
 
-void disk_leave(struct disk *disk, enum disk_op op)
+void disk_leave(struct disk *disk, enum disk_op op, const char *path)
 {
 	struct plan *plan = &disk->plans[op];
 
-	if (take(&plan->hold[DISK_AFTER]))
+	if (!overlooks(disk, path) && take(&plan->hold[DISK_AFTER]))
 		gate_stop(&plan->gate[DISK_AFTER]);
 }
 
@@ -57,7 +71,7 @@ int64_t disk_allowance(struct disk *disk, const struct disk_call *call)
 {
 	static _Thread_local bool interrupt;
 
-	if (call->op == DISK_WRITE && take(&disk->filling_up)) {
+	if (call->op == DISK_WRITE && !overlooks(disk, call->path) && take(&disk->filling_up)) {
 		disk_fail(disk, DISK_WRITE, 1, DISK_FOR_GOOD, -ENOSPC);
 		return (int64_t)call->bytes / 2;
 	}

@@ -34,6 +34,12 @@ int wal_flush(void *arg, uint64_t lsn)
 	return error;
 }
 
+/* A spare file's copies are held to the rule too, but the pages between them are not the host's. */
+static bool is_label(const struct iovec *part)
+{
+	return part->iov_len >= SECTOR_SIZE && memcmp(part->iov_base, "lfbspare", 8) == 0;
+}
+
 int wal_guard(void *wal, const struct disk_call *call)
 {
 	uint64_t durable = wal_durable_lsn(wal);
@@ -42,7 +48,7 @@ int wal_guard(void *wal, const struct disk_call *call)
 	if (call->op != DISK_WRITE || call->offset % SECTOR_SIZE != 0)
 		return 0;
 	for (const struct iovec *part = call->parts; part < call->parts + call->part_count; part++)
-		for (size_t at = 0; at < part->iov_len; at += SECTOR_SIZE) {
+		for (size_t at = 0; at < part->iov_len && !is_label(part); at += SECTOR_SIZE) {
 			uint64_t lsn;
 
 			memcpy(&lsn, (const char *)part->iov_base + at, sizeof(lsn));

@@ -31,6 +31,8 @@ static void make_disk(struct rig_options *options)
 	rig.disk = options->crashable ? disk_create_crashable() : disk_create();
 	disk_add_file(rig.disk, DATA_PATH, rig.page_size, DATA_FILE_NO, rig.pages);
 	rig.fd = disk_fd(rig.disk, DATA_PATH);
+	if (!options->minds_spares)
+		disk_overlook_spares(rig.disk);
 	if (options->logged)
 		disk_set_hook(rig.disk, wal_guard, &rig.wal);
 	if (!options->pool.storage)

@@ -23,7 +23,8 @@ struct rig_options {
 	bool reclaimers;
 	bool real_files; /* In place of the in-memory disk. */
 	bool crashable;
-	bool logged; /* flush_log() is rig.wal's, and the disk enforces the log rule. */
+	bool logged;	   /* flush_log() is rig.wal's, and the disk enforces the log rule. */
+	bool minds_spares; /* Otherwise the disk overlooks them. */
 	unsigned open_flags;
 	lfb_pool_options pool; /* By default, 1 KiB pages and one partition. */
 };

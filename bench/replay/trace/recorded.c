@@ -30,8 +30,7 @@ bool recorded_is(const struct source *source)
 	return source_starts_with(source, LFB_TRACE_MAGIC);
 }
 
-static bool read_setting(struct trace *trace, const struct row *row, const char *name,
-			 uint64_t *out)
+static bool find_setting(const struct row *row, const char *name, uint64_t *out)
 {
 	size_t length = strlen(name);
 
@@ -39,7 +38,14 @@ static bool read_setting(struct trace *trace, const struct row *row, const char 
 		if (strncmp(row->at[i], name, length) == 0 && row->at[i][length] == '=' &&
 		    !value_number(row->at[i] + length + 1, out))
 			return true;
-	return trace_fail(trace, "the first line gives no number for %s", name);
+	return false;
+}
+
+static bool read_setting(struct trace *trace, const struct row *row, const char *name,
+			 uint64_t *out)
+{
+	return find_setting(row, name, out) ||
+	       trace_fail(trace, "the first line gives no number for %s", name);
 }
 
 static bool read_settings(struct trace *trace, struct fields *fields, struct line line)
@@ -55,6 +61,7 @@ static bool read_settings(struct trace *trace, struct fields *fields, struct lin
 	if (row->count < 4 || value_number(row->at[3], &version) || version != LFB_TRACE_VERSION)
 		return trace_fail(trace, "this release reads recorded traces of version %d only",
 				  LFB_TRACE_VERSION);
+	find_setting(row, "double_write", &pool->writes_twice);
 	return read_setting(trace, row, "frames", &pool->frames) &&
 	       read_setting(trace, row, "page_size", &pool->page_size) &&
 	       read_setting(trace, row, "partitions", &pool->partitions) &&

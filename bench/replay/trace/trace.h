@@ -54,7 +54,7 @@ struct trace_request {
 
 /* The pool that recorded a trace. For any other trace, all are 0. */
 struct recorded_pool {
-	uint64_t frames, page_size, partitions, has_flush_log, prefers_clean;
+	uint64_t frames, page_size, partitions, has_flush_log, writes_twice, prefers_clean;
 	uint64_t dropped;
 };
 

@@ -61,6 +61,7 @@ void store_open(struct store *store, const struct plan *plan, struct log *log)
 	options.page_size = PAGE_BYTES;
 	options.size_bytes = (FRAMES + plan->clients) * PAGE_BYTES;
 	options.no_io_uring = true;
+	options.no_double_write = true;
 	options.skip_sync = errs(store, NO_SYNCS);
 	options.flush_log = errs(store, NO_LOG_FLUSH) ? NULL : flush_log;
 	options.stamp_page = plan->keeps_notes ? stamp_page : NULL;

@@ -13,7 +13,7 @@ static void sync_file(void)
 {
 	struct lfb_error why;
 
-	assert_ok(lfb_sync_file(&why, rig.file->inode, SYNC_CHECKPOINT));
+	assert_ok(lfb_sync_file(&why, rig.file->inode, SYNC_CHECKPOINT, 0));
 }
 
 /* A storage that is one word, and orders nothing by itself. */

@@ -296,7 +296,8 @@ TEST(a_removed_open_file_is_empty_and_cannot_grow)
 	assert_error(try_read(rig.worker, 3, 0, NULL), -ERANGE);
 	assert_error(lfb_file_extend(rig.worker, rig.file, 1, &(uint64_t){ 0 }), -ENOENT);
 	assert_ok(lfb_file_close(rig.worker, rig.file));
-	assert_string_equal(trace_text(), "remove, directory sync");
+	/* Once before its spare goes, and once after. */
+	assert_string_equal(trace_text(), "remove, directory sync, directory sync");
 }
 
 TEST(a_file_with_another_name_keeps_its_pages)

@@ -228,7 +228,7 @@ TEST(the_last_writable_abandon_drops_the_changes)
 
 TEST(and_ends_a_failed_sync)
 {
-	rig_open(.pages = 10, .logged = true);
+	rig_open(.pages = 10, .logged = true, .pool.no_double_write = true);
 	open_file(DATA_PATH, LFB_READ_ONLY);
 	log_page(3, 20);
 	fail_a_sync();

@@ -44,14 +44,23 @@ static struct lfb_reclaimer *freelist(void)
 	return rig.pool->reclaim.state;
 }
 
-static void open_on(bool slow_disk, unsigned max_writers)
+static void open_with(bool slow_disk, unsigned max_writers, bool twice)
 {
 	rig_open(.frames = FRAMES, .pages = PAGES, .reclaimers = true, .logged = true,
-		 .pool = { .low_mark = 16, .high_mark = 32, .max_writers = max_writers });
+		 .pool = { .low_mark = 16,
+			   .high_mark = 32,
+			   .max_writers = max_writers,
+			   .no_double_write = !twice },
+		 .minds_spares = twice);
 	memset(&load, 0, sizeof(load));
 	load.caller = pthread_self();
 	load.slow = slow_disk;
 	disk_set_hook(rig.disk, delay_write, &rig.wal);
+}
+
+static void open_on(bool slow_disk, unsigned max_writers)
+{
+	open_with(slow_disk, max_writers, false);
 }
 
 static void update_next(uint64_t stride)
@@ -159,6 +168,19 @@ TEST(one_flush_of_the_log_serves_many_writers)
 	update_gently(SCATTERED, FRAMES);
 	assert_true((stats().log_flushes - before.log_flushes) * 4 <
 		    stats().writes_by_reclaimer - before.writes_by_reclaimer);
+	assert_nothing_lost();
+}
+
+TEST(pages_that_are_written_twice_share_syncs)
+{
+	open_with(true, 0, true);
+	update_until_writers_are_needed();
+
+	uint64_t syncs = disk_calls(rig.disk, DISK_SYNC), writes = stats().writes_by_reclaimer;
+
+	update_gently(SCATTERED, FRAMES);
+	assert_true((disk_calls(rig.disk, DISK_SYNC) - syncs) * 3 <
+		    stats().writes_by_reclaimer - writes);
 	assert_nothing_lost();
 }
 

@@ -1,0 +1,13 @@
+/* clean_ahead.h - A miss whose victim is written twice pays for a sync, so it cleans many. */
+#ifndef LFB_RECLAIM_CLEAN_AHEAD_H
+#define LFB_RECLAIM_CLEAN_AHEAD_H
+
+#include "reclaim/sweep.h"
+
+/*
+ * Writes @batch, which is the miss's own victim, and the victims that would have come after it.
+ * Those go to the source, as a reclaimer's do. Returns the error of the miss's own.
+ */
+int lfb_clean_ahead(struct lfb_reclaim_worker *worker, struct lfb_write_batch *batch);
+
+#endif
