@@ -141,6 +141,17 @@ static int mend_in_memory(struct lfb_repair *repair, uint64_t page_no, void *ima
 		    : lfb_mended_add(repair->arg, page_no, image, repair->data.options->page_size);
 }
 
+/* A copy that only the kernel's cache has could not mend a page that the repair itself tears. */
+static int see_only_the_disk(const struct visit *visit)
+{
+	struct lfb_watch watch = { 0 };
+	int error = lfb_stored_sync(&visit->spare);
+
+	lfb_watch_start(&watch, visit->descriptor, visit->spare.id);
+	lfb_watch_drop_cache(&watch, false);
+	return error;
+}
+
 static int repair(struct visit *visit, bool on_disk, enum lfb_spare_kind *kind)
 {
 	struct lfb_inode *inode = visit->opening->inode;
@@ -154,8 +165,9 @@ static int repair(struct visit *visit, bool on_disk, enum lfb_spare_kind *kind)
 		.mend = on_disk ? mend_on_disk : mend_in_memory,
 		.arg = on_disk ? (void *)inode : &mended,
 	};
-	int error = lfb_repair_run(&repair);
+	int error = on_disk && visit->spare.size_bytes ? see_only_the_disk(visit) : 0;
 
+	error = error ? error : lfb_repair_run(&repair);
 	*kind = repair.kind;
 	visit->problem = repair.problem;
 	if (error) {
@@ -213,10 +225,22 @@ static int start_spare(struct lfb_error *why, struct visit *visit)
 	return 0;
 }
 
+/* It is not read, so it would only crowd the kernel's cache. And a direct write tells its own
+ * error. */
+static int create_spare(struct visit *visit)
+{
+	unsigned flags = LFB_CREATE | (visit->opening->flags & LFB_DIRECT);
+	int error = visit->options->storage == &lfb_posix_storage
+			    ? open_spare(visit, flags | LFB_DIRECT)
+			    : -EINVAL;
+
+	return error == -EINVAL ? open_spare(visit, flags) : error;
+}
+
 static int open_own(struct visit *visit)
 {
 	for (bool unlinked = false;; unlinked = true) {
-		int error = open_spare(visit, LFB_CREATE | (visit->opening->flags & LFB_DIRECT));
+		int error = create_spare(visit);
 
 		if (error || !is_taken(visit))
 			return error;

@@ -5,8 +5,6 @@
 
 #include "sys/memory.h"
 
-#define SECTOR_BYTES 512U
-
 /* What the data file shows of having been written from these copies. Zeros show nothing. */
 enum likeness { UNLIKE, SHARES_A_SECTOR, SHARES_A_PAGE };
 
@@ -19,7 +17,7 @@ struct pass {
 	/* The page at hand. */
 	uint64_t page_no;
 	bool usable; /* @copy is its newest whole copy, and @home is not known to be newer. */
-	bool same;
+	bool same, past_the_end;
 	int unread; /* The error of reading @home. */
 };
 
@@ -31,7 +29,9 @@ static int step(struct pass *pass)
 
 	pass->page_no = copies[pass->next].page_no;
 	pass->usable = pass->same = false;
-	if (pass->page_no >= lfb_stored_pages(&pass->repair->data)) {
+	pass->past_the_end = pass->page_no >= lfb_stored_pages(&pass->repair->data);
+	if (pass->past_the_end) {
+		pass->unread = 0;
 		pass->next = pass->survey.count;
 		return 0;
 	}
@@ -60,11 +60,9 @@ static int step(struct pass *pass)
 
 static enum likeness likeness_of(const struct pass *pass)
 {
-	static const char zeros[SECTOR_BYTES];
-
 	for (size_t at = 0; at < pass->page_size; at += SECTOR_BYTES)
 		if (memcmp(pass->home + at, pass->copy + at, SECTOR_BYTES) == 0 &&
-		    memcmp(pass->home + at, zeros, SECTOR_BYTES) != 0)
+		    !lfb_all_zeros(pass->home + at, SECTOR_BYTES))
 			return pass->same ? SHARES_A_PAGE : SHARES_A_SECTOR;
 	return UNLIKE;
 }
@@ -116,13 +114,17 @@ static int judge(struct pass *pass)
 
 static int mend_all(struct pass *pass)
 {
+	struct lfb_repair *repair = pass->repair;
 	int error = 0;
 
 	for (pass->next = 0; pass->next < pass->survey.count && !error;) {
 		error = step(pass);
-		if (!error && (pass->same || needs_mending(pass)))
-			error = pass->repair->mend(pass->repair, pass->page_no, pass->copy,
-						   pass->same);
+		if (error || pass->past_the_end)
+			break;
+		if (needs_mending(pass))
+			error = repair->mend(repair, pass->page_no, pass->copy, false);
+		else if (!pass->unread)
+			error = repair->mend(repair, pass->page_no, pass->home, true);
 	}
 	return error;
 }

@@ -13,7 +13,8 @@ struct lfb_repair {
 	struct lfb_stored data, spare;
 	const char *spare_path;
 	const lfb_file *file; /* For verify_page. */
-	/* Gets each page's right contents, and whether a read gives them already. */
+	/* Gets the right contents of each page that has a copy, and whether a read gives them
+	 * already. */
 	int (*mend)(struct lfb_repair *repair, uint64_t page_no, void *image, bool same);
 	void *arg;
 

@@ -6,8 +6,6 @@
 
 #include "sys/memory.h"
 
-#define SECTOR_BYTES 512U
-
 /* A copy, or with an @end a run of voided pages. */
 struct finding {
 	struct lfb_listed_copy copy;
@@ -65,6 +63,7 @@ static void classify(const struct lfb_stored *spare, const struct lfb_label *fir
 int lfb_spare_glance(const struct lfb_stored *spare, void *scratch, struct lfb_spare_survey *out)
 {
 	struct lfb_label *label = scratch;
+	bool zeros = true;
 
 	*out = (struct lfb_spare_survey){ .kind = SPARE_SOUND };
 	for (uint64_t place = SPARE_HEAD_PAGES; place-- > 0;) {
@@ -72,12 +71,16 @@ int lfb_spare_glance(const struct lfb_stored *spare, void *scratch, struct lfb_s
 
 		if (error)
 			return error;
+		zeros = zeros && lfb_all_zeros(label, spare->options->page_size);
 		if (lfb_label_sound(label, spare->options->page_size)) {
 			out->mark = label->mark;
 			return 0;
 		}
 	}
-	classify(spare, label, out);
+	if (zeros) /* A crash has come while it was made, or emptied. */
+		out->kind = SPARE_BLANK;
+	else
+		classify(spare, label, out);
 	return 0;
 }
 

@@ -3,8 +3,17 @@
 #ifndef LFB_SPARE_SURVEY_H
 #define LFB_SPARE_SURVEY_H
 
+#include <string.h>
+
 #include "spare/format.h"
 #include "spare/stored.h"
+
+#define SECTOR_BYTES 512U
+
+static inline bool lfb_all_zeros(const void *data, size_t bytes)
+{
+	return !*(const char *)data && memcmp(data, (const char *)data + 1, bytes - 1) == 0;
+}
 
 enum lfb_spare_kind {
 	SPARE_BLANK, /* It has nothing to lose. */

@@ -13,7 +13,7 @@ test('crash-torn',
 # The model of the kernel takes the place of these calls.
 kernel_calls = []
 foreach function : [
-  'pread64', 'preadv64', 'pwritev64', 'fdatasync', 'fsync', 'posix_fadvise64',
+  'pread64', 'preadv64', 'pwritev64', 'fdatasync', 'fsync', 'unlink', 'posix_fadvise64',
   'ftruncate64', 'fallocate64', 'posix_fallocate64',
 ]
   kernel_calls += '-Wl,--wrap=' + function

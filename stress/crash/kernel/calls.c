@@ -20,6 +20,7 @@ WRAP(preadv64);
 WRAP(pwritev64);
 WRAP(fdatasync);
 WRAP(fsync);
+WRAP(unlink);
 WRAP(posix_fadvise64);
 WRAP(ftruncate64);
 WRAP(fallocate64);
@@ -91,7 +92,7 @@ static void write_sector(struct cached_file *file, int fd, size_t at, const char
 {
 	if (at >= file->length)
 		set_length(file, fd, at + 1);
-	if (kernel_hooks.sector_written)
+	if (kernel_hooks.sector_written && file < kernel->files + KERNEL_FILES)
 		kernel_hooks.sector_written((unsigned)(file - kernel->files), at, bytes);
 	memcpy(file->sectors[at].cache, bytes, SECTOR_SIZE);
 	file->sectors[at].state = SECTOR_DIRTY;
@@ -144,6 +145,16 @@ int wrap_fsync(int fd)
 	kernel_sync_directory();
 	leave();
 	return 0;
+}
+
+int wrap_unlink(const char *path)
+{
+	struct stat named;
+
+	for (unsigned i = KERNEL_FILES; kernel && i < KERNEL_ALL_FILES; i++)
+		if (stat(path, &named) == 0 && named.st_ino == kernel->files[i].inode)
+			kernel_forget(&kernel->files[i]);
+	return real_unlink(path);
 }
 
 int wrap_posix_fadvise64(int fd, off64_t offset, off64_t size, int advice)

@@ -3,6 +3,7 @@
  */
 #include <pthread.h>
 #include <signal.h>
+#include <stddef.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -17,7 +18,8 @@
 /* Background work takes up to this many neighbours at a time. */
 #define LONGEST_RUN 48
 
-const char *const kernel_paths[KERNEL_FILES] = { "a.db", "b.db" };
+const char *const kernel_paths[KERNEL_ALL_FILES] = { "a.db", "b.db", "a.db.lfb-spare",
+						     "b.db.lfb-spare" };
 struct kernel_hooks kernel_hooks;
 struct kernel *kernel;
 
@@ -47,7 +49,7 @@ void kernel_boot(uint64_t seed)
 		      0);
 	REQUIRE(kernel != MAP_FAILED);
 	kernel->rng.state = seed;
-	for (unsigned i = 0; i < KERNEL_FILES; i++)
+	for (unsigned i = 0; i < KERNEL_ALL_FILES; i++)
 		unlink(kernel_paths[i]);
 }
 
@@ -72,7 +74,7 @@ struct cached_file *kernel_find(int fd)
 
 	if (!kernel || fstat(fd, &opened))
 		return NULL;
-	for (unsigned i = 0; i < KERNEL_FILES; i++) {
+	for (unsigned i = 0; i < KERNEL_ALL_FILES; i++) {
 		struct cached_file *file = &kernel->files[i];
 
 		if (!file->inode && stat(kernel_paths[i], &named) == 0) {
@@ -123,7 +125,8 @@ static void write_back(struct cached_file *file, struct sector *sector, bool fai
 {
 	if (sector->state != SECTOR_DIRTY)
 		return;
-	if (fails) { /* K2 */
+	if (fails &&
+	    (file < kernel->files + KERNEL_FILES || !kernel->weather.spares_never_fail)) { /* K2 */
 		sector->state = SECTOR_LOST;
 		file->owes_error = true;
 		kernel->counts.lost_sectors++;
@@ -148,7 +151,8 @@ static void drop(struct sector *sector)
 void kernel_work_unasked(void)
 {
 	const struct weather *weather = &kernel->weather;
-	struct cached_file *file = &kernel->files[rng_below(&kernel->rng, KERNEL_FILES)];
+	struct cached_file *file = &kernel->files[rng_below(
+		&kernel->rng, kernel->files[KERNEL_FILES].inode ? KERNEL_ALL_FILES : KERNEL_FILES)];
 
 	if (chance(weather->write_back_odds) && file->length) {
 		size_t at = rng_below(&kernel->rng, file->length);
@@ -184,7 +188,8 @@ void kernel_dont_need(struct cached_file *file, size_t first_sector, size_t end_
 void kernel_lose_dirty(void)
 {
 	kernel_lock();
-	for (struct cached_file *file = kernel->files; file < kernel->files + KERNEL_FILES; file++)
+	for (struct cached_file *file = kernel->files; file < kernel->files + KERNEL_ALL_FILES;
+	     file++)
 		for (size_t at = 0; at < file->length; at++)
 			write_back(file, &file->sectors[at], true);
 	kernel_unlock();
@@ -193,7 +198,7 @@ void kernel_lose_dirty(void)
 void kernel_drop_clean(void)
 {
 	kernel_lock();
-	for (unsigned i = 0; i < KERNEL_FILES; i++)
+	for (unsigned i = 0; i < KERNEL_ALL_FILES; i++)
 		for (size_t at = 0; at < kernel->files[i].length; at++)
 			drop(&kernel->files[i].sectors[at]);
 	kernel_unlock();
@@ -201,7 +206,8 @@ void kernel_drop_clean(void)
 
 void kernel_set_length(struct cached_file *file, size_t length)
 {
-	REQUIRE(length <= KERNEL_FILE_SECTORS);
+	REQUIRE(length <= KERNEL_SPARE_SECTORS);
+	file->longest = length > file->longest ? length : file->longest;
 	for (size_t at = length; at < file->length; at++) {
 		struct sector *sector = &file->sectors[at];
 
@@ -210,6 +216,12 @@ void kernel_set_length(struct cached_file *file, size_t length)
 		write_back(file, sector, false);
 	}
 	file->length = length;
+}
+
+void kernel_forget(struct cached_file *file)
+{
+	memset(file, 0,
+	       offsetof(struct cached_file, sectors) + file->longest * sizeof(struct sector));
 }
 
 /* ---- Durability -------------------------------------------------------- */
@@ -235,7 +247,7 @@ bool kernel_sync(struct cached_file *file)
 		return false;
 	}
 	kernel_tick();
-	for (size_t at = 0; at < KERNEL_FILE_SECTORS; at++)
+	for (size_t at = 0; at < file->longest; at++)
 		flush(&file->sectors[at]);
 	file->durable_length = file->length;
 	return true;
@@ -243,7 +255,7 @@ bool kernel_sync(struct cached_file *file)
 
 void kernel_sync_directory(void)
 {
-	for (unsigned i = 0; i < KERNEL_FILES; i++)
+	for (unsigned i = 0; i < KERNEL_ALL_FILES; i++)
 		kernel->files[i].name_is_durable = access(kernel_paths[i], F_OK) == 0;
 }
 
@@ -265,12 +277,12 @@ static void cut_file(struct cached_file *file, const char *path, unsigned luck)
 {
 	if (!file->name_is_durable && !chance(luck)) {
 		unlink(path);
-		memset(file, 0, sizeof(*file));
+		kernel_forget(file);
 		return;
 	}
 	if (!chance(luck))
 		file->length = file->durable_length;
-	for (size_t at = 0; at < KERNEL_FILE_SECTORS; at++) {
+	for (size_t at = 0; at < file->longest; at++) {
 		struct sector *sector = &file->sectors[at];
 
 		if (chance(luck))
@@ -291,6 +303,6 @@ static void cut_file(struct cached_file *file, const char *path, unsigned luck)
 
 void kernel_cut_power(void)
 {
-	for (unsigned i = 0; i < KERNEL_FILES; i++)
+	for (unsigned i = 0; i < KERNEL_ALL_FILES; i++)
 		cut_file(&kernel->files[i], kernel_paths[i], chance(4) ? 0 : 2);
 }

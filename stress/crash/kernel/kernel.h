@@ -26,14 +26,18 @@
 
 #define KERNEL_FILES 2
 #define KERNEL_FILE_SECTORS 256
+/* Their spares come after them. The removal of one is durable at once. */
+#define KERNEL_ALL_FILES (2 * KERNEL_FILES)
+#define KERNEL_SPARE_SECTORS 16384
 
 /* In the working directory. */
-extern const char *const kernel_paths[KERNEL_FILES];
+extern const char *const kernel_paths[KERNEL_ALL_FILES];
 
 /* What happens unasked. Odds are one in so many, and 0 is never. */
 struct weather {
 	unsigned write_back_odds, drop_odds; /* For each call. */
 	unsigned failed_write_back_odds, failed_sync_odds;
+	bool spares_never_fail;
 	/* Otherwise K4 spares a lost write until the library has had the news of it. */
 	bool drops_before_telling;
 	/* The process is killed at this moment, of about two a call; 0 is never. */

@@ -26,14 +26,15 @@ struct cached_file {
 	ino_t inode; /* 0 until the real file is seen. */
 	bool name_is_durable, owes_error;
 	size_t length, durable_length; /* In sectors. */
-	struct sector sectors[KERNEL_FILE_SECTORS];
+	size_t longest;
+	struct sector sectors[KERNEL_SPARE_SECTORS];
 };
 
 struct kernel {
 	struct rng rng;
 	struct weather weather;
 	struct kernel_counts counts;
-	struct cached_file files[KERNEL_FILES];
+	struct cached_file files[KERNEL_ALL_FILES];
 };
 
 extern struct kernel *kernel;
@@ -51,6 +52,8 @@ void kernel_tick(void);
 void kernel_work_unasked(void);
 
 void kernel_set_length(struct cached_file *file, size_t length);
+/* As if it had never been. */
+void kernel_forget(struct cached_file *file);
 /* Returns false if it, or an earlier write-back, failed. */
 bool kernel_sync(struct cached_file *file);
 void kernel_sync_directory(void);

@@ -60,7 +60,7 @@ static void advance_checkpoint(struct client *client)
 		client->redo_point = store_begin_checkpoint(store);
 		client->phase = BEGUN;
 	} else if (client->phase == BEGUN) {
-		int error = store_write_checkpoint(client->worker, client->redo_point);
+		int error = store_write_checkpoint(store, client->worker, client->redo_point);
 
 		client->phase = check(client->life, client->worker, error) ? WRITTEN : IDLE;
 	} else {

@@ -14,7 +14,7 @@
 
 #define LIVES 8
 #define STEPS_A_LIFE 400
-#define USUAL_HISTORIES 64
+#define USUAL_HISTORIES 128
 /* One for each mix of options. */
 #define LEAST_HISTORIES 16
 #define USUAL_CLIENTS 4
@@ -56,6 +56,7 @@ static struct plan plan_for(uint64_t number, unsigned clients)
 			     .partitions = number & 16 ? 4 : 1 },
 		.clients = clients ? clients : (number & 1 ? USUAL_CLIENTS : 1),
 		.keeps_notes = number & 8,
+		.writes_twice = number % 3,
 	};
 }
 
@@ -76,12 +77,14 @@ static struct weather choose_weather(struct rng *rng, const struct plan *plan, b
 		.drop_odds = 16,
 		.drops_before_telling = plan->keeps_notes || plan->mistake == NO_NOTES,
 		.fatal_failed_sync_odds = 3,
+		/* The model has no direct I/O, so one thread's sync could take another's error. */
+		.spares_never_fail = plan->clients > 1 || !plan->options.no_background_threads,
 	};
 
 	weather.write_back_odds = rng_one_in(rng, 2) ? 4 : 64;
 	if (bad_disk && !rng_one_in(rng, 3)) {
 		weather.failed_write_back_odds = weather.drops_before_telling ? 8 : 50;
-		weather.failed_sync_odds = 6;
+		weather.failed_sync_odds = plan->writes_twice ? 24 : 6;
 	}
 	/* Early, to fall in recovery; or late, and so sometimes never. */
 	weather.fatal_moment = 1 + rng_below(rng, rng_one_in(rng, 4) ? 100 : 2000);

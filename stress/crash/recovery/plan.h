@@ -36,7 +36,8 @@ enum complaint {
 struct plan {
 	lfb_pool_options options; /* The store adds the sizes and the hooks. */
 	unsigned clients;
-	bool keeps_notes; /* Step 15. */
+	bool writes_twice; /* And so logs no images. */
+	bool keeps_notes;  /* Step 15. */
 	enum mistake mistake;
 	enum complaint expected;
 };

@@ -61,7 +61,7 @@ void store_open(struct store *store, const struct plan *plan, struct log *log)
 	options.page_size = PAGE_BYTES;
 	options.size_bytes = (FRAMES + plan->clients) * PAGE_BYTES;
 	options.no_io_uring = true;
-	options.no_double_write = true;
+	options.no_double_write = !plan->writes_twice;
 	options.skip_sync = errs(store, NO_SYNCS);
 	options.flush_log = errs(store, NO_LOG_FLUSH) ? NULL : flush_log;
 	options.stamp_page = plan->keeps_notes ? stamp_page : NULL;
@@ -106,7 +106,8 @@ void store_log_change(struct store *store, struct change *change)
 	struct record *record = &change->record;
 
 	pthread_mutex_lock(&store->log_lock); /* 3 */
-	if (!errs(store, EARLY_IMAGE_CHOICE) && !errs(store, NO_IMAGES))
+	if (!errs(store, EARLY_IMAGE_CHOICE) && !errs(store, NO_IMAGES) &&
+	    !store->plan->writes_twice)
 		record->is_image = record->previous_lsn < store->redo_point;
 	judge_logged(record, store->log->end);
 	store->unmarked[change->client] = store->log->end;
@@ -151,14 +152,18 @@ uint64_t store_begin_checkpoint(struct store *store)
 	pthread_mutex_lock(&store->log_lock); /* 6 */
 	uint64_t redo_point = store->log->end;
 
+	if (store->plan->writes_twice)
+		redo_point -= (redo_point - store->log->start) / 3;
 	store->redo_point = redo_point;
 	pthread_mutex_unlock(&store->log_lock);
 	return redo_point;
 }
 
-int store_write_checkpoint(lfb_worker *worker, uint64_t redo_point)
+int store_write_checkpoint(const struct store *store, lfb_worker *worker, uint64_t redo_point)
 {
-	int error = lfb_checkpoint(worker); /* 7 */
+	lfb_checkpoint_options options = { .below_lsn =
+						   store->plan->writes_twice ? redo_point : 0 };
+	int error = lfb_checkpoint_with(worker, &options); /* 7 */
 
 	if (!error)
 		judge_promise(redo_point);
@@ -173,10 +178,11 @@ void store_end_checkpoint(struct store *store, uint64_t redo_point)
 
 /* ---- Recovery ---------------------------------------------------------- */
 
-/* For the mistakes that can leave a record without an image before it, and for its own. */
+/* For whatever can leave a record without an image before it, and for one mistake of its own. */
 static bool may_skip(const struct store *store, const struct record *record)
 {
-	return errs(store, SKIP_BY_PAGE_LSN) || (!errs(store, NO_MISTAKE) && !record->is_image);
+	return store->plan->writes_twice || errs(store, SKIP_BY_PAGE_LSN) ||
+	       (!errs(store, NO_MISTAKE) && !record->is_image);
 }
 
 static bool page_has(lfb_worker *worker, lfb_file *file, const struct record *record, uint64_t lsn)
@@ -220,9 +226,15 @@ int store_recover(struct store *store, lfb_worker *worker)
 	uint64_t lost_before = kernel_counts().lost_sectors;
 
 	store_commit(store); /* 9 */
-	for (unsigned i = 0; i < KERNEL_FILES; i++)
-		if (lfb_file_open(worker, kernel_paths[i], LFB_CREATE, &store->files[i])) /* 10 */
+	for (unsigned i = 0; i < KERNEL_FILES; i++) {
+		int error = lfb_file_open(worker, kernel_paths[i], LFB_CREATE,
+					  &store->files[i]); /* 10 */
+
+		if (error == -EIO && store->plan->writes_twice) /* The repair syncs. */
+			return error;
+		if (error)
 			DIE("%s", lfb_last_error(worker));
+	}
 	for (uint64_t lsn = log->start; lsn < log->end; lsn++) {
 		int error = redo(store, worker, lsn);
 
@@ -232,7 +244,7 @@ int store_recover(struct store *store, lfb_worker *worker)
 			return error;
 	}
 	uint64_t redo_point = store_begin_checkpoint(store); /* 12 */
-	int error = store_write_checkpoint(worker, redo_point);
+	int error = store_write_checkpoint(store, worker, redo_point);
 
 	if (!error)
 		store_end_checkpoint(store, redo_point);
@@ -242,7 +254,9 @@ int store_recover(struct store *store, lfb_worker *worker)
 void store_abandon(struct store *store, lfb_worker *worker)
 {
 	for (unsigned i = 0; i < KERNEL_FILES; i++) {
-		REQUIRE(lfb_file_abandon(worker, store->files[i]) == 0); /* 14 */
+		REQUIRE(!store->files[i] ||
+			lfb_file_abandon(worker, store->files[i]) == 0); /* 14 */
+		store->files[i] = NULL;
 		for (uint64_t page_no = 0; page_no < FILE_PAGES; page_no++)
 			store->notes[i][page_no] = 0;
 	}

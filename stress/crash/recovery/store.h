@@ -41,7 +41,7 @@ void store_commit(struct store *store);
 
 /* Steps 6, 7 and 8. The first returns the LSN for the others. */
 uint64_t store_begin_checkpoint(struct store *store);
-int store_write_checkpoint(lfb_worker *worker, uint64_t redo_point);
+int store_write_checkpoint(const struct store *store, lfb_worker *worker, uint64_t redo_point);
 void store_end_checkpoint(struct store *store, uint64_t redo_point);
 
 /* By lfb_recovery_lsn(), every change below this is durable. */
