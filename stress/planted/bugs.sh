@@ -247,3 +247,24 @@ bug 'a file counts as synced when it is opened' crash-cache \
 	'write was never synced' \
 	$'lfb_sync_note_change(inode, 0);\n\tatomic_store(&inode->changes_at_open' \
 	'atomic_store(&inode->changes_at_open'
+
+# ---- The double write ----
+
+bug 'a page goes home before its copy is synced' crash-torn \
+	'pages are still torn' \
+	'return sync_since(spare, failed_syncs);' 'return 0;'
+
+bug 'a copy retires while its page is on its way home' crash-torn \
+	'pages are still torn' \
+	'finished == sequence_offset(head) ?' 'finished + 1 ?'
+
+bug 'a repair takes the oldest copy' crash-recovery \
+	'cannot repair a torn page|not on the disk|lost a change' \
+	'return copy->sequence >= reading->floor;' 'return true;' \
+	'label->sequence >= reading->floor &&' '' \
+	'(a->sequence < b->sequence) - (a->sequence > b->sequence)' \
+	'(a->sequence > b->sequence) - (a->sequence < b->sequence)'
+
+bug 'a repair is not synced before the spare is emptied' crash-torn \
+	'pages are still torn' \
+	'on_disk && repair.kind == SPARE_SOUND ?' 'false ?'

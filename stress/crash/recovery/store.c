@@ -152,8 +152,6 @@ uint64_t store_begin_checkpoint(struct store *store)
 	pthread_mutex_lock(&store->log_lock); /* 6 */
 	uint64_t redo_point = store->log->end;
 
-	if (store->plan->writes_twice)
-		redo_point -= (redo_point - store->log->start) / 3;
 	store->redo_point = redo_point;
 	pthread_mutex_unlock(&store->log_lock);
 	return redo_point;
