@@ -283,7 +283,8 @@ static int retire_all(struct visit *visit)
 		return error;
 	}
 	pthread_mutex_lock(&inode->sync_lock);
-	int error = lfb_spare_retire(spare, lfb_spare_before_sync(spare, inode->read_only.id));
+	lfb_spare_before_sync(spare, inode->read_only.id);
+	int error = lfb_spare_retire(spare);
 	pthread_mutex_unlock(&inode->sync_lock);
 	spare->abandoned = error;
 	return error;

@@ -57,9 +57,10 @@ static int sync_locked(const lfb_pool_options *options, struct lfb_inode *inode)
 {
 	uint64_t changes = take_changes(inode);
 	uint64_t lsn = atomic_load(&inode->unsynced_lsn);
-	struct lfb_spare *spare = lfb_inode_spare(inode);
+
 	/* After the taking: a write is finished in the spare before it marks the file. */
-	uint64_t floor = spare ? lfb_spare_before_sync(spare, inode->read_only.id) : 0;
+	if (lfb_inode_spare(inode))
+		lfb_spare_before_sync(lfb_inode_spare(inode), inode->read_only.id);
 
 	do
 		atomic_store(&inode->syncing_lsn, lsn);
@@ -73,8 +74,6 @@ static int sync_locked(const lfb_pool_options *options, struct lfb_inode *inode)
 		if (error)
 			return error;
 	}
-	if (spare)
-		lfb_spare_retire(spare, floor);
 	atomic_store(&inode->syncing_lsn, 0);
 	atomic_store(&inode->changes_synced, changes);
 	return 0;
@@ -103,6 +102,7 @@ void lfb_sync_look_for_loss(struct lfb_inode *inode, enum lfb_sync_cause cause)
 		note_loss(inode, LOSS_REPLACED);
 }
 
+/* Only the data file's failure is a loss. After the spare's, the next sync tries again. */
 static int sync_or_lose(struct lfb_inode *inode)
 {
 	int error = sync_locked(inode->registry->options, inode);
@@ -110,6 +110,8 @@ static int sync_or_lose(struct lfb_inode *inode)
 	if (error) {
 		note_loss(inode, error);
 		lfb_watch_drop_cache(&inode->watch, false); /* S3 */
+	} else if (lfb_inode_spare(inode) && (error = lfb_spare_retire(lfb_inode_spare(inode)))) {
+		lfb_sync_note_change(inode, 0);
 	}
 	return error;
 }
@@ -127,7 +129,9 @@ static int sync_or_explain(struct lfb_error *why, struct lfb_inode *inode,
 		return lfb_fail_file(why, loss, inode->path,
 				     "sync, since an earlier sync failed and may have lost writes");
 	loss = cause == SYNC_WRITE_ONLY ? 0 : sync_or_lose(inode);
-	return loss ? lfb_fail_file(why, loss, inode->path, "sync") : 0;
+	return loss ? lfb_fail_file(why, loss, inode->path,
+				    atomic_load(&inode->loss) ? "sync" : "sync its spare file")
+		    : 0;
 }
 
 static bool holds_back(const struct lfb_inode *inode, uint64_t below_lsn)

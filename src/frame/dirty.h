@@ -51,6 +51,14 @@ static inline bool lfb_dirty_mark(struct lfb_dirty_set *set, struct lfb_frame *f
 /* Forgets the frame's changes. The caller holds WRITING or owns it, and clears DIRTY. */
 void lfb_dirty_forget(struct lfb_dirty_set *set, uint32_t frame_no);
 
+/* How many frames from @frame_no on are not members, up to 64. A hint, so relaxed. Wait-free. */
+static inline uint32_t lfb_dirty_skip_clean(const struct lfb_dirty_set *set, uint32_t frame_no)
+{
+	uint64_t bits = load_relaxed(&set->bits[frame_no / 64]) >> frame_no % 64;
+
+	return bits ? (uint32_t)__builtin_ctzll(bits) : 64 - frame_no % 64;
+}
+
 typedef int lfb_dirty_visitor(void *arg, uint32_t frame_no);
 
 /* Visits each member from frame @first on, until @visit returns other than 0, and returns that. */

@@ -40,10 +40,13 @@ static bool admits(struct lfb_io_worker *worker, const struct lfb_write_batch *b
 }
 
 /* Both pair with the release of the exclusive latch. */
-static bool claim(struct lfb_frame *frame, uint64_t seen, enum lfb_write_cause cause)
+static bool claim(struct lfb_frame *frame, uint64_t seen, const struct lfb_write_batch *batch)
 {
-	if (cause != LFB_WRITE_BY_CHECKPOINT)
-		return cas(&frame->state, &seen, seen | STATE_WRITING | STATE_QUEUED);
+	bool is_victim = batch->cause != LFB_WRITE_BY_WORKER || !batch->count;
+
+	if (batch->cause != LFB_WRITE_BY_CHECKPOINT)
+		return cas(&frame->state, &seen,
+			   seen | STATE_WRITING | (is_victim ? STATE_QUEUED : 0));
 	struct lfb_tag tag = lfb_frame_tag(frame);
 
 	return state_same_life(load_relaxed(&frame->state), seen) &&
@@ -66,7 +69,7 @@ int lfb_write_add(struct lfb_io_worker *worker, struct lfb_write_batch *batch, u
 	if (!reserved && (count || batch->cause == LFB_WRITE_BY_RECLAIMER))
 		return -ENOBUFS;
 
-	if (!claim(frame, seen, batch->cause)) {
+	if (!claim(frame, seen, batch)) {
 		lfb_io_return_frames(worker, reserved);
 		return -EAGAIN;
 	}

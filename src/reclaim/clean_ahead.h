@@ -4,10 +4,7 @@
 
 #include "reclaim/sweep.h"
 
-/*
- * Writes @batch, which is the miss's own victim, and the victims that would have come after it.
- * Those go to the source, as a reclaimer's do. Returns the error of the miss's own.
- */
+/* Writes @batch, which is the miss's victim, with likely later ones. Returns the victim's error. */
 int lfb_clean_ahead(struct lfb_reclaim_worker *worker, struct lfb_write_batch *batch);
 
 #endif

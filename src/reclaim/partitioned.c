@@ -89,14 +89,6 @@ static void queue_if_unused(struct lfb_reclaim_worker *worker, uint32_t frame_no
 		lfb_freelist_push(list, worker->counts, &frame_no, 1);
 }
 
-static void queue_victims(struct lfb_reclaim_worker *worker, unsigned partition,
-			  const uint32_t *frames, uint32_t count)
-{
-	lfb_freelist_push(&reclaimer_of(worker->shared, partition)->list, worker->counts, frames,
-			  count);
-	worker->searches[partition].popped.rest = 0;
-}
-
 static int open_reclaimers(struct lfb_reclaim *reclaim)
 {
 	unsigned count = reclaim->residence->frames.partition_count;
@@ -132,6 +124,5 @@ const struct lfb_source lfb_partitioned_source = {
 	.open = open_reclaimers,
 	.close = close_reclaimers,
 	.cleaned = queue_if_unused,
-	.queue = queue_victims,
 	.describe = describe,
 };

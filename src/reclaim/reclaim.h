@@ -55,9 +55,6 @@ struct lfb_source {
 	void (*close)(struct lfb_reclaim *reclaim);
 	/* A checkpoint has just written this frame's page. */
 	void (*cleaned)(struct lfb_reclaim_worker *worker, uint32_t frame_no);
-	/* Takes clean victims, marked QUEUED, that a miss has found beyond its own. */
-	void (*queue)(struct lfb_reclaim_worker *worker, unsigned partition, const uint32_t *frames,
-		      uint32_t count);
 	/* Adds one partition's freelist levels and reclaimer CPU time to @stats. */
 	void (*describe)(struct lfb_reclaim *reclaim, unsigned partition, lfb_stats *stats);
 };

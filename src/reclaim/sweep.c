@@ -116,10 +116,9 @@ int lfb_sweep_take(struct lfb_reclaim_worker *worker, uint32_t frame_no, uint64_
 		if (lfb_write_add(worker->io, &batch, frame_no, seen) ||
 		    lfb_sweep_avoids_stall(worker, &batch))
 			return 0;
-		bool ahead = lfb_inode_spare(batch.pages->inode) && worker->shared->source->queue &&
-			     !worker->io->trouble.any;
-		int error = ahead ? lfb_clean_ahead(worker, &batch)
-				  : lfb_write_back(worker->io, &batch);
+		int error = lfb_inode_spare(batch.pages->inode) && !worker->io->trouble.any
+				    ? lfb_clean_ahead(worker, &batch)
+				    : lfb_write_back(worker->io, &batch);
 
 		if (error)
 			return error;

@@ -292,14 +292,14 @@ static int lower_to_need(void *arg, uint32_t frame_no)
 	return 0;
 }
 
-uint64_t lfb_spare_before_sync(struct lfb_spare *spare, uint64_t file_id)
+void lfb_spare_before_sync(struct lfb_spare *spare, uint64_t file_id)
 {
 	atomic_store(&spare->since_sync, 0);
 	struct need need = { spare, file_id, finished_below(spare) };
 
 	if (lfb_spare_has_failures(spare))
 		lfb_dirty_scan(spare->all->dirty, 0, lower_to_need, &need);
-	return need.floor;
+	spare->next_floor = need.floor;
 }
 
 static int write_floor(struct lfb_spare *spare, uint64_t floor)
@@ -333,8 +333,9 @@ static void begin_epoch(struct lfb_spare *spare)
 	cas(&spare->floor, &head, (epoch + 1) << SPARE_OFFSET_BITS);
 }
 
-int lfb_spare_retire(struct lfb_spare *spare, uint64_t floor)
+int lfb_spare_retire(struct lfb_spare *spare)
 {
+	uint64_t floor = spare->next_floor;
 	int error = floor > atomic_load(&spare->floor) ? write_floor(spare, floor) : 0;
 
 	if (!error)

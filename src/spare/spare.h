@@ -45,7 +45,7 @@ struct lfb_spare {
 	_Atomic uint32_t failed_syncs;
 
 	/* Under the data file's sync_lock. */
-	alignas(CACHE_LINE) uint64_t last_epoch_pages;
+	alignas(CACHE_LINE) uint64_t last_epoch_pages, next_floor;
 	unsigned floor_page;
 	void *scratch; /* One page. */
 
@@ -99,10 +99,10 @@ static inline bool lfb_spare_has_failures(const struct lfb_spare *spare)
 
 /* ---- Under the data file's sync_lock ---- */
 
-/* Comes before its sync. Returns the floor that a successful one will allow. */
-uint64_t lfb_spare_before_sync(struct lfb_spare *spare, uint64_t file_id);
-/* A failure loses nothing: the copies stay. */
-int lfb_spare_retire(struct lfb_spare *spare, uint64_t floor);
+/* Finds the floor that the sync will allow. */
+void lfb_spare_before_sync(struct lfb_spare *spare, uint64_t file_id);
+/* Follows a successful one. A failure loses nothing: the copies stay. */
+int lfb_spare_retire(struct lfb_spare *spare);
 /* Voids the copies of pages @first up to @end, which are fenced and synced. */
 int lfb_spare_void(struct lfb_spare *spare, uint64_t first, uint64_t end);
 

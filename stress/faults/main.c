@@ -22,6 +22,7 @@ struct fault {
 	int error;
 	struct trap *trap; /* Or, if NULL: */
 	enum disk_op op;
+	bool only_data_files;
 };
 
 static const struct fault faults[] = {
@@ -29,7 +30,9 @@ static const struct fault faults[] = {
 	{ "read", -EIO, .op = DISK_READ },
 	{ "write", -ENOSPC, .op = DISK_WRITE },
 	{ "resize", -EDQUOT, .op = DISK_RESIZE },
-	{ "sync", -EIO, .op = DISK_SYNC },
+	{ "sync", -EIO, .op = DISK_SYNC, .only_data_files = true },
+	{ "spare sync", -EIO, .op = DISK_SYNC },
+	{ "discard", -EIO, .op = DISK_DISCARD },
 	{ "directory sync", -EIO, .op = DISK_SYNC_DIRECTORY },
 	{ "remove", -EPERM, .op = DISK_REMOVE },
 	{ "log flush", -ECOMM, .trap = &log_trap },
@@ -72,6 +75,8 @@ static bool run_once(const struct fault *fault, struct script_setup setup, bool 
 
 	watchdog_feed();
 	setup.disk = make_files(real);
+	if (fault->only_data_files)
+		disk_overlook_spares(setup.disk);
 	if (fault->trap)
 		*fault->trap = (struct trap){ .nth = nth, .times = times };
 	else
@@ -83,7 +88,7 @@ static bool run_once(const struct fault *fault, struct script_setup setup, bool 
 	if (live_allocations() != 0)
 		DIE("%s %" PRIu64 ": %" PRId64 " leaks", fault->name, nth, live_allocations());
 	REQUIRE(reached || failed_calls == 0);
-	if (fault->op == DISK_SYNC)
+	if (fault->only_data_files)
 		REQUIRE(!reached || failed_calls > 0); /* A failed sync is never swallowed. */
 
 	if (setup.disk)

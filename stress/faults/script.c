@@ -162,6 +162,12 @@ static void checkpoint(void)
 	require_written(&run.new);
 }
 
+static void checkpoint_below(uint64_t lsn)
+{
+	if (WORKS(lfb_checkpoint_with(run.worker, &(lfb_checkpoint_options){ .below_lsn = lsn })))
+		REQUIRE(lfb_recovery_lsn(run.pool) - 1 >= lsn - 1);
+}
+
 static void use_old_file(struct model_file *file)
 {
 	static const uint64_t pages[] = { 1, 2, 3, 20, 40, 41 };
@@ -177,6 +183,7 @@ static void use_old_file(struct model_file *file)
 	checkpoint();
 	WORKS(lfb_prefetch(run.worker, file->handle, pages, COUNT_OF(pages)));
 	update(file, 3, 0);
+	checkpoint_below(WAL_START + run.wal.appended - GROWTH);
 	truncate_by_half(file);
 	extend(file, GROWTH);
 	if (WORKS(lfb_file_open(run.worker, file->path, LFB_READ_ONLY, &reader)))
@@ -197,6 +204,20 @@ static void use_new_file(struct model_file *file)
 		     (run.setup->disk && disk_fd(run.setup->disk, file->path) < 0);
 	if (file->gone)
 		file->pages = 0;
+}
+
+/* More than the pool holds. */
+static void spill(void)
+{
+	struct model_file file = { .path = ".", .number = 2 };
+
+	if (!WORKS(lfb_file_open(run.worker, file.path, LFB_TEMPORARY, &file.handle)))
+		return;
+	extend(&file, FRAMES + GROWTH);
+	update(&file, 1, 0);
+	view_all(&file);
+	WORKS(lfb_file_discard(run.worker, file.handle, 0, file.pages));
+	REQUIRE(lfb_file_close(run.worker, file.handle) == 0);
 }
 
 /* Only a failed sync outlasts the healing. */
@@ -252,6 +273,7 @@ static bool live(void)
 		use_new_file(&run.new);
 	if (run.old.handle)
 		update(&run.old, 4, 0);
+	spill();
 	require_invariants(run.pool);
 
 	int error = lfb_pool_close(run.pool);

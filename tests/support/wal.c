@@ -43,9 +43,10 @@ static bool is_label(const struct iovec *part)
 int wal_guard(void *wal, const struct disk_call *call)
 {
 	uint64_t durable = wal_durable_lsn(wal);
+	bool is_temporary = strcmp(call->path, ".") == 0;
 
 	/* An odd offset is the rest of a short write, whose start was judged already. */
-	if (call->op != DISK_WRITE || call->offset % SECTOR_SIZE != 0)
+	if (call->op != DISK_WRITE || is_temporary || call->offset % SECTOR_SIZE != 0)
 		return 0;
 	for (const struct iovec *part = call->parts; part < call->parts + call->part_count; part++)
 		for (size_t at = 0; at < part->iov_len && !is_label(part); at += SECTOR_SIZE) {

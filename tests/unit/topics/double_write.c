@@ -95,7 +95,7 @@ static int require_spare_first(void *arg, const struct disk_call *call)
 
 TEST_EACH_POLICY(a_miss_cleans_a_batch_for_one_sync_and_never_syncs_the_file)
 {
-	open_logged(.frames = 256, .pages = 4096);
+	open_logged(.frames = 512, .pages = 4096);
 	start_counting();
 	disk_set_hook(rig.disk, require_spare_first, &rig.wal);
 	for (uint64_t i = 0; i < rig.pages; i++)
