@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 
+#include "io/own_ring.h"
 #include "io/uring.h"
 #include "sim/caches.h"
 #include "sim/scheduler.h"
@@ -68,7 +69,37 @@ struct lfb_uring *lfb_uring_open(unsigned depth)
 	return NULL;
 }
 
+struct lfb_own_ring *lfb_own_ring_open(unsigned depth, int bell)
+{
+	(void)depth, (void)bell;
+	return NULL;
+}
+
 /* So these are never called. */
+
+void lfb_own_ring_close(struct lfb_own_ring *self)
+{
+	(void)self;
+	abort();
+}
+
+void lfb_own_ring_add(struct lfb_own_ring *self, int descriptor, struct lfb_request *request)
+{
+	(void)self, (void)descriptor, (void)request;
+	abort();
+}
+
+struct lfb_request *lfb_own_ring_take(struct lfb_own_ring *self)
+{
+	(void)self;
+	abort();
+}
+
+void lfb_own_ring_wait(struct lfb_own_ring *self)
+{
+	(void)self;
+	abort();
+}
 
 void lfb_uring_close(struct lfb_uring *uring)
 {

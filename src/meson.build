@@ -36,6 +36,7 @@ lfbuf_layers = {
   ),
   'worker': files('worker/slips.c', 'worker/worker.c'),
   'access': files(
+    'access/async.c', 'access/async/crew.c', 'access/async/errand.c', 'access/async/express.c',
     'access/hit.c', 'access/load.c', 'access/pin.c', 'access/prefetch.c', 'access/relatch.c',
     'access/stream.c', 'access/view.c',
   ),
@@ -54,7 +55,7 @@ foreach layer, sources : lfbuf_layers
 endforeach
 # These ask the kernel for memory, threads and rings, so the simulator has its own.
 lfbuf_system_sources = files('sys/memory.c', 'sys/thread.c', 'sys/topology.c')
-lfbuf_sources = lfbuf_portable_sources + lfbuf_system_sources + files('io/uring.c')
+lfbuf_sources = lfbuf_portable_sources + lfbuf_system_sources + files('io/own_ring.c', 'io/uring.c')
 
 # Shared, because liburcu is LGPL. jemalloc is bound weakly: see sys/memory.c.
 lfbuf_needs = [dependency('threads')]

@@ -9,6 +9,7 @@
 
 #include <pthread.h>
 
+#include "file/door.h"
 #include "file/pulse.h"
 #include "file/sets.h"
 #include "file/trail.h"
@@ -78,7 +79,8 @@ struct lfb_inode {
 	_Atomic bool change_refused; /* See slips.c. */
 	_Atomic unsigned streams;
 	_Atomic uint32_t hurries; /* See pace.c. */
-	/* The registry's, and a checkpoint's while it means to sync the file. */
+	struct lfb_door door;
+	/* The registry's, each running errand's, and a checkpoint's while it means to sync. */
 	_Atomic unsigned references;
 
 	char path[];

@@ -206,6 +206,8 @@ static int close_last(lfb_worker *worker, struct lfb_inode *inode, bool keep_cha
 	if (keep_changes)
 		lfb_sync_look_for_loss(inode, SYNC_CLOSE);
 	bool must_write = keep_changes && (fence.holds_dirty || lfb_sync_needed(inode));
+	if (!must_write)
+		lfb_door_shut(&inode->door);
 	lfb_fence_lower(&fence, !must_write);
 	if (must_write)
 		return 1;

@@ -1,6 +1,7 @@
 /* pool.c - Building a pool and its workers from the layers, and taking them down. */
 #include "pool/pool.h"
 
+#include "access/async.h"
 #include "maintenance/checkpoint.h"
 #include "sys/memory.h"
 
@@ -44,6 +45,7 @@ int lfb_worker_close(lfb_worker *worker)
 		return -ECHILD;
 	if (lfb_worker_pins(worker))
 		return lfb_refuse_close(worker);
+	lfb_async_close(worker);
 	while (worker->streams)
 		lfb_stream_close(worker->streams);
 	LFB_RECORD(worker->recorder, WORKER_END, .worker = worker->number);
@@ -62,6 +64,8 @@ static void destroy(lfb_pool *pool)
 {
 	lfb_worker *worker, *next;
 
+	cds_hlist_for_each_entry_2 (worker, &pool->workers, link)
+		lfb_async_close(worker);
 	if (pool->reclaim.source && pool->reclaim.source->close)
 		pool->reclaim.source->close(&pool->reclaim);
 	cds_hlist_for_each_entry_safe_2 (worker, next, &pool->workers, link)

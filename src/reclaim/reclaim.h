@@ -4,6 +4,7 @@
 
 #include "freelist/freelist.h"
 #include "io/io.h"
+#include "reclaim/passed.h"
 #include "reclaim/ring.h"
 #include "residence/residence.h"
 
@@ -36,6 +37,7 @@ struct lfb_reclaim_worker {
 	uint64_t missing_file; /* The id of the one that it wants a frame for. */
 	bool takes_risks;      /* It will write to a file that seems to hang, for want of any other
 				  frame. */
+	struct lfb_passed *passed; /* If set, a sweep lists dirty victims here, and writes none. */
 	struct lfb_ring read_ring, write_ring;
 };
 

@@ -134,6 +134,11 @@ uint32_t lfb_sweep_evict(struct lfb_reclaim_worker *worker, struct lfb_sweep *sw
 
 		if (frame_no == LFB_NO_FRAME)
 			return LFB_NO_FRAME;
+		if (unlikely(worker->passed) && (seen & STATE_DIRTY)) {
+			if (lfb_passed_add(worker->passed, worker->frames, frame_no, seen))
+				continue;
+			return LFB_NO_FRAME;
+		}
 		int taken = lfb_sweep_take(worker, frame_no, seen);
 		if (taken > 0) {
 			LFB_COUNT_IN(worker->counts, sweep->hand->partition,

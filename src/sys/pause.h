@@ -39,6 +39,8 @@
 	X(LOAD_OVERTOOK)                                                                           \
 	X(LOAD_READ)                                                                               \
 	X(LOAD_PUBLISHED)                                                                          \
+	X(ERRAND_POSTED)                                                                           \
+	X(ERRAND_ENDED)                                                                            \
 	X(EVICT_CHOSE_VICTIM)                                                                      \
 	X(EVICT_CLAIMED)                                                                           \
 	X(EVICT_UNLINKED)                                                                          \

@@ -27,6 +27,7 @@ struct lfb_worker {
 	struct lfb_residence_worker residence;
 	struct lfb_io_worker io;
 	lfb_stream *streams;
+	struct lfb_async *async;	 /* NULL until its first asynchronous miss. */
 	uint32_t number, streams_opened; /* In a trace. */
 	bool advises_kernel;		 /* Kernel read-ahead is switched off. */
 	bool deserted; /* It was told to close, and still has an exclusive latch. */
