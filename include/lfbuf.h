@@ -63,7 +63,7 @@ typedef struct {
 	size_t page_size;
 
 	/*
-	 * The three hooks return 0 or a negative errno. They run on any thread,
+	 * The hooks return 0 or a negative errno. They run on any thread,
 	 * concurrently, and may call nothing here but lfb_file_path() and
 	 * lfb_log_durable(). A hook that a miss causes runs under whatever latches
 	 * the missing thread holds, so it must not wait for a latch holder.
@@ -154,6 +154,13 @@ typedef struct {
 
 	/* How far lfb_pool_resize() may grow the pool; size_bytes by default. */
 	size_t max_size_bytes;
+
+	/*
+	 * A hook, as above, that undoes stamp_page() in a page just read: to decrypt it, say. It
+	 * runs after verify_page(), which thus sees the bytes as stored, and fails as that does. It
+	 * too gets the zeros of a page that was never written, and should leave them.
+	 */
+	int (*decode_page)(void *hook_arg, const lfb_file *file, uint64_t page_no, void *data);
 } lfb_pool_options;
 
 /**
@@ -204,7 +211,7 @@ int lfb_worker_open(lfb_pool *pool, lfb_worker **out);
 /**
  * lfb_worker_close() - Close a worker and its streams.
  *
- * Progress: Blocking.
+ * Progress: Blocking; waits for the reads that its asynchronous pins have in flight.
  * Return: 0, or -EBUSY with nothing closed if it holds a pin.
  */
 int lfb_worker_close(lfb_worker *worker);
@@ -270,7 +277,8 @@ int lfb_file_open(lfb_worker *worker, const char *path, unsigned flags, lfb_file
 /**
  * lfb_file_close() - Write and sync a file, and undo one open.
  *
- * The last close frees the file, so no other call on it may be under way.
+ * The last close frees the file, so no other call on it may be under way. It waits
+ * for the reads that asynchronous pins have in flight, and calls off the rest.
  *
  * Progress: Blocking.
  * Return: 0, or with the file still open: -EBUSY if this is the last open and
@@ -378,7 +386,7 @@ typedef struct {
  *   -EOVERFLOW  The page has 262,143 pins or 16,383 shared latches already.
  *   -EIO        The read failed, and a later call tries again; or the file was
  *               cut or failed a sync (see lfb_checkpoint()).
- *   Any other error of the read or of verify_page(); or that of a write, if no
+ *   Any other error of the read or of its hooks; or that of a write, if no
  *   frame could be had without it.
  */
 int lfb_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch, lfb_page *out);
@@ -398,11 +406,31 @@ enum {
 	 */
 	LFB_PIN_BULK_READ = 1 << 3,
 	LFB_PIN_BULK_WRITE = 1 << 4,
+	/*
+	 * Give -EINPROGRESS rather than wait for a read, a frame or a write-back. Threads of the
+	 * pool's own do that, and the same call, made again, gives the page or the error. You need
+	 * never make it: nothing is held for you. It still waits for a latch, unless you add
+	 * LFB_PIN_TRY, the only flag that goes with it. A worker's first such miss blocks, and may
+	 * fail, as lfb_worker_eventfd() does. See docs/event-loops.md.
+	 */
+	LFB_PIN_ASYNC = 1 << 5,
 };
 
 /* lfb_pin() with the flags above; -EINVAL if they conflict. Lock-free. */
 int lfb_pin_with(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch,
 		 unsigned flags, lfb_page *out);
+
+/**
+ * lfb_worker_eventfd() - Get the descriptor that says when to repeat LFB_PIN_ASYNC pins.
+ * @out: Receives a non-blocking eventfd, which the worker owns and closes.
+ *
+ * After any pin of this worker has given -EINPROGRESS, it becomes readable. Read it
+ * first, and then repeat every pin that you still want.
+ *
+ * Progress: Blocking the first time, when it starts the worker's threads; then wait-free.
+ * Return: 0, -ENOMEM, -EMFILE, or -EAGAIN if no thread starts.
+ */
+int lfb_worker_eventfd(lfb_worker *worker, int *out);
 
 /**
  * lfb_mark_dirty() - Have a page written back. Needs LFB_EXCLUSIVE.

@@ -73,15 +73,37 @@ bool lfb_load_begin(lfb_worker *worker, const struct lfb_want *want, uint32_t fr
 	return false;
 }
 
-int lfb_load_verify(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no)
+int lfb_load_run_hooks(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
+		       const char **action)
 {
 	const lfb_pool_options *options = worker->files->options;
 
-	if (!options->verify_page)
+	if (!options->verify_page && !options->decode_page)
 		return 0;
-	return lfb_as_error(
-		options->verify_page(options->hook_arg, lfb_inode_file(want->file->inode),
-				     want->tag.page_no, lfb_frame_data(worker->frames, frame_no)));
+	const lfb_file *file = lfb_inode_file(want->file->inode);
+	void *data = lfb_frame_data(worker->frames, frame_no);
+	int result = 0;
+
+	*action = "verify";
+	if (options->verify_page)
+		result = options->verify_page(options->hook_arg, file, want->tag.page_no, data);
+	if (!result && options->decode_page) {
+		*action = "decode";
+		result = options->decode_page(options->hook_arg, file, want->tag.page_no, data);
+	}
+	return lfb_as_error(result);
+}
+
+int lfb_load_judge(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
+		   const struct lfb_request *request)
+{
+	const char *action = "read";
+	int error = request->error ? request->error
+				   : lfb_load_run_hooks(worker, want, frame_no, &action);
+
+	return error ? lfb_fail_page(&worker->error, error, request->inode, want->tag.page_no,
+				     action, request->cause)
+		     : 0;
 }
 
 bool lfb_load_publish(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
@@ -95,6 +117,27 @@ bool lfb_load_publish(lfb_worker *worker, const struct lfb_want *want, uint32_t 
 	store_release(&worker->files->of_frame[frame_no], want->file->inode);
 	return lfb_residence_publish(&worker->residence, frame_no, hold,
 				     want->flags & LFB_PIN_BULK ? 0 : rank);
+}
+
+bool lfb_load_is_there(const lfb_worker *worker, struct lfb_tag tag, uint32_t frame_no)
+{
+	const struct lfb_frame *frame = &worker->frames->headers[frame_no];
+	enum lfb_phase phase = state_phase(load_relaxed(&frame->state));
+
+	return (phase == PHASE_RESIDENT || phase == PHASE_FENCED) && lfb_frame_has(frame, tag);
+}
+
+void lfb_load_stop_sparing(lfb_worker *worker, uint32_t frame_no, struct lfb_ring *ring)
+{
+	struct lfb_ranking *ranking = &worker->residence.shared->ranking;
+	_Atomic uint8_t *spared = &worker->frames->headers[frame_no].times_spared;
+	bool was_passed = load_relaxed(spared) == SPARED_FOR_STREAM_AND_PASSED;
+
+	store_relaxed(spared, 0);
+	if (ring)
+		lfb_ring_add(ring, frame_no);
+	else if (was_passed && ranking->policy->spared)
+		ranking->policy->spared(ranking, frame_no);
 }
 
 /* Ends YIELDING. If the load is not cancelled by then, its page never left the table. */
@@ -119,28 +162,23 @@ static void warm_for_copy(const struct iovec *part)
 			__builtin_prefetch((char *)part->iov_base + start + line * CACHE_LINE, 1);
 }
 
-static int read_page(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no)
+int lfb_load_read(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
+		  lfb_advice advice)
 {
 	struct lfb_frame *frame = &worker->frames->headers[frame_no];
 	struct iovec part = { lfb_frame_data(worker->frames, frame_no), worker->frames->page_size };
 	struct lfb_request request = { want->file->inode, want->tag.page_no, &part, 1,
-				       .advice = lfb_load_advice(worker, want->flags) };
+				       .advice = advice };
 
 	warm_for_copy(&part);
 	lfb_request_run(&request);
 	LFB_PAUSE(LOAD_READ_RETURNED);
 	if (!keep_load(frame)) /* O1 */
 		return LFB_LOOK_AGAIN;
-	if (request.error)
-		return lfb_fail_page(&worker->error, request.error, request.inode,
-				     want->tag.page_no, "read", request.cause);
-	int error = lfb_load_verify(worker, want, frame_no);
-	return error ? lfb_fail_page(&worker->error, error, request.inode, want->tag.page_no,
-				     "verify", NULL)
-		     : 0;
+	return lfb_load_judge(worker, want, frame_no, &request);
 }
 
-static int wait_out_fence(lfb_worker *worker, const struct lfb_want *want)
+int lfb_load_await_fence(lfb_worker *worker, const struct lfb_want *want)
 {
 	const struct lfb_inode *inode = want->file->inode;
 	uint32_t turn = lfb_fence_in_the_way(inode, want->tag.page_no);
@@ -167,14 +205,27 @@ static int fail_for_room(lfb_worker *worker, const struct lfb_want *want, int er
 	return lfb_want_refuse(worker, want, error, cause);
 }
 
+int lfb_load_allocate(lfb_worker *worker, const struct lfb_want *want, uint32_t *frame_no)
+{
+	int error = lfb_allocate(&worker->reclaim, want->tag.file_id,
+				 lfb_load_ring(worker, want->flags), frame_no);
+
+	if (error && lfb_residence_find(&worker->residence, want->tag) != LFB_NO_FRAME)
+		return LFB_LOOK_AGAIN; /* The last frame went to this very page. */
+	return error ? fail_for_room(worker, want, error) : 0;
+}
+
 static int load_into(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
 		     bool yielding)
 {
 	if (!lfb_load_begin(worker, want, frame_no,
 			    state_with_phase(yielding ? STATE_YIELDING : 0, PHASE_LOADING)))
-		return wait_out_fence(worker, want);
+		return lfb_load_await_fence(worker, want);
 
-	int result = want->flags & LFB_PIN_OVERWRITE ? 0 : read_page(worker, want, frame_no);
+	int result = want->flags & LFB_PIN_OVERWRITE
+			     ? 0
+			     : lfb_load_read(worker, want, frame_no,
+					     lfb_load_advice(worker, want->flags));
 	if (result)
 		lfb_residence_drop(&worker->residence, frame_no);
 	else
@@ -189,14 +240,11 @@ int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, ui
 	int error = loss ? lfb_want_refuse(worker, want, -EIO, loss)
 			 : lfb_load_check_range(worker, want);
 
+	if (!error)
+		error = want->flags & LFB_PIN_ASYNC ? -EINPROGRESS
+						    : lfb_load_allocate(worker, want, frame_no);
 	if (error)
 		return error;
-	error = lfb_allocate(&worker->reclaim, want->tag.file_id,
-			     lfb_load_ring(worker, want->flags), frame_no);
-	if (error && lfb_residence_find(&worker->residence, want->tag) != LFB_NO_FRAME)
-		return LFB_LOOK_AGAIN; /* The last frame went to this very page. */
-	if (error)
-		return fail_for_room(worker, want, error);
 
 	bool yielding = may_yield && load_relaxed(&want->file->inode->rereads_are_cheap);
 	/* O4. The insertion publishes it, to a fence that reads the chain or the word later. */

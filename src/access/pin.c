@@ -4,10 +4,12 @@
 #include <ck_backoff.h>
 #include <string.h>
 
+#include "access/async.h"
 #include "access/load.h"
 #include "frame/wait.h"
 
-#define KNOWN_FLAGS (LFB_PIN_TRY | LFB_PIN_RESIDENT | LFB_PIN_OVERWRITE | LFB_PIN_BULK)
+#define KNOWN_FLAGS                                                                                \
+	(LFB_PIN_TRY | LFB_PIN_RESIDENT | LFB_PIN_OVERWRITE | LFB_PIN_BULK | LFB_PIN_ASYNC)
 #define PINNED_IN_SLOT (LFB_LOOK_AGAIN + 1)
 #define LONGEST_BACKOFF (1U << 16)
 
@@ -30,6 +32,10 @@ int lfb_want_check(lfb_worker *worker, const struct lfb_want *want)
 				       "an exclusive latch on a file opened read-only");
 	if ((want->flags & ~KNOWN_FLAGS) || (want->flags & LFB_PIN_BULK) == LFB_PIN_BULK)
 		return lfb_want_refuse(worker, want, -EINVAL, "unknown or conflicting flags");
+	if ((want->flags & LFB_PIN_ASYNC) &&
+	    (want->flags & ~(unsigned)(LFB_PIN_ASYNC | LFB_PIN_TRY)))
+		return lfb_want_refuse(worker, want, -EINVAL,
+				       "LFB_PIN_ASYNC goes with no flag but LFB_PIN_TRY");
 	if ((want->flags & LFB_PIN_OVERWRITE) && want->latch != LFB_EXCLUSIVE)
 		return lfb_want_refuse(worker, want, -EINVAL,
 				       "LFB_PIN_OVERWRITE needs LFB_EXCLUSIVE");
@@ -148,6 +154,8 @@ static int join(lfb_worker *worker, const struct lfb_want *want, bool may_race, 
 			LFB_COUNT(worker->residence.counts, frame, hits);
 		return PINNED_IN_SLOT;
 	}
+	if (unlikely(want->flags & LFB_PIN_ASYNC) && lfb_want_meets_io(want, state))
+		return -EINPROGRESS;
 	if (phase == PHASE_RESIDENT)
 		return join_resident(worker, want, frame, state);
 	if ((phase == PHASE_LOADING || phase == PHASE_AHEAD) && (want->flags & LFB_PIN_RESIDENT))
@@ -215,7 +223,8 @@ int lfb_pin_with(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch
 	int error = lfb_want_check(worker, &want);
 
 	if (!error)
-		error = lfb_pin_wanted(worker, &want, out);
+		error = flags & LFB_PIN_ASYNC ? lfb_async_pin(worker, &want, out)
+					      : lfb_pin_wanted(worker, &want, out);
 	if (!error)
 		LFB_RECORD_CALL(worker, PIN, file->inode, .page = page_no,
 				.value = flags & LFB_PIN_BULK);

@@ -6,7 +6,7 @@
 #include "worker/handle.h"
 
 #define LFB_PIN_BULK ((unsigned)(LFB_PIN_BULK_READ | LFB_PIN_BULK_WRITE))
-/* The caller's stream loaded this page, and that was its use. */
+/* The caller's stream or errand loaded this page, and that was its use. */
 #define LFB_PIN_WAS_READ_AHEAD (1U << 31)
 /* The page is loaded for a later use. */
 #define LFB_PIN_PREFETCH (1U << 30)
@@ -23,6 +23,17 @@ static inline struct lfb_want lfb_want_page(lfb_file *file, uint64_t page_no, lf
 					    unsigned flags)
 {
 	return (struct lfb_want){ file, { file->id, page_no }, latch, flags };
+}
+
+/* Whether the page, in a frame whose word is @state, is being read, dropped, or written if that
+ * matters. */
+static inline bool lfb_want_meets_io(const struct lfb_want *want, uint64_t state)
+{
+	enum lfb_phase phase = state_phase(state);
+
+	return phase == PHASE_RESIDENT
+		       ? want->latch == LFB_EXCLUSIVE && (state & STATE_WRITING)
+		       : phase == PHASE_LOADING || phase == PHASE_AHEAD || phase == PHASE_FENCED;
 }
 
 static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame)

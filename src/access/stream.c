@@ -103,29 +103,14 @@ static void end_loan(lfb_stream *stream, struct slot *slot)
 
 static bool is_still_there(const lfb_stream *stream, const struct slot *slot)
 {
-	const struct lfb_frame *frame = &stream->worker->frames->headers[slot->frame_no];
-	enum lfb_phase phase = state_phase(load_relaxed(&frame->state));
-
-	return (phase == PHASE_RESIDENT || phase == PHASE_FENCED) &&
-	       lfb_frame_has(frame, want_ahead(stream, slot).tag);
+	return lfb_load_is_there(stream->worker, want_ahead(stream, slot).tag, slot->frame_no);
 }
 
-/* Leaves a page that it read to its ring, or to the policy. */
 static void stop_awaiting(lfb_stream *stream, struct slot *slot)
 {
-	struct lfb_ranking *ranking = &stream->worker->residence.shared->ranking;
-	_Atomic uint8_t *spared = &stream->worker->frames->headers[slot->frame_no].times_spared;
-
 	end_loan(stream, slot);
-	if (!is_still_there(stream, slot))
-		return;
-	bool was_passed = load_relaxed(spared) == SPARED_FOR_STREAM_AND_PASSED;
-
-	store_relaxed(spared, 0);
-	if (stream->ring)
-		lfb_ring_add(stream->ring, slot->frame_no);
-	else if (was_passed && ranking->policy->spared)
-		ranking->policy->spared(ranking, slot->frame_no);
+	if (is_still_there(stream, slot))
+		lfb_load_stop_sparing(stream->worker, slot->frame_no, stream->ring);
 }
 
 static void read_finished(struct lfb_io_worker *io, struct lfb_request *request)
@@ -141,7 +126,8 @@ static void read_finished(struct lfb_io_worker *io, struct lfb_request *request)
 		/* A cancelled read may have raced with a write, so the hook must not judge it. */
 		bool good = i < request->moved / worker->frames->page_size &&
 			    state_phase(atomic_load(&frame->state)) == PHASE_AHEAD &&
-			    lfb_load_verify(worker, &want, slot->frame_no) == 0 &&
+			    !lfb_load_run_hooks(worker, &want, slot->frame_no,
+						&(const char *){ NULL }) &&
 			    lfb_load_publish(worker, &want, slot->frame_no, STATE_WRITING);
 
 		/* An I/O claim, not a pin, which would make a truncate refuse rather than wait. */

@@ -11,8 +11,12 @@
 #include "io/uring.h"
 
 /* A host that copies the default storage and replaces a transfer has not agreed to a bypass. */
-static bool may_bypass(const lfb_storage *storage, bool is_write)
+bool lfb_pending_may_bypass(const lfb_pool_options *options, bool is_write)
 {
+	const lfb_storage *storage = options->storage;
+
+	if (options->no_io_uring)
+		return false;
 	if (storage->descriptor != lfb_posix_storage.descriptor)
 		return storage->descriptor != NULL;
 	return is_write ? storage->write == lfb_posix_storage.write
@@ -23,19 +27,20 @@ void lfb_pending_open(struct lfb_io_worker *worker)
 {
 	const lfb_pool_options *options = worker->shared->options;
 
-	if (worker->tried_uring || options->no_io_uring)
+	if (worker->tried_uring)
 		return;
 	worker->tried_uring = true;
-	if (may_bypass(options->storage, false) || may_bypass(options->storage, true))
+	if (lfb_pending_may_bypass(options, false) || lfb_pending_may_bypass(options, true))
 		worker->uring = lfb_uring_open(LFB_MOST_PENDING);
 }
 
 bool lfb_pending_overlaps(const struct lfb_io_worker *worker, const struct lfb_inode *inode)
 {
-	const lfb_storage *storage = worker->shared->options->storage;
+	const lfb_pool_options *options = worker->shared->options;
 
 	return worker->uring && load_relaxed(&inode->direct) &&
-	       storage->descriptor == lfb_posix_storage.descriptor && may_bypass(storage, true);
+	       options->storage->descriptor == lfb_posix_storage.descriptor &&
+	       lfb_pending_may_bypass(options, true);
 }
 
 static void finish(struct lfb_io_worker *worker, struct lfb_request *request)
@@ -45,13 +50,12 @@ static void finish(struct lfb_io_worker *worker, struct lfb_request *request)
 	request->finished(worker, request);
 }
 
-/* -1 if the request should go through the storage's plain calls. */
-static int descriptor_for(const struct lfb_io_worker *worker, const struct lfb_request *request)
+int lfb_pending_descriptor(const struct lfb_request *request)
 {
-	const lfb_pool_options *options = worker->shared->options;
+	const lfb_pool_options *options = request->inode->registry->options;
 
 	/* A buffered write is a copy, which the kernel would only hand to a thread of its own. */
-	if (!worker->uring || !may_bypass(options->storage, request->is_write) ||
+	if (!lfb_pending_may_bypass(options, request->is_write) ||
 	    (request->is_write && !load_relaxed(&request->inode->direct)))
 		return -1;
 	return options->storage->descriptor(options->storage_arg,
@@ -78,7 +82,7 @@ void lfb_pending_start(struct lfb_io_worker *worker, struct lfb_request *request
 		lfb_pending_poll(worker, true);
 	worker->pending++;
 
-	int descriptor = descriptor_for(worker, request);
+	int descriptor = worker->uring ? lfb_pending_descriptor(request) : -1;
 	if (descriptor >= 0 && !request->is_write && !load_relaxed(&request->inode->direct))
 		read_cached(descriptor, request);
 	if (descriptor < 0 || !request->part_count ||

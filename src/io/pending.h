@@ -11,6 +11,11 @@
 
 #define LFB_MOST_PENDING 256U
 
+/* Whether io_uring may stand in for the storage's reads, or its writes. */
+bool lfb_pending_may_bypass(const lfb_pool_options *options, bool is_write);
+/* The descriptor for that, or -1 if this request should go through the storage's calls. */
+int lfb_pending_descriptor(const struct lfb_request *request);
+
 /* Sets up io_uring, once, if it can. Blocking; without it requests run one by one. */
 void lfb_pending_open(struct lfb_io_worker *worker);
 

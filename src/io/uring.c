@@ -44,7 +44,7 @@ static unsigned accepted(const struct lfb_uring *uring)
 	return io_uring_smp_load_acquire(uring->ring.sq.khead);
 }
 
-static int set_up(struct io_uring *ring, unsigned depth)
+int lfb_uring_set_up(struct io_uring *ring, unsigned depth)
 {
 	for (int tries = 0; tries < SETUP_TRIES; tries++) {
 		lfb_plug_standard(true);
@@ -84,7 +84,7 @@ static bool submit(struct lfb_uring *uring)
 static void *run_submitter(void *arg)
 {
 	struct lfb_uring *uring = arg;
-	int error = set_up(&uring->ring, uring->depth);
+	int error = lfb_uring_set_up(&uring->ring, uring->depth);
 
 	atomic_store(&uring->error, error);
 	lfb_event_signal(&uring->answers, 1);
@@ -148,10 +148,9 @@ static void offer(struct lfb_uring *uring)
 	io_uring_smp_store_release(uring->ring.sq.ktail, uring->offered);
 }
 
-/* The newest entry, which the kernel must be unable to take meanwhile. */
-static struct lfb_request *withdraw(struct lfb_uring *uring)
+struct lfb_request *lfb_uring_withdraw(struct io_uring *ring)
 {
-	struct io_uring_sq *queue = &uring->ring.sq;
+	struct io_uring_sq *queue = &ring->sq;
 	struct io_uring_cqe unsent = {
 		.user_data = queue->sqes[--queue->sqe_tail & *queue->kring_mask].user_data
 	};
@@ -167,8 +166,9 @@ static struct lfb_request *recover(struct lfb_uring *uring)
 	if (!error)
 		return NULL;
 	uring->refused = error != -EAGAIN && error != -EBUSY && error != -EINTR;
-	struct lfb_request *left =
-		uring->ring.sq.sqe_tail != accepted(uring) ? withdraw(uring) : NULL;
+	struct lfb_request *left = uring->ring.sq.sqe_tail != accepted(uring)
+					   ? lfb_uring_withdraw(&uring->ring)
+					   : NULL;
 
 	if (uring->ring.sq.sqe_tail == accepted(uring)) {
 		offer(uring);
@@ -222,7 +222,7 @@ struct lfb_request *lfb_uring_take(struct lfb_uring *uring, bool wait)
 		if (added != uring->offered) {
 			/* With nothing to overlap, a plain call saves two wake-ups. */
 			if (wait && added - uring->reaped == 1)
-				return withdraw(uring);
+				return lfb_uring_withdraw(&uring->ring);
 			offer(uring);
 			lfb_event_signal(&uring->calls, 1);
 		}

@@ -17,4 +17,11 @@ bool lfb_uring_add(struct lfb_uring *uring, int descriptor, struct lfb_request *
  */
 struct lfb_request *lfb_uring_take(struct lfb_uring *uring, bool wait);
 
+/* These serve own_ring.c too. */
+struct io_uring;
+/* On the thread that is to submit. Returns 0 or a negative errno. */
+int lfb_uring_set_up(struct io_uring *ring, unsigned depth);
+/* Takes back the newest entry, which the kernel must be unable to take meanwhile. */
+struct lfb_request *lfb_uring_withdraw(struct io_uring *ring);
+
 #endif

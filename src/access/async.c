@@ -1,0 +1,218 @@
+/*
+ * async.c - The worker's side of an asynchronous pin: posting an errand, and collecting.
+ *
+ * A page may be evicted before it is collected, and is then asked for again. A caller who wants
+ * more pages than the pool holds could lose every one so, lap after lap. Hence the favourite: one
+ * errand whose page was lost, and is now spared until it is collected or its caller loses interest.
+ */
+#include "access/async.h"
+
+#include "access/async/express.h"
+#include "access/load.h"
+#include "sys/bell.h"
+#include "sys/memory.h"
+
+/* So many pins of other pages show that the favourite is no longer wanted. */
+#define FAVOURITE_PINS (16 * LFB_ERRANDS)
+
+struct lfb_async {
+	struct lfb_crew crew;
+	struct lfb_express express;
+	struct lfb_errands errands;
+
+	/* The worker's own. The page that each errand answers for, if its file's id is not 0. */
+	alignas(CACHE_LINE) struct lfb_tag tags[LFB_ERRANDS];
+	uint32_t uncollected;
+	uint64_t displaced;
+	struct lfb_errand *favourite;
+	uint32_t favourite_pins; /* How many more. */
+};
+
+/* Pairs with lfb_errand_end(), after which the errand and its outcome are the worker's. */
+static bool is_running(const struct lfb_errand *errand)
+{
+	return load_acquire(&errand->running);
+}
+
+static uint32_t group_of(struct lfb_tag tag)
+{
+	return (uint32_t)(lfb_tag_hash(tag) >> 32) % (LFB_ERRANDS / LFB_ERRAND_GROUP) *
+	       LFB_ERRAND_GROUP;
+}
+
+static struct lfb_errand *find(struct lfb_async *async, struct lfb_tag tag)
+{
+	if (!async || !async->uncollected)
+		return NULL;
+	for (uint32_t i = group_of(tag), end = i + LFB_ERRAND_GROUP; i < end; i++)
+		if (async->tags[i].page_no == tag.page_no && async->tags[i].file_id == tag.file_id)
+			return &async->errands.all[i];
+	return NULL;
+}
+
+/* It may still be running. */
+static void forget(struct lfb_async *async, const struct lfb_errand *errand)
+{
+	struct lfb_tag *tag = &async->tags[lfb_errand_number(&async->errands, errand)];
+
+	async->uncollected -= tag->file_id != 0;
+	tag->file_id = 0;
+	if (errand == async->favourite)
+		async->favourite_pins = 0;
+}
+
+static void end_favour(lfb_worker *worker)
+{
+	const struct lfb_errand *errand = worker->async->favourite;
+	uint32_t frame_no = load_relaxed(&errand->frame_no);
+
+	if (frame_no != LFB_NO_FRAME && lfb_load_is_there(worker, errand->want.tag, frame_no))
+		lfb_load_stop_sparing(worker, frame_no, NULL);
+	worker->async->favourite = NULL;
+}
+
+static void age_favourite(lfb_worker *worker)
+{
+	struct lfb_async *async = worker->async;
+
+	if (!async || !async->favourite || is_running(async->favourite))
+		return;
+	if (!async->favourite_pins--)
+		end_favour(worker);
+}
+
+/*
+ * An errand that is free, or else one that has ended and may never be collected. That one is
+ * chosen at random, so that no pattern of pins always loses its errors. NULL if all are running.
+ */
+static struct lfb_errand *make_room(struct lfb_async *async, struct lfb_tag tag)
+{
+	uint32_t first = group_of(tag);
+	struct lfb_errand *all = async->errands.all;
+
+	for (uint32_t i = first; i < first + LFB_ERRAND_GROUP; i++)
+		if (!async->tags[i].file_id && &all[i] != async->favourite && !is_running(&all[i]))
+			return &all[i];
+
+	uint64_t start = lfb_tag_hash((struct lfb_tag){ ++async->displaced, tag.page_no }) >> 32;
+	for (uint32_t step = 0; step < LFB_ERRAND_GROUP; step++) {
+		struct lfb_errand *errand = &all[first + (start + step) % LFB_ERRAND_GROUP];
+
+		if (errand != async->favourite && !is_running(errand))
+			return errand;
+	}
+	return NULL;
+}
+
+static void post(lfb_worker *worker, struct lfb_errand *errand, const struct lfb_want *want)
+{
+	struct lfb_async *async = worker->async;
+	struct lfb_tag *tag = &async->tags[lfb_errand_number(&async->errands, errand)];
+
+	async->uncollected += !tag->file_id;
+	*tag = want->tag;
+	errand->want = lfb_want_page(want->file, want->tag.page_no, want->latch, 0);
+	errand->request.advice = lfb_load_advice(worker, 0);
+	errand->spared = errand == async->favourite;
+	/* The queue's push hands all this to the runner that pops it. */
+	store_relaxed(&errand->frame_no, LFB_NO_FRAME);
+	store_relaxed(&errand->running, true);
+	lfb_inode_retain(want->file->inode);
+	if (async->express.runner)
+		lfb_express_post(&async->express, worker, errand);
+	else
+		lfb_crew_post(&async->crew, worker, errand);
+	LFB_PAUSE(ERRAND_POSTED);
+}
+
+static int open_async(lfb_worker *worker)
+{
+	struct lfb_async *async = worker->async = lfb_map(sizeof(*async));
+	int error = async ? async->errands.bell = lfb_bell_open(EFD_NONBLOCK) : -ENOMEM;
+
+	if (error >= 0)
+		error = lfb_crew_open(&async->crew, worker, &async->errands);
+	if (error) {
+		lfb_async_close(worker);
+		return lfb_fail(&worker->error, error, "cannot prepare for asynchronous pins: %s",
+				lfb_error_text(error));
+	}
+	lfb_express_open(&async->express, &async->crew);
+	return 0;
+}
+
+void lfb_async_close(lfb_worker *worker)
+{
+	struct lfb_async *async = worker->async;
+
+	if (!async)
+		return;
+	lfb_express_close(&async->express);
+	lfb_crew_close(&async->crew);
+	if (async->favourite)
+		end_favour(worker);
+	if (async->errands.bell >= 0)
+		close(async->errands.bell);
+	lfb_unmap(async, sizeof(*async));
+	worker->async = NULL;
+}
+
+/* For a page that cannot be pinned yet. @ended is its last errand, if that is still known. */
+static int ask(lfb_worker *worker, const struct lfb_want *want, struct lfb_errand *ended)
+{
+	DEFER_CANCELLATION();
+	int error = worker->async ? 0 : open_async(worker);
+	struct lfb_async *async = worker->async;
+
+	if (error)
+		return error;
+	if (ended && ended->error) {
+		forget(async, ended);
+		return lfb_fail(&worker->error, ended->error, "%s%s", lfb_file_path(want->file),
+				async->errands.reasons[lfb_errand_number(&async->errands, ended)]);
+	}
+	if (ended && (!async->favourite || async->favourite == ended)) {
+		if (async->favourite)
+			end_favour(worker);
+		async->favourite = ended;
+		async->favourite_pins = FAVOURITE_PINS;
+	}
+	struct lfb_errand *errand = ended ? ended : make_room(async, want->tag);
+
+	if (errand) /* Otherwise others are running, and the bell will ring all the same (E3). */
+		post(worker, errand, want);
+	return -EINPROGRESS;
+}
+
+int lfb_async_pin(lfb_worker *worker, const struct lfb_want *want, lfb_page *out)
+{
+	struct lfb_errand *errand = find(worker->async, want->tag);
+	/* Before the look at the page: an errand that ends after it has not lost that page. */
+	bool running = errand && is_running(errand);
+	struct lfb_want collecting = *want;
+
+	/* Its load was counted as the miss, and as the page's first use. */
+	if (errand && load_relaxed(&errand->frame_no) != LFB_NO_FRAME)
+		collecting.flags |= LFB_PIN_WAS_READ_AHEAD;
+	int result = lfb_pin_wanted(worker, &collecting, out);
+
+	if (result == -EINPROGRESS && !running)
+		result = ask(worker, want, errand);
+	else if (result != -EINPROGRESS && errand)
+		forget(worker->async, errand);
+	age_favourite(worker);
+	return result == -EINPROGRESS ? lfb_want_refuse(worker, want, result, "it is on its way")
+				      : result;
+}
+
+int lfb_worker_eventfd(lfb_worker *worker, int *out)
+{
+	DEFER_CANCELLATION();
+	int error = lfb_check_call(worker, NULL);
+
+	if (!error && !worker->async)
+		error = open_async(worker);
+	if (!error)
+		*out = worker->async->errands.bell;
+	return error;
+}
