@@ -26,6 +26,7 @@ lfbuf_layers = {
     'file/sync.c', 'file/trail.c',
   ),
   'io': files(
+    'io/gather.c',
     'io/io.c', 'io/log.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/writeback.c',
   ),
   'reclaim': files(

@@ -49,6 +49,7 @@ struct lfb_io_worker {
 	struct lfb_uring *uring; /* NULL if there is none. */
 	bool tried_uring;
 	uint32_t pending;
+	struct lfb_request *gathered; /* Those of them that wait for gather.c. */
 };
 
 int lfb_io_open(struct lfb_io *io, struct lfb_dirty_set *dirty, const struct lfb_registry *files);

@@ -20,6 +20,7 @@ struct lfb_request {
 
 	/* If queued: runs on the worker's thread when the outcome is known. */
 	void (*finished)(struct lfb_io_worker *worker, struct lfb_request *request);
+	struct lfb_request *next; /* While it is gathered. */
 };
 
 /* Where in the file the rest of it starts. */
