@@ -529,6 +529,11 @@ typedef struct {
 	unsigned flags;
 	/* Reads in flight, each of up to 32 neighbouring pages: 32 by default, 256 at most. */
 	unsigned depth;
+	/*
+	 * Read from lfb_stream_open() on, which then calls next_page, and not from the first
+	 * lfb_stream_next(). Where io_uring cannot take those reads, the open waits for them.
+	 */
+	bool start_at_open;
 } lfb_stream_options;
 
 /**
@@ -722,6 +727,14 @@ typedef struct {
 	const char *problem; /* On failure, static text that says more than the errno. */
 } lfb_storage_file;
 
+/* One read or write, among several for transfer(). */
+typedef struct {
+	const struct iovec *parts;
+	int count;
+	uint64_t offset;
+	size_t moved; /* 0 at first. Set it to the bytes moved, from the first part on. */
+} lfb_transfer;
+
 /*
  * Every function gets the pool's storage_arg and fails with a negative errno. They
  * run concurrently, each on the thread whose call needs it; the pool's own threads
@@ -757,6 +770,14 @@ struct lfb_storage {
 	int (*descriptor)(void *arg, void *handle, lfb_advice advice);
 	/* Gives back the space of some pages of an LFB_TEMPORARY file. They then read as zeros. */
 	int (*discard)(void *arg, void *handle, uint64_t offset, uint64_t bytes);
+	/*
+	 * Makes 2 to 64 reads, or writes, of one file, in any order or all at once, and returns
+	 * when none is in flight. Streams and batched write-back use it where io_uring does not
+	 * serve. Whatever it leaves undone goes to read() or write(), and only their errors count.
+	 * The default has none, and yours turns the default's descriptor off.
+	 */
+	void (*transfer)(void *arg, void *handle, bool is_write, lfb_transfer *transfers,
+			 size_t count, lfb_advice advice);
 };
 
 /* The default, for wrapping. It ignores @arg. Its files keep their lock and their checks. */

@@ -16,6 +16,7 @@
 #include <ck_stack.h>
 
 #include "access/load.h"
+#include "io/gather.h"
 #include "io/pending.h"
 #include "sys/memory.h"
 
@@ -294,7 +295,8 @@ int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 			return lfb_fail(&worker->error, -ENODATA, "%s: the stream has ended",
 					lfb_file_path(stream->file));
 		}
-		lfb_pending_poll(&worker->io, slot->progress == SLOT_READING);
+		lfb_pending_poll_for(&worker->io, stream->file->inode,
+				     slot->progress == SLOT_READING);
 	} while (slot->progress == SLOT_READING);
 
 	if (slot->progress == SLOT_READ && !is_still_there(stream, slot)) {
@@ -355,6 +357,12 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 	atomic_fetch_add(&file->inode->streams, 1);
 	stream->next = worker->streams;
 	*out = worker->streams = stream;
+	if (options->start_at_open) {
+		size_window(stream);
+		read_ahead(stream);
+		lfb_pending_poll_for(&worker->io, file->inode,
+				     lfb_gather_find(&worker->io, file->inode));
+	}
 	return 0;
 }
 
@@ -372,7 +380,7 @@ void lfb_stream_close(lfb_stream *stream)
 	lfb_stream **link = &stream->worker->streams;
 
 	while (stream->reads_in_flight)
-		lfb_pending_poll(&stream->worker->io, true);
+		lfb_pending_poll_for(&stream->worker->io, stream->file->inode, true);
 	for (; stream->pinned < stream->started; stream->pinned++) {
 		struct slot *slot = slot_at(stream, stream->pinned);
 

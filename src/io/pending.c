@@ -1,16 +1,19 @@
 /*
- * pending.c - Which way a request goes: from the kernel's cache, through io_uring, or plainly.
+ * pending.c - Which way a request goes: from the kernel's cache, through io_uring, with others in
+ * one call of the storage, or plainly.
  *
- * The first two are only a head start. Whatever they leave undone, for whatever reason,
+ * The first three are only a head start. Whatever they leave undone, for whatever reason,
  * lfb_request_run() does with plain calls, and only their errors count.
  */
 #include "io/pending.h"
 
 #include <fcntl.h>
 
+#include "io/gather.h"
 #include "io/uring.h"
 
-/* A host that copies the default storage and replaces a transfer has not agreed to a bypass. */
+/* A host that copies the default storage and has transfers of its own has not agreed to a bypass.
+ */
 bool lfb_pending_may_bypass(const lfb_pool_options *options, bool is_write)
 {
 	const lfb_storage *storage = options->storage;
@@ -19,8 +22,8 @@ bool lfb_pending_may_bypass(const lfb_pool_options *options, bool is_write)
 		return false;
 	if (storage->descriptor != lfb_posix_storage.descriptor)
 		return storage->descriptor != NULL;
-	return is_write ? storage->write == lfb_posix_storage.write
-			: storage->read == lfb_posix_storage.read;
+	return !storage->transfer && (is_write ? storage->write == lfb_posix_storage.write
+					       : storage->read == lfb_posix_storage.read);
 }
 
 void lfb_pending_open(struct lfb_io_worker *worker)
@@ -85,18 +88,52 @@ void lfb_pending_start(struct lfb_io_worker *worker, struct lfb_request *request
 	int descriptor = worker->uring ? lfb_pending_descriptor(request) : -1;
 	if (descriptor >= 0 && !request->is_write && !load_relaxed(&request->inode->direct))
 		read_cached(descriptor, request);
-	if (descriptor < 0 || !request->part_count ||
-	    !lfb_uring_add(worker->uring, descriptor, request))
+	if (descriptor < 0 && worker->shared->options->storage->transfer)
+		lfb_gather_add(worker, request);
+	else if (descriptor < 0 || !request->part_count ||
+		 !lfb_uring_add(worker->uring, descriptor, request))
 		finish(worker, request);
 }
 
-void lfb_pending_poll(struct lfb_io_worker *worker, bool wait)
+static void finish_gathered(struct lfb_io_worker *worker, const struct lfb_request *first)
 {
-	for (; worker->pending; wait = false) {
+	struct lfb_request *request = lfb_gather_transfer(worker, first), *next;
+
+	for (; request; request = next) {
+		next = request->next;
+		finish(worker, request);
+	}
+}
+
+static void poll_ring(struct lfb_io_worker *worker, bool wait)
+{
+	for (; worker->pending && worker->uring; wait = false) {
 		struct lfb_request *request = lfb_uring_take(worker->uring, wait);
 
 		if (!request)
 			return;
 		finish(worker, request);
 	}
+}
+
+void lfb_pending_poll(struct lfb_io_worker *worker, bool wait)
+{
+	struct lfb_request *first = lfb_gather_find(worker, NULL);
+
+	/* One who waits may hold frames for a write in the ring, and so must make no other's read.
+	 */
+	if (wait && first && !first->is_write && worker->pending > lfb_gather_count(worker))
+		first = NULL;
+	if (first)
+		finish_gathered(worker, first);
+	poll_ring(worker, wait && !first);
+}
+
+void lfb_pending_poll_for(struct lfb_io_worker *worker, const struct lfb_inode *inode, bool wait)
+{
+	struct lfb_request *first = wait ? lfb_gather_find(worker, inode) : NULL;
+
+	if (first)
+		finish_gathered(worker, first);
+	poll_ring(worker, wait && !first);
 }

@@ -2,7 +2,8 @@
  * pending.h - A worker's requests in flight.
  *
  * With io_uring they overlap. Where it is forbidden, or the storage has no
- * descriptor, each runs as it is started, and callers see no other difference.
+ * descriptor, they are gathered for its transfer(); or, if it has none, each runs
+ * as it is started. Callers see no other difference.
  */
 #ifndef LFB_IO_PENDING_H
 #define LFB_IO_PENDING_H
@@ -27,5 +28,7 @@ void lfb_pending_start(struct lfb_io_worker *worker, struct lfb_request *request
 /* Submits what was started and finishes what is ready. With @wait, at least one, if any is in
  * flight. */
 void lfb_pending_poll(struct lfb_io_worker *worker, bool wait);
+/* Likewise for the reads of @inode. But what is gathered goes on growing, until one must @wait. */
+void lfb_pending_poll_for(struct lfb_io_worker *worker, const struct lfb_inode *inode, bool wait);
 
 #endif
