@@ -1,0 +1,1 @@
+bench_sources += files('async.c', 'misses.c')
