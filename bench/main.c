@@ -2,12 +2,11 @@
 #include "kit/program.h"
 
 extern const struct command run_command, compare_command, replay_command, freelist_command,
-	calls_command, merge_command, footprint_command, machine_command;
+	calls_command, merge_command, async_command, footprint_command, machine_command;
 
 static const struct command *const commands[] = {
-	&run_command,	    &compare_command, &replay_command,
-	&freelist_command,  &calls_command,   &merge_command,
-	&footprint_command, &machine_command, NULL,
+	&run_command,	&compare_command, &replay_command,    &freelist_command, &calls_command,
+	&merge_command, &async_command,	  &footprint_command, &machine_command,	 NULL,
 };
 
 int main(int argc, char **argv)

@@ -9,7 +9,7 @@ bench_args = ['-DLFB_VERSION="@0@"'.format(meson.project_version())]
 bench_options = []
 
 # A folder uses only those before it.
-foreach folder : ['workloads', 'designs', 'engines', 'run', 'compare', 'replay', 'calls', 'footprint', 'merge', 'freelist', 'machine']
+foreach folder : ['workloads', 'designs', 'engines', 'run', 'compare', 'replay', 'calls', 'footprint', 'merge', 'async', 'freelist', 'machine']
   subdir(folder)
 endforeach
 

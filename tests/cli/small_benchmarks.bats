@@ -51,6 +51,14 @@ bench() {
 	rows 'all(if .access | endswith("overwrite") then .writes_per_page else .reads_per_page end >= 1)'
 }
 
+@test "async: every depth misses, with io_uring and without, and small data is refused" {
+	bench async --direct=off --io-uring=on,off --depth 0,8 --pool-size 256KB --data-size 8MB \
+		--duration 20ms --repeat 1
+	rows 'map([.io_uring, .depth]) == [[true, 0], [true, 8], [false, 0], [false, 8]]'
+	rows 'all(.misses_per_sec > 0) and all(.depth > 0 or .speedup == 1)'
+	run -2 "$LFB_BENCH" async --pool-size 8MB --data-size 8MB
+}
+
 @test "footprint: pages are untouched at open, and all there after the reads" {
 	bench footprint --pool-size 8MB --data-size 1GB
 	rows 'map([.stage, .page_bytes]) == [["open", 0], ["read", 8388608]]'
