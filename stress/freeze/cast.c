@@ -13,6 +13,7 @@
 #define FRAMES 32
 #define NAP_NS 100000
 #define JITTER_ODDS 32
+#define ASYNC_ODDS 32
 
 static void work(struct player *self)
 {
@@ -48,7 +49,8 @@ static void visit_every_page(struct actor *actor)
 			     0 };
 
 	for (; spot.page_no < spot.model->most_pages; spot.page_no++) {
-		REQUIRE(step_read(actor, spot));
+		REQUIRE(rng_one_in(&actor->rng, ASYNC_ODDS) ? step_async_read(actor, spot)
+							    : step_read(actor, spot));
 		if (rng_one_in(&actor->rng, 8))
 			step_try_update(actor, spot);
 		else
@@ -106,6 +108,7 @@ void cast_start(struct cast *cast, const char *policy, const struct lfb_source *
 
 	plan.partitions = rng_one_in(&rng, 2) ? 1 : 4;
 	plan.hooked = rng_one_in(&rng, 2);
+	plan.gathers = rng_one_in(&rng, 2);
 	*cast = (struct cast){ .player_count = WITNESSES + workers };
 	world_open(&cast->world, &plan);
 	for (size_t i = 0; i < cast->player_count; i++) {
@@ -113,6 +116,8 @@ void cast_start(struct cast *cast, const char *policy, const struct lfb_source *
 
 		player->cast = cast;
 		actor_open(&player->actor, &cast->world, rng_next(&rng));
+		if (i < WITNESSES) /* This one call is not lock-free. */
+			REQUIRE(lfb_worker_eventfd(player->actor.worker, &(int){ 0 }) == 0);
 	}
 	cast->team = team_start("player", WITNESSES + workers, play, cast->players,
 				sizeof(struct player));

@@ -21,6 +21,7 @@
 static_assert(LFB_PAUSE_POINT_COUNT <= 64, "a set of points is one word");
 
 static _Thread_local enum role own_role;
+static _Thread_local volatile sig_atomic_t signal_due;
 static _Atomic uint64_t trapped_points[TRAPPABLE_ROLES];
 static atomic_bool holding, timer_running;
 static struct gate gate;
@@ -38,6 +39,7 @@ static void stand_still(int signal_no)
 	int saved_errno = errno;
 
 	(void)signal_no;
+	signal_due = false;
 	gate_stop(&gate);
 	sem_post(&gone);
 	errno = saved_errno;
@@ -57,6 +59,7 @@ static void set_timer(void)
 	event._sigev_un._tid = gettid(); /* glibc has no public name for it. */
 	REQUIRE(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
 	timer_t created = timer;
+	signal_due = true;
 	store_relaxed(&timer_running, true);
 	sem_post(&sprung);
 	REQUIRE(timer_settime(created, 0, &delay, NULL) == 0);
@@ -100,6 +103,17 @@ void freezer_start(void)
 void freezer_set_role(enum role role)
 {
 	own_role = role;
+}
+
+enum role freezer_role(void)
+{
+	return own_role;
+}
+
+void freezer_await_signal(void)
+{
+	while (signal_due)
+		usleep(1);
 }
 
 static bool await_spring(uint64_t wait_ns)

@@ -33,6 +33,9 @@ struct trap {
 /* Takes over the pause hook. */
 void freezer_start(void);
 void freezer_set_role(enum role role);
+enum role freezer_role(void);
+/* For a thread that is about to end, and may have a timer running. */
+void freezer_await_signal(void);
 /* As jitter(), but only between freezes. */
 void freezer_jitter(uint64_t odds);
 

@@ -50,7 +50,9 @@ int wrap_lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void
 	/* A reclaimer must get by, and try again later. The main thread outlives its schedules. */
 	if (is_writer && gettid() != getpid() && ++writers == 2)
 		return -EAGAIN;
-	*thread = scheduler_spawn(is_writer ? "writer" : "reclaimer", run, arg);
+	const char *role = strstr(name, "async") ? "runner" : "reclaimer";
+
+	*thread = scheduler_spawn(is_writer ? "writer" : role, run, arg);
 	return 0;
 }
 

@@ -49,6 +49,7 @@ static struct plan make_plan(const struct scenario *scenario, const char *policy
 	plan.favoured_steps = rng_next(rng);
 	plan.favoured_steps &= rng_next(rng);
 	plan.overtaking = rng_one_in(rng, 2);
+	plan.gathers = rng_one_in(rng, 2);
 	if (rng_one_in(rng, HOT_ODDS)) {
 		plan.main_pages = 1 + rng_below(rng, HOT_PAGES);
 		plan.write_odds = 2U << rng_below(rng, 2);

@@ -20,7 +20,8 @@
 #include "support/rng.h"
 #include "sys/pause.h"
 
-#define MOST_TASKS 16
+/* Each worker that is renewed may start threads for its asynchronous pins again. */
+#define MOST_TASKS 256
 #define MOST_STEPS 10000000
 #define NAP_STEPS 256
 #define HOLD_LENGTHS 12
