@@ -15,6 +15,7 @@ stress_harness_dep = declare_dependency(
 
 stress_workload_lib = static_library('stress-workload',
   'workload/actor.c', 'workload/checked.c', 'workload/file_steps.c', 'workload/model.c',
+  'workload/async_steps.c',
   'workload/page_steps.c', 'workload/pool_steps.c', 'workload/world.c',
   include_directories: stress_includes,
   dependencies: stress_base,
@@ -69,6 +70,8 @@ endif
 test('freeze',
   executable('stress-freeze',
     'freeze/cast.c', 'freeze/freezer.c', 'freeze/global_lock.c', 'freeze/main.c',
+    'freeze/lineage.c',
+    link_args: '-Wl,--wrap=lfb_thread_start',
     dependencies: stress_dep,
   ),
   args: sanitized ? ['--signals', '100'] : [],

@@ -11,6 +11,7 @@
 #include "crash/kernel/kernel.h"
 #include "harness/flags.h"
 #include "kit/policy.h"
+#include "support/async.h"
 #include "support/require.h"
 #include "support/scratch.h"
 
@@ -96,6 +97,11 @@ static int64_t read_page(lfb_worker *reader)
 	return (int64_t)version;
 }
 
+static int read_asynchronously(void)
+{
+	return pin_patiently(worker, file, 0, LFB_SHARED, LFB_PIN_ASYNC, &(lfb_page){ 0 });
+}
+
 /* ---- Checks ------------------------------------------------------------ */
 
 static void require_durable(void)
@@ -153,6 +159,7 @@ static void miss_in_every_way(void)
 	fail_a_sync();
 	kernel_drop_clean();
 	require_refused("a pin", read_page(worker));
+	require_refused("an asynchronous pin", read_asynchronously());
 	require_refused("a view", lfb_view_begin(worker, file, 0, &(lfb_view){ 0 }));
 	require_refused("a prefetch", lfb_prefetch(worker, file, &(uint64_t){ 0 }, 1));
 	REQUIRE(lfb_stream_open(worker, file, &(lfb_stream_options){ .page_count = 1 }, &stream) ==
@@ -190,6 +197,13 @@ static void fail_a_sync_during_a_miss(void)
 	lose_the_write();
 	kernel_hooks.before_read = fail_a_sync_now;
 	require_refused("a pin", read_page(worker));
+}
+
+static void fail_a_sync_during_an_errand(void)
+{
+	lose_the_write();
+	kernel_hooks.before_read = fail_a_sync_now;
+	require_refused("an asynchronous pin", read_asynchronously());
 }
 
 static void reopen_and_checkpoint(void)
@@ -230,6 +244,7 @@ static const struct {
 	{ "after a failed sync, every kind of miss is refused", miss_in_every_way, NULL },
 	{ "so is one as the cache is dropped", miss_as_the_cache_is_dropped, NULL },
 	{ "so is one that began before the sync", fail_a_sync_during_a_miss, NULL },
+	{ "also if it is asynchronous", fail_a_sync_during_an_errand, NULL },
 	{ "a checkpoint syncs what a killed process wrote", write_unsynced, reopen_and_checkpoint },
 	{ "so does a close", write_unsynced, reopen_and_close },
 	{ "so it does if the first open was read-only", write_unsynced, reopen_read_only_first },

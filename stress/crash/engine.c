@@ -6,6 +6,7 @@
 #include "kit/policy.h"
 #include "kit/team.h"
 #include "policy/policy.h"
+#include "support/async.h"
 #include "support/page.h"
 #include "support/require.h"
 
@@ -61,11 +62,13 @@ static void change_a_page(struct client *client)
 	uint64_t file_no = rng_below(&client->rng, ENGINE_FILES);
 	uint64_t pages = lfb_file_pages(engine->files[file_no]);
 	uint64_t page_no = rng_below(&client->rng, pages), lsn;
-	unsigned flags = rng_one_in(&client->rng, 4) ? LFB_PIN_BULK_WRITE : 0;
+	unsigned flags = rng_one_in(&client->rng, 4)   ? LFB_PIN_BULK_WRITE
+			 : rng_one_in(&client->rng, 4) ? LFB_PIN_ASYNC
+						       : 0;
 	lfb_page page;
 
-	REQUIRE(lfb_pin_with(client->worker, engine->files[file_no], page_no, LFB_EXCLUSIVE, flags,
-			     &page) == 0);
+	REQUIRE(pin_patiently(client->worker, engine->files[file_no], page_no, LFB_EXCLUSIVE, flags,
+			      &page) == 0);
 	engine->unmarked[client->number] = next_lsn(engine);
 	lsn = wal_append(&engine->ledger->wal);
 	engine->ledger->changed[lsn] = (uint16_t)(file_no * ENGINE_MAX_PAGES + page_no);

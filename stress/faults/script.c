@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "kit/policy.h"
+#include "support/async.h"
+#include "support/disk_transfer.h"
 #include "support/invariants.h"
 #include "support/pagefile.h"
 #include "support/require.h"
@@ -92,8 +94,8 @@ static void update(struct model_file *file, uint64_t stride, unsigned flags)
 	for (uint64_t page_no = 0; page_no < file->pages; page_no += stride) {
 		lfb_page page;
 
-		if (WORKS(lfb_pin_with(run.worker, file->handle, page_no, LFB_EXCLUSIVE, flags,
-				       &page)))
+		if (WORKS(pin_patiently(run.worker, file->handle, page_no, LFB_EXCLUSIVE, flags,
+					&page)))
 			change(file, page_no, &page);
 	}
 }
@@ -121,6 +123,18 @@ static void update_by_stream(struct model_file *file)
 		if (WORKS(lfb_stream_next(stream, &page, &page_no)))
 			change(file, page_no, &page);
 	lfb_stream_close(stream);
+}
+
+/* With a worker of its own, whose close leaves the pool quiet. */
+static void update_asynchronously(struct model_file *file)
+{
+	lfb_worker *usual = run.worker;
+
+	if (!judge(lfb_worker_open(run.pool, &run.worker), "lfb_worker_open", "memory"))
+		return;
+	update(file, 4, LFB_PIN_ASYNC);
+	REQUIRE(lfb_worker_close(run.worker) == 0);
+	run.worker = usual;
 }
 
 static void extend(struct model_file *file, uint64_t count)
@@ -174,6 +188,7 @@ static void use_old_file(struct model_file *file)
 	REQUIRE(run.setup->policy || blocking_calls() == blocking); /* Those are lock-free. */
 
 	update_by_stream(file);
+	update_asynchronously(file);
 	checkpoint();
 	WORKS(lfb_prefetch(run.worker, file->handle, pages, COUNT_OF(pages)));
 	update(file, 3, 0);
@@ -237,6 +252,8 @@ static bool open_pool(const struct script_setup *setup)
 		.error_size = sizeof(error),
 	};
 
+	if (setup->disk && setup->stamped)
+		options.storage = disk_storage_with_transfer();
 	if (setup->disk)
 		disk_set_hook(setup->disk, wal_guard, &run.wal);
 	policy_resolve(&options);

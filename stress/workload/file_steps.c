@@ -23,6 +23,7 @@ static lfb_stream_options choose_scan(struct actor *actor, struct spot spot)
 	options.page_count = 1 + rng_below(&actor->rng, room < LONGEST_SCAN ? room : LONGEST_SCAN);
 	options.flags = rng_one_in(&actor->rng, 2) ? ring : 0;
 	options.depth = 1 + (unsigned)rng_below(&actor->rng, 4);
+	options.start_at_open = rng_one_in(&actor->rng, 4);
 	return options;
 }
 

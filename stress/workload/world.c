@@ -9,6 +9,7 @@
 #include "harness/watchdog.h"
 #include "kit/policy.h"
 #include "kit/team.h"
+#include "support/disk_transfer.h"
 #include "support/invariants.h"
 #include "support/pagefile.h"
 #include "support/require.h"
@@ -41,6 +42,16 @@ static int verify_page(void *arg, const lfb_file *file, uint64_t page_no, const 
 
 	REQUIRE(page_version(data, world->page_size, model_of(world, file)->number, page_no) !=
 		PAGE_DAMAGED);
+	return 0;
+}
+
+/* No one else may see the page yet, and so no one sees it torn. */
+static int decode_page(void *arg, const lfb_file *file, uint64_t page_no, void *data)
+{
+	(void)file, (void)page_no;
+	*(volatile char *)data ^= 1;
+	world_linger(arg);
+	*(volatile char *)data ^= 1;
 	return 0;
 }
 
@@ -104,6 +115,7 @@ static void open_pool(struct world *world)
 		.flush_log = plan->hooked ? flush_log : NULL,
 		.verify_page = plan->hooked ? verify_page : NULL,
 		.stamp_page = plan->hooked ? stamp_page : NULL,
+		.decode_page = plan->hooked ? decode_page : NULL,
 		.hook_arg = world,
 		.policy = plan->policy,
 		.partitions = plan->partitions,
@@ -116,6 +128,8 @@ static void open_pool(struct world *world)
 		.error_size = sizeof(error),
 	};
 
+	if (world->disk && plan->gathers)
+		options.storage = disk_storage_with_transfer();
 	policy_resolve(&options);
 	if (lfb_pool_open_with(&options, plan->source, &world->pool))
 		DIE("%s", error);

@@ -34,12 +34,13 @@ struct plan {
 	enum medium medium;
 	uint64_t main_pages, apart_pages;
 	bool no_reclaimers, prefer_clean;
-	/* Changes are logged, and the pool gets all three hooks, each of which checks. */
+	/* Changes are logged, and the pool gets all its hooks, each of which checks. */
 	bool hooked;
 	/* The threads could pin every frame between them, so -ENOBUFS is a fair answer. */
 	bool may_run_out;
 	/* Loads from the test disk may be overtaken, as those from real files are. */
 	bool overtaking;
+	bool gathers; /* The test disk has transfer(). */
 	/* One step in this many works on a whole file or on the pool, not on a page. */
 	unsigned chore_odds;
 	/* If not 0, most steps go to a few hot pages, and only one in this many may write. */
