@@ -132,7 +132,7 @@ static void update_asynchronously(struct model_file *file)
 
 	if (!judge(lfb_worker_open(run.pool, &run.worker), "lfb_worker_open", "memory"))
 		return;
-	update(file, 4, LFB_PIN_ASYNC);
+	update(file, 12, LFB_PIN_ASYNC);
 	REQUIRE(lfb_worker_close(run.worker) == 0);
 	run.worker = usual;
 }
