@@ -184,6 +184,14 @@ static int ask(lfb_worker *worker, const struct lfb_want *want, struct lfb_erran
 	return -EINPROGRESS;
 }
 
+/* Relaxed: the pin has acquired what the errand did before it published the page. */
+static bool has_loaded(const lfb_worker *worker, const struct lfb_errand *errand,
+		       const lfb_page *page)
+{
+	return load_relaxed(&errand->frame_no) ==
+	       lfb_frame_number(worker->frames, page->private_frame);
+}
+
 int lfb_async_pin(lfb_worker *worker, const struct lfb_want *want, lfb_page *out)
 {
 	struct lfb_errand *errand = find(worker->async, want->tag);
@@ -191,11 +199,12 @@ int lfb_async_pin(lfb_worker *worker, const struct lfb_want *want, lfb_page *out
 	bool running = errand && is_running(errand);
 	struct lfb_want collecting = *want;
 
-	/* Its load was counted as the miss, and as the page's first use. */
-	if (errand && load_relaxed(&errand->frame_no) != LFB_NO_FRAME)
-		collecting.flags |= LFB_PIN_WAS_READ_AHEAD;
+	/* Its load was counted as the miss, and as the page's first use; unless another made it. */
+	collecting.flags |= errand ? LFB_PIN_WAS_READ_AHEAD : 0;
 	int result = lfb_pin_wanted(worker, &collecting, out);
 
+	if (!result && errand && !has_loaded(worker, errand, out))
+		lfb_note_hit(worker, out->private_frame);
 	if (result == -EINPROGRESS && !running)
 		result = ask(worker, want, errand);
 	else if (result != -EINPROGRESS && errand)

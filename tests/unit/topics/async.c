@@ -134,7 +134,7 @@ TEST(the_eventfd_fires_when_the_read_ends_and_not_before)
 	assert_int_equal(disk_calls(rig.disk, DISK_READ), 1);
 }
 
-TEST(hits_start_no_thread_and_a_close_ends_all)
+TEST(a_hit_opens_no_descriptor_and_a_close_leaves_none)
 {
 	for (enum way way = 0; way < WAYS; way++) {
 		open_by(way, 32, (lfb_pool_options){ 0 });
@@ -255,6 +255,7 @@ TEST(askers_share_one_read_and_each_is_told)
 	assert_ok(ask_by(second, 3));
 	assert_ok(ask(3));
 	assert_int_equal(disk_calls(rig.disk, DISK_READ), 1);
+	assert_int_equal(stats().hits, 2);
 }
 
 TEST(it_is_told_of_a_plain_pins_read_and_takes_over_if_that_fails)
@@ -305,7 +306,8 @@ TEST(reads_that_hang_hold_a_quarter_of_the_frames_and_one_a_worker)
 					  LFB_SHARED, LFB_PIN_ASYNC, pages),
 			     -EINPROGRESS);
 	}
-	AWAIT(stats().buffers_alloc >= 8 + COUNT_OF(workers));
+	/* One worker may have all eight of its threads within the quarter. */
+	AWAIT(stats().buffers_alloc >= 8 + COUNT_OF(workers) - 1);
 	pin_range(pages, 0, COUNT_OF(pages));
 	unpin_all(pages, COUNT_OF(pages));
 	assert_ok(collect(100));
