@@ -212,6 +212,10 @@ bug 'a cancelled read-ahead is published' interleave \
 	'hold the same page' \
 	'if (state_phase(state) == PHASE_CANCELLED)' 'if (false)'
 
+bug "an errand's end rings no bell" interleave \
+	'^livelock' \
+	$'errand, result);\n\tlfb_bell_ring(crew->errands->bell);' 'errand, result);'
+
 # ---- Under load, faults and crashes ----
 
 bug "the log is flushed only as far as a batch's first page" mixed \
