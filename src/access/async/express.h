@@ -19,12 +19,12 @@ struct lfb_express {
 };
 
 /* Blocking. Takes zeroed memory. On any failure the crew runs every errand. */
-void lfb_express_open(struct lfb_express *express, struct lfb_crew *crew);
+void lfb_express_open(struct lfb_express *self, struct lfb_crew *crew);
 /* Waits for its reads. The errands that have not begun go to the crew. */
-void lfb_express_close(struct lfb_express *express);
+void lfb_express_close(struct lfb_express *self);
 
 /* Lock-free. @worker is the caller's. */
-void lfb_express_post(struct lfb_express *express, lfb_worker *worker,
+void lfb_express_post(struct lfb_express *self, lfb_worker *worker,
 		      const struct lfb_errand *errand);
 
 #endif
