@@ -16,6 +16,7 @@
 #include <ck_stack.h>
 
 #include "access/load.h"
+#include "io/gather.h"
 #include "io/pending.h"
 #include "sys/memory.h"
 
@@ -103,29 +104,14 @@ static void end_loan(lfb_stream *stream, struct slot *slot)
 
 static bool is_still_there(const lfb_stream *stream, const struct slot *slot)
 {
-	const struct lfb_frame *frame = &stream->worker->frames->headers[slot->frame_no];
-	enum lfb_phase phase = state_phase(load_relaxed(&frame->state));
-
-	return (phase == PHASE_RESIDENT || phase == PHASE_FENCED) &&
-	       lfb_frame_has(frame, want_ahead(stream, slot).tag);
+	return lfb_load_is_there(stream->worker, want_ahead(stream, slot).tag, slot->frame_no);
 }
 
-/* Leaves a page that it read to its ring, or to the policy. */
 static void stop_awaiting(lfb_stream *stream, struct slot *slot)
 {
-	struct lfb_ranking *ranking = &stream->worker->residence.shared->ranking;
-	_Atomic uint8_t *spared = &stream->worker->frames->headers[slot->frame_no].times_spared;
-
 	end_loan(stream, slot);
-	if (!is_still_there(stream, slot))
-		return;
-	bool was_passed = load_relaxed(spared) == SPARED_FOR_STREAM_AND_PASSED;
-
-	store_relaxed(spared, 0);
-	if (stream->ring)
-		lfb_ring_add(stream->ring, slot->frame_no);
-	else if (was_passed && ranking->policy->spared)
-		ranking->policy->spared(ranking, slot->frame_no);
+	if (is_still_there(stream, slot))
+		lfb_load_stop_sparing(stream->worker, slot->frame_no, stream->ring);
 }
 
 static void read_finished(struct lfb_io_worker *io, struct lfb_request *request)
@@ -141,7 +127,8 @@ static void read_finished(struct lfb_io_worker *io, struct lfb_request *request)
 		/* A cancelled read may have raced with a write, so the hook must not judge it. */
 		bool good = i < request->moved / worker->frames->page_size &&
 			    state_phase(atomic_load(&frame->state)) == PHASE_AHEAD &&
-			    lfb_load_verify(worker, &want, slot->frame_no) == 0 &&
+			    !lfb_load_run_hooks(worker, &want, slot->frame_no,
+						&(const char *){ NULL }) &&
 			    lfb_load_publish(worker, &want, slot->frame_no, STATE_WRITING);
 
 		/* An I/O claim, not a pin, which would make a truncate refuse rather than wait. */
@@ -308,7 +295,8 @@ int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 			return lfb_fail(&worker->error, -ENODATA, "%s: the stream has ended",
 					lfb_file_path(stream->file));
 		}
-		lfb_pending_poll(&worker->io, slot->progress == SLOT_READING);
+		lfb_pending_poll_for(&worker->io, stream->file->inode,
+				     slot->progress == SLOT_READING);
 	} while (slot->progress == SLOT_READING);
 
 	if (slot->progress == SLOT_READ && !is_still_there(stream, slot)) {
@@ -369,6 +357,12 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 	atomic_fetch_add(&file->inode->streams, 1);
 	stream->next = worker->streams;
 	*out = worker->streams = stream;
+	if (options->start_at_open) {
+		size_window(stream);
+		read_ahead(stream);
+		lfb_pending_poll_for(&worker->io, file->inode,
+				     lfb_gather_find(&worker->io, file->inode));
+	}
 	return 0;
 }
 
@@ -386,7 +380,7 @@ void lfb_stream_close(lfb_stream *stream)
 	lfb_stream **link = &stream->worker->streams;
 
 	while (stream->reads_in_flight)
-		lfb_pending_poll(&stream->worker->io, true);
+		lfb_pending_poll_for(&stream->worker->io, stream->file->inode, true);
 	for (; stream->pinned < stream->started; stream->pinned++) {
 		struct slot *slot = slot_at(stream, stream->pinned);
 

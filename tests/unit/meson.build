@@ -5,6 +5,7 @@ unit_topics = [
   'late_opens', 'length', 'locks', 'log', 'losses', 'many_cpus', 'many_files', 'merges', 'model',
   'overtaking', 'pacing', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'recording',
   'rings', 'below_lsn', 'double_write', 'repair', 'temporary',
+  'async', 'decoding', 'transfers',
   'scarcity', 'stalled_frames', 'stalls', 'streams', 'threads', 'uring', 'views', 'writers',
 ]
 
