@@ -531,8 +531,8 @@ typedef struct {
 	/* Reads in flight, each of up to 32 neighbouring pages: 32 by default, 256 at most. */
 	unsigned depth;
 	/*
-	 * Read from lfb_stream_open() on, which then calls next_page, and not from the first
-	 * lfb_stream_next(). Where io_uring cannot take those reads, the open waits for them.
+	 * Let lfb_stream_open() call next_page, and so start to read, as it does for a range. Where
+	 * io_uring cannot take those reads, the open waits for them.
 	 */
 	bool start_at_open;
 } lfb_stream_options;

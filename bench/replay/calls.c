@@ -193,7 +193,8 @@ static int open_stream(struct player *player, lfb_worker *worker, lfb_file *file
 	struct thing *thing = begin(player, LFB_OP_STREAM, call);
 	lfb_stream_options options = { .next_page = next_name,
 				       .arg = thing,
-				       .flags = call->page % LFB_RECORDED_DEPTH_UNIT,
+				       .flags = call->page % LFB_RECORDED_START,
+				       .start_at_open = call->page & LFB_RECORDED_START,
 				       .depth = (unsigned)(call->page / LFB_RECORDED_DEPTH_UNIT) };
 
 	thing->names = must_calloc(1, sizeof(*thing->names));

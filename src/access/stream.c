@@ -329,6 +329,7 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 	struct lfb_want first =
 		lfb_want_page(file, options->first_page, options->latch, options->flags);
 	uint32_t depth = options->depth ? options->depth : DEFAULT_DEPTH;
+	bool starts = options->start_at_open || !options->next_page;
 
 	if ((options->flags & ~LFB_PIN_BULK) || depth > LFB_MOST_PENDING)
 		return lfb_fail(&worker->error, -EINVAL,
@@ -348,7 +349,8 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 	stream->ring = lfb_load_ring(worker, options->flags);
 	join_budget(stream);
 	stream->number = ++worker->streams_opened;
-	RECORD(stream, STREAM, depth * LFB_RECORDED_DEPTH_UNIT + options->flags);
+	RECORD(stream, STREAM,
+	       depth * LFB_RECORDED_DEPTH_UNIT + starts * LFB_RECORDED_START + options->flags);
 	for (uint32_t i = 0; i < depth; i++) {
 		stream->reads[i].stream = stream;
 		ck_stack_push_spnc(&stream->idle_reads, &stream->reads[i].link);
@@ -357,7 +359,7 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 	atomic_fetch_add(&file->inode->streams, 1);
 	stream->next = worker->streams;
 	*out = worker->streams = stream;
-	if (options->start_at_open) {
+	if (starts) {
 		size_window(stream);
 		read_ahead(stream);
 		lfb_pending_poll_for(&worker->io, file->inode,

@@ -53,12 +53,18 @@ static void finish(struct lfb_io_worker *worker, struct lfb_request *request)
 	request->finished(worker, request);
 }
 
+static bool is_blank(const struct lfb_request *request)
+{
+	return !request->is_write &&
+	       lfb_inode_blank_from(request->inode, lfb_request_offset(request));
+}
+
 int lfb_pending_descriptor(const struct lfb_request *request)
 {
 	const lfb_pool_options *options = request->inode->registry->options;
 
 	/* A buffered write is a copy, which the kernel would only hand to a thread of its own. */
-	if (!lfb_pending_may_bypass(options, request->is_write) ||
+	if (!lfb_pending_may_bypass(options, request->is_write) || is_blank(request) ||
 	    (request->is_write && !load_relaxed(&request->inode->direct)))
 		return -1;
 	return options->storage->descriptor(options->storage_arg,
@@ -88,7 +94,7 @@ void lfb_pending_start(struct lfb_io_worker *worker, struct lfb_request *request
 	int descriptor = worker->uring ? lfb_pending_descriptor(request) : -1;
 	if (descriptor >= 0 && !request->is_write && !load_relaxed(&request->inode->direct))
 		read_cached(descriptor, request);
-	if (descriptor < 0 && worker->shared->options->storage->transfer)
+	if (descriptor < 0 && worker->shared->options->storage->transfer && !is_blank(request))
 		lfb_gather_add(worker, request);
 	else if (descriptor < 0 || !request->part_count ||
 		 !lfb_uring_add(worker->uring, descriptor, request))

@@ -41,6 +41,7 @@ enum lfb_op {
 
 /* A stream's row has its flags and its depth in one number. */
 #define LFB_RECORDED_DEPTH_UNIT 256U
+#define LFB_RECORDED_START 128U /* It read from its opening. */
 
 struct lfb_record {
 	enum lfb_op op;
