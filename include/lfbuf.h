@@ -54,6 +54,21 @@ typedef struct lfb_stream lfb_stream;
 typedef struct lfb_storage lfb_storage;
 struct lfb_policy;
 
+/* ---- The version ------------------------------------------------------- */
+
+/* The build reads these three, so they are the release's version everywhere. */
+#define LFB_VERSION_MAJOR 0
+#define LFB_VERSION_MINOR 1
+#define LFB_VERSION_PATCH 0
+#define LFB_VERSION_NUMBER                                                                         \
+	(LFB_VERSION_MAJOR * 1000000 + LFB_VERSION_MINOR * 1000 + LFB_VERSION_PATCH)
+
+/*
+ * The library's LFB_VERSION_NUMBER. Structs may grow in any release, so a binding that copies
+ * their layout must refuse every number but the one it was written for. Wait-free.
+ */
+int lfb_version_number(void);
+
 /* ---- Pools and workers ------------------------------------------------- */
 
 typedef struct {
@@ -154,6 +169,20 @@ typedef struct {
 
 	/* How far lfb_pool_resize() may grow the pool; size_bytes by default. */
 	size_t max_size_bytes;
+
+	/* Bytes of your own beside each frame, up to 4096: see lfb_page_side(). */
+	size_t side_bytes;
+	/*
+	 * A hook like the others, called once for each load of a page that succeeded, when that
+	 * page has left the pool for any reason. No one else has @side now; it is NULL without
+	 * side_bytes. After an eviction the page may already be back, with other side data. A call
+	 * that drops pages, or closes their file, returns only after their hooks have.
+	 */
+	void (*page_left)(void *hook_arg, const lfb_file *file, uint64_t page_no, void *side);
+
+	/* Count read_ns and write_ns in lfb_stats. Each read or write then reads the clock twice.
+	 */
+	bool time_io;
 } lfb_pool_options;
 
 /**
@@ -443,6 +472,38 @@ int lfb_try_relatch(lfb_worker *worker, lfb_page *page, lfb_latch latch);
  */
 int lfb_latch_for_cleanup(lfb_worker *worker, lfb_page *page);
 
+/**
+ * lfb_detach() - Take a pin from its worker, so that any other can lfb_attach() it.
+ *
+ * The page stays pinned and latched, and the worker may be used or closed meanwhile. Pass @page
+ * between threads as you would any plain struct: under a lock, or by a release and an acquire.
+ *
+ * Progress: Lock-free.
+ * Return: 0 or -EINVAL.
+ */
+int lfb_detach(lfb_worker *worker, lfb_page *page);
+
+/* Makes a detached pin @worker's. Returns 0, or -EINVAL for any other handle. Lock-free. */
+int lfb_attach(lfb_worker *worker, lfb_page *page);
+
+/* The open that a pin was taken through; NULL once it is unpinned. Wait-free. */
+const lfb_file *lfb_page_file(const lfb_page *page);
+
+/* A pin's page number; UINT64_MAX once it is unpinned. Wait-free. */
+uint64_t lfb_page_number(const lfb_page *page);
+
+/**
+ * lfb_page_side() - The side_bytes that go with a pinned page, for what you derive from it.
+ *
+ * They are zero when the page is loaded, are never written to its file, and last until
+ * page_left(). Guard them with the page's latch, or with atomics. They are aligned for any type of
+ * their size, and to 8 at least.
+ *
+ * Progress: Wait-free.
+ * Return: NULL if the pool has none, or if @worker does not hold this pin.
+ */
+void *lfb_page_side(const lfb_worker *worker, const lfb_page *page);
+
 /* ---- Optimistic views -------------------------------------------------- */
 
 /* A look at a page that holds nothing and needs no release. */
@@ -638,7 +699,13 @@ typedef struct {
 	/* Records that the trace lacks. They count in the first partition. */
 	uint64_t trace_dropped;
 	/* Levels, not counts. */
-	uint64_t frames, freelist_depth, low_mark, high_mark, dirty_pages;
+	uint64_t frames, freelist_depth, low_mark, high_mark, dirty_pages, resident_pages;
+	/* Pages read from storage, which LFB_PIN_OVERWRITE's are not; and clean ones made dirty. */
+	uint64_t pages_read, pages_dirtied;
+	/* How long the sleeps took. */
+	uint64_t latch_wait_ns, io_wait_ns, frame_wait_ns;
+	/* With time_io: how long a thread's own reads and write-backs kept it, hooks included. */
+	uint64_t read_ns, write_ns;
 } lfb_stats;
 
 /* Sums the counters since the pool opened. Workers are never delayed. Blocking. */
@@ -649,6 +716,17 @@ unsigned lfb_partition_count(const lfb_pool *pool);
 
 /* lfb_pool_stats() for one partition's frames; -ERANGE if there is no such one. */
 int lfb_partition_stats(lfb_pool *pool, unsigned partition, lfb_stats *out);
+
+/* What this worker has counted since it opened. The levels are 0. Wait-free. */
+int lfb_worker_stats(const lfb_worker *worker, lfb_stats *out);
+
+/**
+ * lfb_pinned_frames() - Count the frames that have a pin. The count is of no one instant.
+ * @by_partition: If not NULL, receives lfb_partition_count() numbers.
+ *
+ * Progress: Wait-free, but it looks at every frame, which is why lfb_stats has no such level.
+ */
+uint64_t lfb_pinned_frames(lfb_pool *pool, uint64_t *by_partition);
 
 typedef struct {
 	const lfb_file *file; /* Its read-write open, if it has had one. */
