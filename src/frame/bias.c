@@ -3,6 +3,7 @@
 
 #include <ck_pr.h>
 
+#include "frame/timer.h"
 #include "frame/wait.h"
 #include "sys/pause.h"
 
@@ -189,6 +190,7 @@ void lfb_bias_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
 		return;
 	LFB_PAUSE(WAIT_ANNOUNCED_SLEEP);
 	LFB_COUNT(counts, frame, latch_waits);
+	LFB_TIME(&counts[load_relaxed(&frame->partition)].latch_wait_ns);
 	lfb_event_wait_for(&frame->wakeups, wakeups, limit_ns); /* B4 */
 }
 
@@ -201,6 +203,24 @@ unsigned lfb_bias_pins(const struct lfb_frames *frames, const struct lfb_frame *
 		       uint64_t state)
 {
 	return state & STATE_BIAS ? scan(frames, frame, UINT32_MAX, false) : 0;
+}
+
+void lfb_bias_list(const struct lfb_frames *frames, uint32_t first, uint32_t count, uint64_t *bits)
+{
+	const struct lfb_slot_row *rows = frames->bias->rows;
+	uint32_t used = load_relaxed(&frames->bias->rows_used);
+	uintptr_t version_unit = lfb_private_slot_value(NULL, 1) - lfb_private_slot_value(NULL, 0);
+
+	for (uint32_t row = 0; row < used; row++)
+		for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++) {
+			uintptr_t value = load_relaxed(&rows[row].slots[i]);
+			uintptr_t offset =
+				value - lfb_private_slot_value(&frames->headers[first], 0);
+			uintptr_t index = offset % version_unit / sizeof(*frames->headers);
+
+			if (value % 2 && index < count)
+				bits[index / 64] |= UINT64_C(1) << index % 64;
+		}
 }
 
 bool lfb_bias_overflows(const struct lfb_frames *frames, struct lfb_frame *frame, uint64_t state,

@@ -71,6 +71,8 @@ void lfb_bias_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
 /* How many slots hold the page of a frame whose word is @state. */
 unsigned lfb_bias_pins(const struct lfb_frames *frames, const struct lfb_frame *frame,
 		       uint64_t state);
+/* Sets a bit for each of @count frames from @first on that is in a slot. Only for statistics. */
+void lfb_bias_list(const struct lfb_frames *frames, uint32_t first, uint32_t count, uint64_t *bits);
 /* Whether one more @hold would pass a limit of the word, were the slots counted in it too. */
 bool lfb_bias_overflows(const struct lfb_frames *frames, struct lfb_frame *frame, uint64_t state,
 			uint64_t hold);

@@ -8,6 +8,8 @@
 #define LFB_COUNTERS(X)                                                                            \
 	X(hits)                                                                                    \
 	X(misses)                                                                                  \
+	X(pages_read)                                                                              \
+	X(pages_dirtied)                                                                           \
 	X(unused_read_ahead)                                                                       \
 	X(evictions)                                                                               \
 	X(writes_by_worker)                                                                        \
@@ -22,6 +24,11 @@
 	X(latch_waits)                                                                             \
 	X(io_waits)                                                                                \
 	X(frame_waits)                                                                             \
+	X(latch_wait_ns)                                                                           \
+	X(io_wait_ns)                                                                              \
+	X(frame_wait_ns)                                                                           \
+	X(read_ns)                                                                                 \
+	X(write_ns)                                                                                \
 	X(buffers_alloc)                                                                           \
 	X(local_allocs)                                                                            \
 	X(remote_allocs)                                                                           \
@@ -35,6 +42,8 @@ struct lfb_counters {
 #define X(name) _Atomic uint64_t name;
 	alignas(CACHE_LINE) LFB_COUNTERS(X)
 #undef X
+		_Atomic uint64_t
+		pages_left; /* Evicted or dropped. The other misses are resident. */
 };
 
 /* Atomic only so that a snapshot may read it; with one writer it needs no locked add. */

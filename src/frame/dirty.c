@@ -125,3 +125,33 @@ int lfb_dirty_scan(struct lfb_dirty_set *set, uint32_t first, lfb_dirty_visitor 
 	pthread_mutex_unlock(&set->scan_lock);
 	return result;
 }
+
+static uint32_t count_group(const struct lfb_dirty_set *set, size_t group, uint32_t first,
+			    uint32_t end)
+{
+	int count = 0;
+
+	for (size_t word = group * GROUP_WORDS; word < (group + 1) * GROUP_WORDS && word * 64 < end;
+	     word++) {
+		uint64_t bits = load_from(set->bits, word, first);
+
+		count += __builtin_popcountll(word == end / 64 ? bits & (bit(end) - 1) : bits);
+	}
+	return (uint32_t)count;
+}
+
+/* It needs no lock: a scan hides only a group that was clean a moment ago. */
+uint32_t lfb_dirty_count(const struct lfb_dirty_set *set, uint32_t first, uint32_t end)
+{
+	uint32_t count = 0;
+
+	for (size_t word = first / GROUP_FRAMES / 64; word * 64 * GROUP_FRAMES < end; word++)
+		for (uint64_t groups = load_from(set->summary, word, first / GROUP_FRAMES);
+		     groups;) {
+			size_t group = word * 64 + take_lowest(&groups);
+
+			if (group * GROUP_FRAMES < end)
+				count += count_group(set, group, first, end);
+		}
+	return count;
+}

@@ -53,5 +53,7 @@ typedef int lfb_dirty_visitor(void *arg, uint32_t frame_no);
 
 /* Visits each member from frame @first on, until @visit returns other than 0, and returns that. */
 int lfb_dirty_scan(struct lfb_dirty_set *set, uint32_t first, lfb_dirty_visitor *visit, void *arg);
+/* How many of the frames @first up to @end are members. Wait-free. */
+uint32_t lfb_dirty_count(const struct lfb_dirty_set *set, uint32_t first, uint32_t end);
 
 #endif

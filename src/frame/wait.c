@@ -18,6 +18,7 @@
 
 #include <ck_pr.h>
 
+#include "frame/timer.h"
 #include "sys/pause.h"
 #include "sys/probe.h"
 
@@ -53,10 +54,11 @@ uint64_t lfb_frame_wait_unless(struct lfb_counters *counts, struct lfb_frame *fr
 			return state;
 	LFB_PAUSE(WAIT_ANNOUNCED_SLEEP);
 
-	if (state_resident(seen) && !(seen & watched & STATE_WRITING))
-		LFB_COUNT(counts, frame, latch_waits);
-	else
-		LFB_COUNT(counts, frame, io_waits);
+	struct lfb_counters *here = &counts[load_relaxed(&frame->partition)];
+	bool for_latch = state_resident(seen) && !(seen & watched & STATE_WRITING);
+
+	lfb_counter_add(for_latch ? &here->latch_waits : &here->io_waits, 1);
+	LFB_TIME(for_latch ? &here->latch_wait_ns : &here->io_wait_ns);
 	LFB_PROBE(wait, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
 	lfb_event_wait(&frame->wakeups, wakeups);
 	return load_acquire(&frame->state);

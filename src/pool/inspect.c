@@ -1,40 +1,6 @@
 /* inspect.c - Looking at a running pool without disturbing it. */
 #include "pool/pool.h"
 
-static void add_partition(lfb_pool *pool, unsigned partition, lfb_stats *stats)
-{
-	lfb_roster_sum(&pool->residence.roster, partition, stats);
-	stats->frames += lfb_partition_size(&pool->residence.frames, partition);
-	if (pool->io.recorder && partition == 0)
-		stats->trace_dropped = lfb_recorder_dropped(pool->io.recorder);
-	if (pool->reclaim.source->describe)
-		pool->reclaim.source->describe(&pool->reclaim, partition, stats);
-}
-
-void lfb_pool_stats(lfb_pool *pool, lfb_stats *out)
-{
-	*out = (lfb_stats){ 0 };
-	for (unsigned i = 0;
-	     i < lfb_partition_count(pool) && !lfb_frames_inherited(&pool->residence.frames); i++)
-		add_partition(pool, i, out);
-}
-
-unsigned lfb_partition_count(const lfb_pool *pool)
-{
-	return pool->residence.frames.partition_count;
-}
-
-int lfb_partition_stats(lfb_pool *pool, unsigned partition, lfb_stats *out)
-{
-	if (lfb_frames_inherited(&pool->residence.frames))
-		return -ECHILD;
-	if (partition >= lfb_partition_count(pool))
-		return -ERANGE;
-	*out = (lfb_stats){ 0 };
-	add_partition(pool, partition, out);
-	return 0;
-}
-
 /* The caller holds the registry's lock, so a file that has a page here is not freed. */
 static bool describe_page(lfb_pool *pool, uint32_t frame_no, lfb_resident_page *out)
 {

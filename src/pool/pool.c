@@ -14,6 +14,7 @@ int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 	worker->frames = &pool->residence.frames;
 	worker->files = &pool->files;
 	worker->slips = &pool->slips;
+	worker->detached = &pool->detached;
 	worker->pool = pool;
 	lfb_bias_worker_open(&worker->bias, worker->frames, !pool->io.recorder);
 	pthread_mutex_lock(&pool->workers_lock);
@@ -31,6 +32,7 @@ int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 	worker->recorder = pool->io.recorder;
 	LFB_RECORD(worker->recorder, WORKER, .worker = worker->number);
 	lfb_worker_prepare_hits(worker);
+	lfb_worker_start_counting(worker);
 	*out = worker;
 	return 0;
 }
@@ -66,11 +68,23 @@ static void destroy(lfb_pool *pool)
 		pool->reclaim.source->close(&pool->reclaim);
 	cds_hlist_for_each_entry_safe_2 (worker, next, &pool->workers, link)
 		lfb_worker_close(worker);
+	lfb_side_close(&pool->residence.side); /* Its reports need the files. */
 	lfb_recorder_close(pool->io.recorder);
 	lfb_io_close(&pool->io);
 	lfb_registry_close(&pool->files);
 	lfb_residence_close(&pool->residence);
 	lfb_free(pool);
+}
+
+/* The frame is the caller's, so these are still the page's; and its file is open (X3). */
+static void report_page_left(void *arg, uint32_t frame_no)
+{
+	lfb_pool *pool = arg;
+
+	pool->options.page_left(pool->options.hook_arg,
+				lfb_inode_file(load_relaxed(&pool->files.of_frame[frame_no])),
+				load_relaxed(&pool->residence.frames.headers[frame_no].page_no),
+				lfb_side_data(&pool->residence.side, frame_no));
 }
 
 static int build(lfb_pool *pool, const struct lfb_source *source)
@@ -87,6 +101,8 @@ static int build(lfb_pool *pool, const struct lfb_source *source)
 		return lfb_options_fail(options, error, "cannot open policy '%s': %s",
 					options->policy, lfb_error_text(error));
 	if (error ||
+	    lfb_side_open(&pool->residence.side, frames, options->side_bytes,
+			  options->page_left ? report_page_left : NULL, pool) ||
 	    lfb_registry_open(&pool->files, options, frames->count,
 			      lfb_table_hint_bits(frames->count)) ||
 	    lfb_io_open(&pool->io, &pool->residence.dirty, &pool->files) ||
@@ -141,12 +157,13 @@ int lfb_pool_close(lfb_pool *pool)
 {
 	DEFER_CANCELLATION();
 	lfb_worker *worker;
-	size_t pins = 0;
 
 	if (!pool)
 		return 0;
 	if (lfb_frames_inherited(&pool->residence.frames))
 		return -ECHILD;
+	size_t pins = lfb_detached_pins(&pool->detached);
+
 	cds_hlist_for_each_entry_2 (worker, &pool->workers, link)
 		pins += lfb_worker_pins(worker);
 	int error = pins ? lfb_fail(&pool->closer->error, -EBUSY,

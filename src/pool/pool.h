@@ -16,6 +16,7 @@ struct lfb_pool {
 	struct cds_hlist_head workers;
 	uint32_t workers_opened;
 	lfb_worker *closer; /* lfb_pool_close() works through this. */
+	struct lfb_detached detached;
 };
 
 /* lfb_pool_open() with a source of the caller's own, unless that is NULL. */

@@ -3,11 +3,6 @@
 
 #include "sys/memory.h"
 
-/* Acquire pairs with the release in lfb_roster_join(). */
-#define for_each_entry(entry, roster)                                                              \
-	for (const struct lfb_roster_entry *(entry) = load_acquire(&(roster)->newest); (entry);    \
-	     (entry) = (entry)->next)
-
 void lfb_roster_close(struct lfb_roster *roster)
 {
 	for (struct lfb_roster_entry *entry = load_relaxed(&roster->newest), *next; entry;
@@ -42,13 +37,26 @@ void lfb_roster_leave(struct lfb_roster *roster, struct lfb_roster_entry *entry)
 	pthread_mutex_unlock(&roster->lock);
 }
 
+void lfb_roster_entry_sum(const struct lfb_roster_entry *entry, unsigned partition,
+			  lfb_stats *stats)
+{
+#define X(name) stats->name += load_relaxed(&entry->counts[partition].name);
+	LFB_COUNTERS(X)
+#undef X
+}
+
 void lfb_roster_sum(const struct lfb_roster *roster, unsigned partition, lfb_stats *stats)
 {
+	uint64_t left = 0, misses_before = stats->misses;
+
 	for_each_entry (entry, roster) {
-#define X(name) stats->name += load_relaxed(&entry->counts[partition].name);
-		LFB_COUNTERS(X)
-#undef X
+		lfb_roster_entry_sum(entry, partition, stats);
+		left += load_relaxed(&entry->counts[partition].pages_left);
 	}
+	uint64_t came = stats->misses - misses_before;
+
+	/* A page may have come and gone between the readings of two entries. */
+	stats->resident_pages += came > left ? came - left : 0;
 }
 
 bool lfb_roster_yields_on(const struct lfb_roster *roster, uint64_t file_id)

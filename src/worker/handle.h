@@ -2,6 +2,7 @@
 #ifndef LFB_WORKER_HANDLE_H
 #define LFB_WORKER_HANDLE_H
 
+#include "frame/latch.h"
 #include "worker/worker.h"
 
 static inline lfb_latch lfb_page_latch(const lfb_page *page)
@@ -28,6 +29,17 @@ static inline void lfb_give_page(lfb_worker *worker, struct lfb_frame *frame, vo
 	*out = (lfb_page){ data, frame, lfb_holder(worker, latch), file };
 }
 
+/* Moves a pin from its slot into the word, as @latch. The limits have counted it already. */
+static inline void lfb_count_slot_pin(lfb_worker *worker, lfb_page *page, lfb_latch latch)
+{
+	struct lfb_frame *frame = page->private_frame;
+
+	/* Before the slot's release, so a scan that misses the slot then sees it in the word. */
+	atomic_fetch_add(&frame->state, lfb_latch_hold(latch));
+	lfb_private_clear_slot(lfb_page_slot(worker, page), lfb_inline_frame(frame));
+	lfb_give_page(worker, frame, page->data, latch, page->private_file, page);
+}
+
 /* Takes a pin off the worker's count. */
 static inline void lfb_count_release(lfb_worker *worker, lfb_latch latch)
 {
@@ -38,6 +50,17 @@ static inline void lfb_count_release(lfb_worker *worker, lfb_latch latch)
 	}
 }
 
+static inline bool lfb_word_has_pin(const struct lfb_frame *frame, lfb_latch latch)
+{
+	uint64_t state = load_relaxed(&frame->state); /* Such a pin keeps it so. */
+
+	if (latch == LFB_EXCLUSIVE)
+		return (state & (STATE_PHASE | STATE_EXCLUSIVE)) ==
+		       (STATE_RESIDENT | STATE_EXCLUSIVE);
+	return state_resident(state) &&
+	       (state & (latch == LFB_SHARED ? STATE_SHARERS : STATE_PINS));
+}
+
 /* Whether the handle, the worker and the frame all agree that the worker has this pin. */
 static inline bool lfb_holds(const lfb_worker *worker, const lfb_page *page, lfb_latch latch)
 {
@@ -46,12 +69,7 @@ static inline bool lfb_holds(const lfb_worker *worker, const lfb_page *page, lfb
 	if (latch > LFB_EXCLUSIVE || page->private_holder != lfb_holder(worker, latch) ||
 	    !worker->hit.pins[latch])
 		return false;
-	uint64_t state = load_relaxed(&page->private_frame->state); /* Our own pin keeps it so. */
-	if (latch == LFB_EXCLUSIVE)
-		return (state & (STATE_PHASE | STATE_EXCLUSIVE)) ==
-		       (STATE_RESIDENT | STATE_EXCLUSIVE);
-	return state_resident(state) &&
-	       (state & (latch == LFB_SHARED ? STATE_SHARERS : STATE_PINS));
+	return lfb_word_has_pin(page->private_frame, latch);
 }
 
 #endif

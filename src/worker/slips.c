@@ -29,6 +29,9 @@ int lfb_refuse_handle(lfb_worker *worker, uintptr_t holder, const char *action)
 
 	if (lfb_frames_inherited(worker->frames))
 		return -ECHILD;
+	if (lfb_is_detached(worker->detached, holder))
+		return lfb_fail(&worker->error, -EINVAL, "cannot %s a page: its pin is detached",
+				action);
 	return lfb_fail(&worker->error, -EINVAL, "cannot %s a page: %s", action,
 			is_strangers ? "this worker did not pin it" : "it is not pinned");
 }

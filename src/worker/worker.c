@@ -36,6 +36,31 @@ size_t lfb_worker_pins(const lfb_worker *worker)
 	       lfb_bias_worker_pins(&worker->bias);
 }
 
+static lfb_stats counted_so_far(const lfb_worker *worker)
+{
+	lfb_stats stats = { 0 };
+
+	for (unsigned i = 0; i < worker->frames->partition_count; i++)
+		lfb_roster_entry_sum(worker->residence.entry, i, &stats);
+	return stats;
+}
+
+void lfb_worker_start_counting(lfb_worker *worker)
+{
+	worker->counted_before = counted_so_far(worker);
+}
+
+int lfb_worker_stats(const lfb_worker *worker, lfb_stats *out)
+{
+	if (lfb_frames_inherited(worker->frames))
+		return -ECHILD;
+	*out = counted_so_far(worker);
+#define X(name) out->name -= worker->counted_before.name;
+	LFB_COUNTERS(X)
+#undef X
+	return 0;
+}
+
 void lfb_set_kernel_readahead(lfb_worker *worker, bool enabled)
 {
 	worker->advises_kernel = !enabled;

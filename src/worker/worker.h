@@ -10,6 +10,7 @@
 
 #include "frame/bias.h"
 #include "reclaim/reclaim.h"
+#include "worker/detach.h"
 
 /* The host's slips, which checkpoints must not wait for or pass over; see slips.c. */
 struct lfb_slips {
@@ -34,11 +35,13 @@ struct lfb_worker {
 	const struct lfb_frames *frames;
 	struct lfb_registry *files;
 	struct lfb_slips *slips;
+	struct lfb_detached *detached;
 	lfb_pool *pool;
 	struct cds_hlist_node link; /* The pool's. */
 
 	struct lfb_reclaim_worker reclaim;
 	struct lfb_error error;
+	lfb_stats counted_before; /* By the earlier workers that had its entry in the roster. */
 };
 
 #define LFB_RECORD_CALL(caller, name, inode, ...)                                                  \
@@ -48,8 +51,14 @@ struct lfb_worker {
 /* Copies what a hit needs from the other parts, once they are open. */
 void lfb_worker_prepare_hits(lfb_worker *worker);
 
+/* Its statistics begin here. */
+void lfb_worker_start_counting(lfb_worker *worker);
+
 /* Every call begins so: -ECHILD in a child of fork(), -EINVAL if @file is another pool's, or 0. */
 int lfb_check_call(lfb_worker *worker, const lfb_file *file);
+
+/* Waits until the host has been told of each evicted page behind the caller's fence (X3). */
+void lfb_await_page_left(lfb_worker *worker, const struct lfb_inode *inode);
 
 /* Both explain why a handle is refused, and return the error. */
 __attribute__((cold)) int lfb_refuse_handle(lfb_worker *worker, uintptr_t holder,
