@@ -236,6 +236,8 @@ void lfb_fence_lower(struct lfb_fence *fence, bool drop)
 
 	let_go(fence, drop ? ALL_GO : ALL_STAY);
 	undeclare(fence);
+	if (drop)
+		lfb_await_page_left(fence->worker, inode);
 	lfb_event_signal(&inode->fence_turn, LFB_EVERYONE);
 	pthread_mutex_unlock(&inode->length_lock);
 }

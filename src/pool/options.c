@@ -53,6 +53,9 @@ static int check_sizes(const lfb_pool_options *options)
 	if (options->max_writers > LFB_MAX_WRITERS)
 		return lfb_options_fail(options, -EINVAL, "max_writers %u is above %u",
 					options->max_writers, LFB_MAX_WRITERS);
+	if (options->side_bytes > LFB_MOST_SIDE_BYTES)
+		return lfb_options_fail(options, -EINVAL, "side_bytes %zu is above %u",
+					options->side_bytes, LFB_MOST_SIDE_BYTES);
 	if (options->low_mark > options->high_mark)
 		return lfb_options_fail(options, -EINVAL, "low_mark %u is above high_mark %u",
 					options->low_mark, options->high_mark);

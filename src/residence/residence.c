@@ -92,6 +92,10 @@ static void vacate(struct lfb_residence_worker *worker, uint32_t frame_no, uint6
 		self->ranking.policy->left(&self->ranking, frame_no, last, replaced);
 	lfb_table_remove(&self->table, worker->counts, frame_no);
 	LFB_PAUSE(EVICT_UNLINKED);
+	if (was_admitted) {
+		LFB_COUNT(worker->counts, &self->frames.headers[frame_no], pages_left);
+		lfb_side_leave(&self->side, frame_no);
+	}
 }
 
 bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no, uint64_t seen,
@@ -105,6 +109,7 @@ bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no,
 	if (unlikely(seen & STATE_BIAS) && !lfb_bias_drain(&worker->shared->frames, frame, false))
 		return false;
 	seen &= ~STATE_BIAS; /* B1 */
+	lfb_side_name_victim(&worker->shared->side, worker->entry, frame_no);
 	LFB_PAUSE(EVICT_CHOSE_VICTIM);
 
 	/*
@@ -179,6 +184,7 @@ bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_n
 		self->ranking.policy->admitted(&self->ranking, frame_no, !rank);
 	if (rank && self->ranking.policy->line_up)
 		arrive(worker, frame_no);
+	lfb_side_arrive(&self->side, frame_no);
 	LFB_COUNT(worker->counts, frame, misses);
 	LFB_PROBE(miss, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
 	return true;

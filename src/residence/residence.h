@@ -9,6 +9,7 @@
 #include "freelist/queue.h"
 #include "policy/policy.h"
 #include "residence/roster.h"
+#include "residence/side.h"
 #include "table/table.h"
 
 /* Where a partition lies, and which of its frames hold no page. */
@@ -52,6 +53,7 @@ struct lfb_residence {
 	unsigned node_limit;
 	/* A link for each frame, so that a fence needs no memory to list what it holds. */
 	_Atomic uint32_t *next_fenced;
+	struct lfb_side side; /* The pool opens and closes it, since its reports name files. */
 
 	alignas(CACHE_LINE) struct lfb_empties empties;
 	alignas(CACHE_LINE) struct lfb_dirty_set dirty;
