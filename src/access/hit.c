@@ -158,7 +158,11 @@ int lfb_mark_dirty(lfb_worker *worker, lfb_page *page, uint64_t lsn)
 
 	if (unlikely(!lfb_holds(worker, page, LFB_EXCLUSIVE)))
 		return lfb_refuse_change(worker, page);
-	if (lfb_dirty_mark(&residence->dirty, page->private_frame, lsn) && ranking->policy->dirtied)
+	bool was_clean = lfb_dirty_mark(&residence->dirty, page->private_frame, lsn);
+
+	if (was_clean)
+		LFB_COUNT(worker->residence.counts, page->private_frame, pages_dirtied);
+	if (was_clean && ranking->policy->dirtied)
 		ranking->policy->dirtied(ranking,
 					 lfb_frame_number(worker->frames, page->private_frame));
 	LFB_RECORD_CALL(worker, DIRTY, page->private_file->inode,

@@ -22,6 +22,7 @@
 
 #include "frame/wait.h"
 #include "io/request.h"
+#include "io/timing.h"
 
 /* A hypervisor may map even a huge page in pieces of this size. */
 #define SMALL_PAGE 4096U
@@ -77,6 +78,7 @@ int lfb_load_verify(lfb_worker *worker, const struct lfb_want *want, uint32_t fr
 {
 	const lfb_pool_options *options = worker->files->options;
 
+	LFB_COUNT(worker->residence.counts, &worker->frames->headers[frame_no], pages_read);
 	if (!options->verify_page)
 		return 0;
 	return lfb_as_error(
@@ -126,6 +128,7 @@ static int read_page(lfb_worker *worker, const struct lfb_want *want, uint32_t f
 	struct lfb_request request = { want->file->inode, want->tag.page_no, &part, 1,
 				       .advice = lfb_load_advice(worker, want->flags) };
 
+	LFB_TIME_IO(&worker->io, read_ns);
 	warm_for_copy(&part);
 	lfb_request_run(&request);
 	LFB_PAUSE(LOAD_READ_RETURNED);
@@ -149,6 +152,7 @@ static int wait_out_fence(lfb_worker *worker, const struct lfb_want *want)
 		return lfb_want_refuse(worker, want, -EAGAIN, "the page is being dropped");
 	if (turn) {
 		LFB_COUNT_IN(worker->residence.counts, worker->residence.home, io_waits, 1);
+		LFB_TIME(&worker->residence.counts[worker->residence.home].io_wait_ns);
 		lfb_event_wait(&inode->fence_turn, turn);
 	}
 	return LFB_LOOK_AGAIN;

@@ -17,6 +17,7 @@
 
 #include "access/load.h"
 #include "io/pending.h"
+#include "io/timing.h"
 #include "sys/memory.h"
 
 #define DEFAULT_DEPTH 32U
@@ -208,6 +209,7 @@ static void start_read(lfb_stream *stream, uint32_t count)
 		.finished = read_finished,
 	};
 	stream->reads_in_flight++;
+	LFB_TIME_IO(&worker->io, read_ns);
 	lfb_pending_start(&worker->io, &read->request);
 }
 
@@ -308,6 +310,7 @@ int lfb_stream_next(lfb_stream *stream, lfb_page *out, uint64_t *page_no)
 			return lfb_fail(&worker->error, -ENODATA, "%s: the stream has ended",
 					lfb_file_path(stream->file));
 		}
+		LFB_TIME_IO(&worker->io, read_ns);
 		lfb_pending_poll(&worker->io, slot->progress == SLOT_READING);
 	} while (slot->progress == SLOT_READING);
 

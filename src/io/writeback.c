@@ -7,6 +7,7 @@
 #include "frame/claim.h"
 #include "io/log.h"
 #include "io/pending.h"
+#include "io/timing.h"
 #include "sys/pause.h"
 #include "sys/probe.h"
 
@@ -333,6 +334,7 @@ int lfb_write_back(struct lfb_io_worker *worker, struct lfb_write_batch *batch)
 	uint32_t reserved = 0;
 
 	assert(batch->count);
+	LFB_TIME_IO(worker, write_ns);
 	worker->write_error = 0;
 	sort(batch);
 	for (uint32_t i = 0, first = 0; i < batch->count; i++) {

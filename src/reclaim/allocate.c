@@ -1,5 +1,6 @@
 /* allocate.c - The order in which frames are sought, down to the last resort. */
 #include "frame/bias.h"
+#include "frame/timer.h"
 #include "io/pending.h"
 #include "reclaim/sweep.h"
 #include "sys/topology.h"
@@ -146,6 +147,7 @@ static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 		     lfb_clock_ns() - agreed_since_ns >= STREAMING_NS))
 			return found.error ? found.error : -ENOBUFS;
 		LFB_COUNT_IN(worker->counts, worker->residence->home, frame_waits, 1);
+		LFB_TIME(&worker->counts[worker->residence->home].frame_wait_ns);
 		lfb_sleep(nap_ns);
 		nap_ns = min_u32(2 * nap_ns, LONGEST_NAP_NS);
 	}
