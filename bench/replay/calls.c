@@ -172,6 +172,20 @@ static int change(struct player *player, lfb_worker *worker, lfb_page *page, uin
 	return lfb_relatch(worker, page, LFB_UNLATCHED);
 }
 
+/* A detached pin is kept as one of worker 0. */
+static int hand_pin_on(struct player *player, lfb_worker *worker, const struct lfb_record *call)
+{
+	bool attaches = call->op == LFB_OP_ATTACH;
+	struct lfb_record detached = { call->op, 0, call->file, call->page, 0 };
+	struct thing *from = find(player, LFB_OP_PIN, attaches ? &detached : call);
+	lfb_page page = from->page;
+	int result = attaches ? lfb_attach(worker, &page) : lfb_detach(worker, &page);
+
+	end(player, from);
+	begin(player, LFB_OP_PIN, attaches ? call : &detached)->page = page;
+	return result;
+}
+
 static bool next_name(void *arg, uint64_t *page_no)
 {
 	const struct thing *stream = arg;
@@ -268,6 +282,9 @@ static int play_file_call(struct player *player, lfb_worker *worker, const struc
 		result = lfb_unpin(worker, &thing->page);
 		end(player, thing);
 		return result;
+	case LFB_OP_DETACH:
+	case LFB_OP_ATTACH:
+		return hand_pin_on(player, worker, call);
 	case LFB_OP_DIRTY:
 		return change(player, worker, &find(player, LFB_OP_PIN, call)->page, call->value);
 	case LFB_OP_LENGTH:
@@ -308,6 +325,16 @@ static void play_worker_call(struct player *player, const struct lfb_record *cal
 		g_array_set_size(player->flushes, 0);
 }
 
+static void end_pin(struct player *player, struct thing *pin)
+{
+	lfb_worker *worker = pin->key.worker ? find(player, LFB_OP_WORKER, &pin->key)->worker
+					     : stage_worker(&player->stage);
+
+	if (!pin->key.worker)
+		lfb_attach(worker, &pin->page);
+	lfb_unpin(worker, &pin->page);
+}
+
 /* The host may have ended with pins held. The pool's close sees to the rest. */
 static void end_all(struct player *player)
 {
@@ -316,8 +343,7 @@ static void end_all(struct player *player)
 	for (const GList *each = things; each; each = each->next)
 		for (struct thing *thing = each->data; thing; thing = thing->earlier)
 			if (thing->key.op == LFB_OP_PIN)
-				lfb_unpin(find(player, LFB_OP_WORKER, &thing->key)->worker,
-					  &thing->page);
+				end_pin(player, thing);
 	for (const GList *each = things; each; each = each->next)
 		for (struct thing *thing = each->data, *earlier; thing; thing = earlier) {
 			earlier = thing->earlier;

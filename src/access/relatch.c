@@ -1,17 +1,6 @@
 /* relatch.c - Changing the latch of a page that is already pinned. */
 #include "access/pin.h"
 
-/* Moves a pin from its slot into the word, as @latch. The limits have counted it already. */
-static void count_pin(lfb_worker *worker, lfb_page *page, lfb_latch latch)
-{
-	struct lfb_frame *frame = page->private_frame;
-
-	/* Before the slot's release, so a scan that misses the slot then sees it in the word. */
-	atomic_fetch_add(&frame->state, lfb_latch_hold(latch));
-	lfb_private_clear_slot(lfb_page_slot(worker, page), lfb_inline_frame(frame));
-	lfb_give_page(worker, frame, page->data, latch, page->private_file, page);
-}
-
 static int strengthen(lfb_worker *worker, const lfb_page *page, lfb_latch latch, bool wait)
 {
 	if (latch == LFB_EXCLUSIVE && !lfb_file_writable(page->private_file))
@@ -44,7 +33,7 @@ static int relatch(lfb_worker *worker, lfb_page *page, lfb_latch latch, bool wai
 		if (latch == LFB_SHARED)
 			return 0;
 		held = latch == LFB_UNLATCHED ? latch : held;
-		count_pin(worker, page, held);
+		lfb_count_slot_pin(worker, page, held);
 	}
 	if (latch > LFB_EXCLUSIVE)
 		error = -EINVAL;

@@ -13,6 +13,8 @@
 	X(PIN, "pin")                                                                              \
 	X(HOLD, "hold")                                                                            \
 	X(UNPIN, "unpin")                                                                          \
+	X(DETACH, "detach")                                                                        \
+	X(ATTACH, "attach")                                                                        \
 	X(DIRTY, "dirty")                                                                          \
 	X(OPEN, "open")                                                                            \
 	X(LENGTH, "length")                                                                        \

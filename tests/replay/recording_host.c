@@ -56,14 +56,24 @@ static void touch(lfb_worker *worker, lfb_file *file, uint64_t page_no, bool cha
 	REQUIRE(!lfb_unpin(worker, &page));
 }
 
+/* All but the first of the held pages are detached. */
+static void release(lfb_page *page)
+{
+	lfb_worker *worker = host.workers[page != host.held];
+
+	REQUIRE(!page->data || page == host.held || !lfb_attach(worker, page));
+	REQUIRE(!page->data || !lfb_unpin(worker, page));
+}
+
 static void swap_held_page(void)
 {
 	lfb_page *page = &host.held[below(HELD)];
 	lfb_view view;
 
-	REQUIRE(!page->data || !lfb_unpin(host.workers[0], page));
+	release(page);
 	REQUIRE(!lfb_view_begin(host.workers[0], host.files[0], some_page(host.files[0]), &view));
 	REQUIRE(!lfb_view_pin(host.workers[0], &view, LFB_UNLATCHED, page));
+	REQUIRE(page == host.held || !lfb_detach(host.workers[0], page));
 }
 
 static void advance_stream(void)
@@ -181,7 +191,7 @@ int main(int argc, char **argv)
 	       stats.writes_by_worker + stats.writes_by_ring + stats.writes_by_checkpoint,
 	       stats.log_flushes, stats.trace_dropped);
 	for (size_t i = 0; i < HELD; i++)
-		REQUIRE(!host.held[i].data || !lfb_unpin(host.workers[0], &host.held[i]));
+		release(&host.held[i]);
 	REQUIRE(!lfb_pool_close(host.pool));
 	disk_destroy(disk);
 	return 0;
