@@ -3,6 +3,7 @@
 
 #include "support/page.h"
 #include "support/require.h"
+#include "workload/notes.h"
 #include "workload/steps.h"
 
 bool succeeded(const struct actor *actor, int result, int excused)
@@ -45,6 +46,7 @@ void checked_read(const struct actor *actor, struct spot spot, const lfb_page *p
 	uint64_t version = version_of(actor, spot, page->data);
 
 	model_expect(spot.model, spot.page_no, version, "under a latch");
+	note_check(actor, spot, page, version);
 	if (!actor->world->plan.linger)
 		return;
 	world_linger(actor->world);
@@ -63,6 +65,7 @@ void checked_write(struct actor *actor, struct spot spot, lfb_page *page)
 	page_fill(page->data, world->page_size, spot.model->number, spot.page_no, version);
 	lfb_mark_dirty(actor->worker, page, lsn);
 	model_record(spot.model, spot.page_no, version);
+	note_write(actor, spot, page, version);
 }
 
 bool checked_view(const struct actor *actor, struct spot spot, const lfb_view *view)

@@ -1,5 +1,6 @@
 /* file_steps.c - Scanning, resizing, opening, closing and removing files that others are using. */
 #include "support/require.h"
+#include "workload/notes.h"
 #include "workload/steps.h"
 
 #define LONGEST_SCAN 24
@@ -143,6 +144,7 @@ bool step_pass_through(struct actor *actor, struct spot spot)
 		REQUIRE(!step_read(actor, spot));
 		succeeded(actor, lfb_file_close(actor->worker, spot.file), 0);
 	}
+	notes_require_none(model);
 	model_end_shrinking(model, 0);
 	return true;
 }

@@ -31,6 +31,7 @@ struct model_file {
 	_Atomic uint64_t promised_pages;
 	/* How many threads are extending it, or MODEL_ALONE while one is shortening it. */
 	atomic_int resizers;
+	_Atomic int64_t notes; /* Made, and not yet handed back; see notes.h. */
 };
 
 void model_open(struct model_file *file, const char *path, uint64_t number, uint64_t lasting_pages,

@@ -84,6 +84,16 @@ static void check_recovery_lsn(struct actor *actor)
 	}
 }
 
+static void check_levels(const struct actor *actor)
+{
+	lfb_stats own, all;
+
+	succeeded(actor, lfb_worker_stats(actor->worker, &own), 0);
+	lfb_pool_stats(actor->world->pool, &all);
+	REQUIRE(own.hits <= all.hits && own.pages_read <= all.pages_read);
+	REQUIRE(all.resident_pages <= all.frames);
+}
+
 bool step_inspect(struct actor *actor, struct spot spot)
 {
 	struct world *world = actor->world;
@@ -92,6 +102,7 @@ bool step_inspect(struct actor *actor, struct spot spot)
 	lfb_stats stats;
 
 	check_recovery_lsn(actor);
+	check_levels(actor);
 	succeeded(actor, lfb_write_error(actor->worker), 0);
 	lfb_pool_stats(world->pool, &stats);
 	REQUIRE(stats.frames == world->plan.frames && stats.write_errors == 0);
@@ -104,8 +115,11 @@ bool step_inspect(struct actor *actor, struct spot spot)
 /* The old worker's popped entries and ring frames go with it, and must not be missed. */
 bool step_renew_worker(struct actor *actor, struct spot spot)
 {
+	lfb_stats stats;
+
 	lfb_worker_close(actor->worker);
 	REQUIRE(lfb_worker_open(actor->world->pool, &actor->worker) == 0);
+	REQUIRE(lfb_worker_stats(actor->worker, &stats) == 0 && stats.hits + stats.misses == 0);
 	lfb_set_kernel_readahead(actor->worker, rng_one_in(&actor->rng, 2));
 	return step_read(actor, spot);
 }

@@ -16,6 +16,9 @@ step_function step_read, step_try_read, step_ring_read, step_relatch, step_view,
 step_function step_update, step_try_update, step_ring_write, step_overwrite, step_update_two;
 step_function step_upgrade, step_clean_up, step_update_view;
 
+/* relay_steps.c */
+step_function step_relay_read, step_relay_update;
+
 /* file_steps.c */
 step_function step_scan, step_prefetch, step_extend, step_truncate, step_discard, step_visit;
 step_function step_pass_through;

@@ -13,17 +13,23 @@
 #include "support/pagefile.h"
 #include "support/require.h"
 #include "support/scratch.h"
+#include "workload/notes.h"
 
 /* Small pages make for more races a second. Direct I/O needs whole blocks. */
 #define DIRECT_PAGE_SIZE 4096
 
+enum file_role world_role_of(const struct world *world, const lfb_file *file)
+{
+	enum file_role role = 0;
+
+	while (strcmp(world->models[role].path, lfb_file_path(file)) != 0)
+		role++;
+	return role;
+}
+
 static const struct model_file *model_of(const struct world *world, const lfb_file *file)
 {
-	const struct model_file *model = world->models;
-
-	while (strcmp(model->path, lfb_file_path(file)) != 0)
-		model++;
-	return model;
+	return &world->models[world_role_of(world, file)];
 }
 
 static int flush_log(void *arg, uint64_t lsn)
@@ -104,6 +110,9 @@ static void open_pool(struct world *world)
 		.flush_log = plan->hooked ? flush_log : NULL,
 		.verify_page = plan->hooked ? verify_page : NULL,
 		.stamp_page = plan->hooked ? stamp_page : NULL,
+		.page_left = plan->hooked ? note_page_left : NULL,
+		.side_bytes = plan->hooked ? sizeof(struct note) : 0,
+		.time_io = plan->hooked,
 		.hook_arg = world,
 		.policy = plan->policy,
 		.partitions = plan->partitions,
@@ -174,10 +183,27 @@ static void audit_file(const struct world *world, const struct model_file *model
 			     "on disk after the pool closed");
 }
 
+/* Returns how many pages were ever loaded. */
+static uint64_t audit_stats(const struct world *world)
+{
+	uint64_t listed = 0;
+	lfb_resident_page page;
+	lfb_stats stats;
+
+	for (size_t cursor = 0; lfb_next_resident(world->pool, &cursor, &page);)
+		listed++;
+	lfb_pool_stats(world->pool, &stats);
+	REQUIRE(stats.resident_pages == listed && stats.dirty_pages <= listed);
+	REQUIRE(lfb_pinned_frames(world->pool, NULL) == 0);
+	return stats.misses;
+}
+
 void world_close(struct world *world)
 {
 	watchdog_excuse();
 	require_invariants(world->pool);
+	uint64_t loads = audit_stats(world);
+
 	watchdog_watch(NULL);
 	if (lfb_pool_close(world->pool))
 		DIE("%s", lfb_last_error(world->worker));
@@ -185,8 +211,11 @@ void world_close(struct world *world)
 		audit_file(world, &world->models[role], world->fds[role]);
 		close(world->fds[role]);
 	}
-	for (int role = 0; role < FILE_ROLES; role++)
+	REQUIRE(load_relaxed(&world->pages_left) == (world->plan.hooked ? loads : 0));
+	for (int role = 0; role < FILE_ROLES; role++) {
+		notes_require_none(&world->models[role]);
 		model_close(&world->models[role]);
+	}
 	if (world->disk)
 		disk_destroy(world->disk);
 	else

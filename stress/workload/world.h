@@ -34,7 +34,7 @@ struct plan {
 	enum medium medium;
 	uint64_t main_pages, apart_pages;
 	bool no_reclaimers, prefer_clean;
-	/* Changes are logged, and the pool gets all three hooks, each of which checks. */
+	/* Changes are logged, and the pool gets side data and every hook, each of which checks. */
 	bool hooked;
 	/* The threads could pin every frame between them, so -ENOBUFS is a fair answer. */
 	bool may_run_out;
@@ -52,6 +52,15 @@ struct plan {
 	void (*linger)(void);
 };
 
+/* A detached pin, for any actor to take; see relay_steps.c. */
+struct parcel {
+	atomic_int stage;
+	enum file_role role;
+	uint64_t page_no;
+	lfb_latch latch;
+	lfb_page page;
+};
+
 struct world {
 	struct plan plan;
 	size_t page_size;
@@ -62,8 +71,10 @@ struct world {
 	lfb_worker *worker; /* For the thread that opened the world. */
 	struct model_file models[FILE_ROLES];
 	lfb_file *files[STANDING_FILES];
-	_Atomic uint64_t hot_moves; /* How often other pages have become the hot ones. */
-	int fds[FILE_PASSING];	    /* For looking behind the pool's back. */
+	_Atomic uint64_t hot_moves;  /* How often other pages have become the hot ones. */
+	int fds[FILE_PASSING];	     /* For looking behind the pool's back. */
+	_Atomic uint64_t pages_left; /* Calls of that hook. */
+	struct parcel parcels[4];
 };
 
 /* One world at a time: real files lie in a scratch folder that becomes the working one. */
@@ -71,6 +82,8 @@ void world_open(struct world *world, const struct plan *plan);
 
 /* Checks the pool's invariants, closes it, and compares every file with its model. */
 void world_close(struct world *world);
+
+enum file_role world_role_of(const struct world *world, const lfb_file *file);
 
 static inline void world_linger(const struct world *world)
 {
