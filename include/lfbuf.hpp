@@ -5,9 +5,9 @@
  * - close() returns the error and keeps the handle. A destructor or an assignment
  *   cannot, so it leaves the handle open, with its dirty pages, and tells the pool's
  *   close_handler.
- * - Guards may die in any order. A pool stays open for its workers and files, and a
- *   worker for its streams. A close that would pull a page from under a pin, or a
- *   file from under a stream, fails with -EBUSY.
+ * - Guards may die in any order. A pool stays open for its workers, files and detached
+ *   pins, and a worker for its streams. A close that would pull a page from under a
+ *   pin, or a file from under a stream, fails with -EBUSY.
  * - The rules of lfbuf.h hold, destructors included: hold no latch when a file's
  *   guard dies. get() lends a handle to the C calls, which must not close it.
  */
@@ -24,6 +24,12 @@
 
 namespace lfb
 {
+
+/* Whether the library that was linked is the release that these headers describe. */
+inline bool version_matches() noexcept
+{
+	return lfb_version_number() == LFB_VERSION_NUMBER;
+}
 
 /* A close that failed in a destructor or an assignment. */
 struct close_failure {
@@ -46,7 +52,7 @@ struct pool_share {
 	lfb_pool *pool;
 	close_handler handler;
 	void *arg;
-	std::atomic<size_t> users; /* Its guard, its files' guards and each worker_share. */
+	std::atomic<size_t> users; /* Its guard, files, detached pins and each worker_share. */
 };
 
 struct worker_share {
@@ -219,6 +225,8 @@ private:
 
 } // namespace detail
 
+class detached_pin;
+
 /* Closing an empty guard does nothing. Opening from an empty one gives that one's error. */
 
 class pool : public detail::guard<lfb_pool, detail::pool_share>
@@ -262,6 +270,22 @@ public:
 		if (!result)
 			detail::free_share(forget());
 		return result;
+	}
+
+	/* lfb_pool_stats(); all zeros if it is empty. */
+	lfb_stats stats() const noexcept
+	{
+		lfb_stats result = {};
+
+		if (handle_)
+			lfb_pool_stats(handle_, &result);
+		return result;
+	}
+
+	/* lfb_pinned_frames() */
+	uint64_t pinned_frames() const noexcept
+	{
+		return handle_ ? lfb_pinned_frames(handle_, nullptr) : 0;
 	}
 
 private:
@@ -312,10 +336,27 @@ public:
 		return result;
 	}
 
+	/* lfb_worker_stats(); all zeros if it is empty, or in a forked child. */
+	lfb_stats stats() const noexcept
+	{
+		lfb_stats result = {};
+
+		if (handle_)
+			lfb_worker_stats(handle_, &result);
+		return result;
+	}
+
+	/* lfb_pool_resize(), of this worker's pool. */
+	__attribute__((warn_unused_result)) int resize_pool(size_t size_bytes) noexcept
+	{
+		return handle_ ? lfb_pool_resize(handle_, size_bytes) : error_;
+	}
+
 private:
 	friend class file;
 	friend class stream;
 	friend class pin;
+	friend class detached_pin;
 };
 
 class file : public detail::guard<lfb_file, detail::pool_share>
@@ -434,6 +475,9 @@ public:
 		settle(source.worker_, lfb_stream_next(source.get(), &page_, page_no));
 	}
 
+	/* lfb_attach(). If that fails, @source keeps its page. */
+	inline pin(worker &user, detached_pin &&source) noexcept;
+
 	pin(pin &&other) noexcept : page_(other.page_), worker_(other.worker_)
 	{
 		other.empty(-EBADF);
@@ -477,6 +521,24 @@ public:
 		return page_.data;
 	}
 
+	/* lfb_page_file() */
+	const lfb_file *page_file() const noexcept
+	{
+		return lfb_page_file(&page_);
+	}
+
+	/* lfb_page_number() */
+	uint64_t page_number() const noexcept
+	{
+		return lfb_page_number(&page_);
+	}
+
+	/* lfb_page_side() */
+	void *side() const noexcept
+	{
+		return lfb_page_side(worker_, &page_);
+	}
+
 	int mark_dirty(uint64_t lsn = 0) noexcept
 	{
 		return still_held(lfb_mark_dirty(worker_, &page_, lsn));
@@ -507,6 +569,8 @@ public:
 	}
 
 private:
+	friend class detached_pin;
+
 	/* What the compiler cannot see through a C call, and would test again. */
 	static void assume(bool fact) noexcept
 	{
@@ -539,6 +603,95 @@ private:
 	lfb_page page_; /* While empty, it keeps the error. */
 	lfb_worker *worker_;
 };
+
+/* A pin between two workers. It may move to another thread, and become a pin there or die. */
+class detached_pin
+{
+public:
+	detached_pin() = default;
+
+	/* lfb_detach() of one of @user's pins. If that fails, @source keeps its page. */
+	detached_pin(worker &user, pin &&source) noexcept
+	{
+		error_ = user ? source.error() : user.error();
+		if (!error_)
+			error_ = lfb_detach(user.get(), &source.page_);
+		if (error_)
+			return;
+		page_ = source.page_;
+		share_ = detail::join(user.share_->parent);
+		source.empty(-EBADF);
+	}
+
+	detached_pin(detached_pin &&other) noexcept
+	{
+		swap(other);
+	}
+
+	detached_pin &operator=(detached_pin &&other) noexcept
+	{
+		detached_pin taken(std::move(other));
+
+		swap(taken);
+		return *this;
+	}
+
+	/* It unpins with a new worker, as a file closes. */
+	~detached_pin()
+	{
+		if (!share_)
+			return;
+		lfb_worker *closer;
+		int result = lfb_worker_open(share_->pool, &closer);
+
+		if (result) {
+			detail::report(*share_,
+				       { result, "cannot unpin a page: no worker could be opened",
+					 nullptr, nullptr });
+		} else {
+			if (lfb_attach(closer, &page_) == 0)
+				lfb_unpin(closer, &page_);
+			lfb_worker_close(closer);
+		}
+		detail::leave(share_);
+	}
+
+	explicit operator bool() const noexcept
+	{
+		return share_ != nullptr;
+	}
+
+	int error() const noexcept
+	{
+		return error_;
+	}
+
+private:
+	friend class pin;
+
+	void swap(detached_pin &other) noexcept
+	{
+		std::swap(page_, other.page_);
+		std::swap(share_, other.share_);
+		std::swap(error_, other.error_);
+	}
+
+	lfb_page page_ = {};
+	detail::pool_share *share_ = nullptr;
+	int error_ = -EBADF;
+};
+
+inline pin::pin(worker &user, detached_pin &&source) noexcept : page_(source.page_)
+{
+	int result = user ? source.error() : user.error();
+
+	settle(user.handle_, result ? result : lfb_attach(user.get(), &page_));
+	if (!worker_)
+		return;
+	detail::leave(source.share_);
+	source.share_ = nullptr;
+	source.error_ = -EBADF;
+}
 
 } // namespace lfb
 

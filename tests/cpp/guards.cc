@@ -39,6 +39,7 @@ template struct only_moves<lfb::worker>;
 template struct only_moves<lfb::file>;
 template struct only_moves<lfb::stream>;
 template struct only_moves<lfb::pin>;
+template struct only_moves<lfb::detached_pin>;
 
 static_assert(sizeof(lfb::pin) == sizeof(lfb_page) + sizeof(void *), "a page and its worker");
 
@@ -474,6 +475,99 @@ static void a_pin_makes_each_c_call()
 	CHECK(lfb::pin(r.worker, view, LFB_SHARED).error() == -ESTALE);
 }
 
+static void a_pin_knows_its_page_and_its_side_data()
+{
+	static char handed_back;
+	lfb_pool_options options = pool_options();
+
+	options.side_bytes = 1;
+	options.page_left = [](void *, const lfb_file *, uint64_t, void *side) {
+		handed_back = *static_cast<char *>(side);
+	};
+	CHECK(rig().file); /* It makes the file, and closes it. */
+	lfb::pool pool(options, remember, &reports);
+	lfb::worker worker(pool);
+	lfb::file file(worker, "data");
+	lfb::pin page(worker, file, 5, LFB_EXCLUSIVE);
+
+	CHECK(page.page_file() == file.get() && page.page_number() == 5);
+	*static_cast<char *>(page.side()) = 's';
+	CHECK(page.close() == 0 && file.close(worker) == 0 && handed_back == 's');
+}
+
+static void guards_give_statistics_and_the_version()
+{
+	rig r;
+	lfb::worker second(r.pool);
+	lfb::pin page(second, r.file, 0, LFB_SHARED);
+
+	CHECK(r.worker.stats().pages_read == 1 && r.worker.stats().hits == 0);
+	CHECK(second.stats().pages_read == 0 && second.stats().hits == 1);
+	CHECK(r.pool.stats().dirty_pages == 1 && r.pool.pinned_frames() == 1);
+	CHECK(lfb::worker().stats().hits + lfb::pool().stats().frames +
+		      lfb::pool().pinned_frames() ==
+	      0);
+	CHECK(lfb::version_matches());
+}
+
+/* ---- Pins that change workers ---- */
+
+static void a_pin_goes_to_another_thread()
+{
+	rig r;
+	lfb::pin page(r.worker, r.file, 1, LFB_EXCLUSIVE);
+	lfb::detached_pin parcel(r.worker, std::move(page));
+
+	CHECK(parcel && r.worker.close() == 0);
+	std::thread([&] {
+		lfb::worker worker(r.pool);
+		lfb::pin taken(worker, std::move(parcel));
+
+		*static_cast<char *>(taken.data()) = 'y';
+		CHECK(taken.mark_dirty() == 0);
+	}).join();
+	CHECK(!parcel && parcel.error() == -EBADF && r.pool.pinned_frames() == 0);
+	r.file = lfb::file();
+	CHECK(stored("data", 1) == 'y');
+}
+
+/* NOLINTBEGIN(bugprone-use-after-move): a refusal leaves the source as it was. */
+static void a_refused_handover_leaves_the_page_where_it_was()
+{
+	rig r, other("other");
+	lfb::worker second(r.pool), none;
+	lfb::pin page(r.worker, r.file, 0, LFB_SHARED);
+
+	CHECK(lfb::detached_pin(second, std::move(page)).error() == -EINVAL && page);
+	CHECK(lfb::detached_pin(none, std::move(page)).error() == -EBADF && page);
+	CHECK(lfb::detached_pin(second, lfb::pin(second, r.file, PAGES, LFB_SHARED)).error() ==
+	      -ERANGE);
+	lfb::detached_pin parcel(r.worker, std::move(page));
+
+	CHECK(!page && lfb::pin(other.worker, std::move(parcel)).error() == -EINVAL && parcel);
+	CHECK(lfb::pin(second, lfb::detached_pin()).error() == -EBADF);
+	CHECK(first_byte(lfb::pin(second, std::move(parcel))) == 'x');
+}
+/* NOLINTEND(bugprone-use-after-move) */
+
+static void a_detached_pin_that_dies_unpins()
+{
+	rig r;
+	lfb::detached_pin parcel(r.worker, lfb::pin(r.worker, r.file, 0, LFB_EXCLUSIVE));
+
+	parcel = lfb::detached_pin(r.worker, lfb::pin(r.worker, r.file, 1, LFB_SHARED));
+	CHECK(r.pool.pinned_frames() == 1);
+
+	/* The file stays with its pool, which the pin is the last to use. */
+	r.file = lfb::file();
+	CHECK(only_report().error == -EBUSY);
+	r.worker = lfb::worker();
+	r.pool = lfb::pool();
+	CHECK(open_files == 1);
+	parcel = lfb::detached_pin();
+	CHECK(stored("data") == 'x');
+}
+
 #ifdef __cpp_exceptions
 static void an_exception_unwinds_the_guards()
 {
@@ -517,6 +611,11 @@ int main()
 	RUN(moves_keep_the_handle);
 	RUN(the_last_thread_closes_the_pool);
 	RUN(a_pin_makes_each_c_call);
+	RUN(a_pin_knows_its_page_and_its_side_data);
+	RUN(guards_give_statistics_and_the_version);
+	RUN(a_pin_goes_to_another_thread);
+	RUN(a_refused_handover_leaves_the_page_where_it_was);
+	RUN(a_detached_pin_that_dies_unpins);
 #ifdef __cpp_exceptions
 	RUN(an_exception_unwinds_the_guards);
 #endif
