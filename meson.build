@@ -1,5 +1,8 @@
 project('lfbuf', 'c',
-  version: '0.1.0',
+  # From the header, which must serve without a build.
+  version: run_command('awk',
+    '/^#define LFB_VERSION_(MAJOR|MINOR|PATCH) / { printf "%s%s", dot, $3; dot = "." }',
+    files('include/lfbuf.h'), check: true).stdout(),
   license: 'MIT',
   meson_version: '>=0.63',
   default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release', 'b_ndebug=if-release'],
@@ -80,6 +83,7 @@ if not tests.disabled()
   endif
   subdir('tests/install')
   subdir('docs/examples')
+  subdir('tests/examples')
   if sqlite_dep.found()
     subdir('tests/sqlite')
   endif

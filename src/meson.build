@@ -20,6 +20,7 @@ lfbuf_layers = {
   ),
   'residence': files(
     'residence/empties.c', 'residence/partition.c', 'residence/residence.c', 'residence/roster.c',
+    'residence/side.c',
   ),
   'file': files(
     'file/error.c', 'file/pulse.c', 'file/registry.c', 'file/reservation.c', 'file/sets.c',
@@ -34,7 +35,7 @@ lfbuf_layers = {
     'reclaim/reclaim.c', 'reclaim/reclaimer.c', 'reclaim/refill.c', 'reclaim/ring.c',
     'reclaim/sweep.c', 'reclaim/writers.c',
   ),
-  'worker': files('worker/slips.c', 'worker/worker.c'),
+  'worker': files('worker/detach.c', 'worker/page.c', 'worker/slips.c', 'worker/worker.c'),
   'access': files(
     'access/hit.c', 'access/load.c', 'access/pin.c', 'access/prefetch.c', 'access/relatch.c',
     'access/stream.c', 'access/view.c',
@@ -46,6 +47,7 @@ lfbuf_layers = {
   ),
   'pool': files(
     'pool/inspect.c', 'pool/options.c', 'pool/policy_options.c', 'pool/pool.c', 'pool/trace.c',
+    'pool/stats.c', 'pool/version.c',
   ),
 }
 lfbuf_portable_sources = []
