@@ -32,6 +32,7 @@ static struct run {
 	struct wal wal;
 	struct model_file old, new;
 	unsigned failed_calls;
+	_Atomic int64_t marked_pages; /* Those whose side data is set. */
 } run;
 
 struct trap log_trap;
@@ -45,6 +46,12 @@ static int stamp_nothing(void *arg, const lfb_file *file, uint64_t page_no, void
 {
 	(void)arg, (void)file, (void)page_no, (void)copy;
 	return 0;
+}
+
+static void page_left(void *arg, const lfb_file *file, uint64_t page_no, void *side)
+{
+	(void)arg, (void)file, (void)page_no;
+	atomic_fetch_sub(&run.marked_pages, *(bool *)side);
 }
 
 static bool judge(int result, const char *call, const char *message)
@@ -77,7 +84,10 @@ static void check(const struct model_file *file, uint64_t page_no, const void *d
 static void change(struct model_file *file, uint64_t page_no, lfb_page *page)
 {
 	uint64_t lsn = wal_append(&run.wal);
+	bool *marked = lfb_page_side(run.worker, page);
 
+	atomic_fetch_add(&run.marked_pages, !*marked);
+	*marked = true;
 	check(file, page_no, page->data);
 	page_fill(page->data, SCRIPT_PAGE_SIZE, file->number, page_no, lsn);
 	lfb_mark_dirty(run.worker, page, lsn);
@@ -227,6 +237,8 @@ static bool open_pool(const struct script_setup *setup)
 		.flush_log = flush_log,
 		.hook_arg = &run.wal,
 		.stamp_page = setup->stamped ? stamp_nothing : NULL,
+		.page_left = page_left,
+		.side_bytes = sizeof(bool),
 		.policy = setup->policy,
 		.partitions = setup->reclaimers ? 3 : 1,
 		.no_background_threads = !setup->reclaimers,
@@ -283,5 +295,6 @@ unsigned run_script(const struct script_setup *setup)
 	}
 	require_written(&run.old);
 	require_written(&run.new);
+	REQUIRE(atomic_load(&run.marked_pages) == 0);
 	return run.failed_calls;
 }

@@ -43,8 +43,12 @@ static void try_every_call(void)
 		assert_int_equal(version_of(held[latch].data, latch), 0);
 		assert_error(lfb_relatch(worker, &held[latch], LFB_SHARED), -ECHILD);
 		assert_error(lfb_mark_dirty(worker, &held[latch], 0), -ECHILD);
+		assert_error(lfb_detach(worker, &held[latch]), -ECHILD);
+		assert_error(lfb_attach(worker, &held[latch]), -ECHILD);
 		assert_error(lfb_unpin(worker, &held[latch]), -ECHILD);
 	}
+	assert_error(lfb_worker_stats(worker, &numbers), -ECHILD);
+	assert_int_equal(lfb_pinned_frames(rig.pool, NULL), 0);
 	assert_false(lfb_view_valid(&view));
 	assert_error(lfb_view_begin(worker, rig.file, 9, &view), -ECHILD);
 	assert_error(lfb_stream_next(stream, &page, NULL), -ECHILD);
