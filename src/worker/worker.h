@@ -38,10 +38,11 @@ struct lfb_worker {
 	struct lfb_detached *detached;
 	lfb_pool *pool;
 	struct cds_hlist_node link; /* The pool's. */
+	lfb_stats counted_before;   /* By the earlier workers that had its entry in the roster. */
 
+	/* Last, since an idle worker leaves most of their memory untouched. */
 	struct lfb_reclaim_worker reclaim;
 	struct lfb_error error;
-	lfb_stats counted_before; /* By the earlier workers that had its entry in the roster. */
 };
 
 #define LFB_RECORD_CALL(caller, name, inode, ...)                                                  \
