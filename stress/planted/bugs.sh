@@ -41,6 +41,21 @@ bug 'an eviction claims its frame without a CAS' interleave \
 	'!cas(&frame->state, &seen, state_claimed(seen))' \
 	'atomic_store(&frame->state, state_claimed(seen)), false'
 
+# ---- Side data and detached pins ----
+
+bug 'side data: it outlives its page' mixed \
+	'side data of another' \
+	'memset(lfb_side_data(side, frame_no), 0, side->stride);' '(void)frame_no;'
+
+bug 'side data: a drop does not wait for an evictor' interleave \
+	'side data was not handed back' \
+	'store_release(&entry->last_victim, frame_no);' '(void)entry, (void)frame_no;'
+
+bug 'a detached pin stays in its slot' mixed \
+	'lfb_worker_pins' \
+	$'write a slot. */\n\t\tlfb_count_slot_pin(worker, page, latch);' \
+	$'write a slot. */\n\t\tworker->hit.pins[latch]++;'
+
 # ---- Pins in slots ----
 
 bug 'a slot pin does not look at the word again' interleave \

@@ -4,7 +4,7 @@
 #include "weak/sites.h"
 
 const char covered_sites[] = "include/lfbuf*, src/access/hit.c, src/access/pin.[ch], "
-			     "src/access/relatch.c, src/access/view.c, "
+			     "lfb_count_slot_pin *, src/access/view.c, "
 			     "src/frame/[!d]*, src/sys/event.h";
 
 const struct excuse excuses[] = {
@@ -25,7 +25,7 @@ const struct excuse excuses[] = {
 	{ "lfb_frame_end_io subtract state", "a write-back's own fence (S4) comes just before it" },
 	{ "lfb_frame_claim_for_checkpoint load state",
 	  "its caller's wait for the writer acquires too" },
-	{ "count_pin add state", "the slot's release publishes it" },
+	{ "lfb_count_slot_pin add state", "the slot's release publishes it" },
 	{ "grant cas state 2", "it continues the opening CAS's release sequence" },
 	{ "lfb_bias_worker_* taken", "the roster's mutex orders a row's handover too" },
 	{ "lfb_bias_wait or state", "the sleep's limit covers a missed wake-up" },
