@@ -381,7 +381,7 @@ typedef enum { LFB_UNLATCHED, LFB_SHARED, LFB_EXCLUSIVE } lfb_latch;
 /*
  * A pin. It may be moved, after which only the new copy stands for it. Every call that takes one
  * gives -EINVAL, and does nothing, if it has been unpinned or comes through another worker than
- * the one that took it.
+ * the one that took it, or last attached it.
  */
 typedef struct {
 	void *data; /* Aligned to the page size, or to 4096 if that is less. */
