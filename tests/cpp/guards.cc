@@ -510,6 +510,19 @@ static void guards_give_statistics_and_the_version()
 	CHECK(lfb::version_matches());
 }
 
+static void a_worker_resizes_its_pool()
+{
+	lfb_pool_options options = pool_options();
+
+	options.max_size_bytes = 2 * options.size_bytes;
+	lfb::pool pool(options, remember, &reports);
+	lfb::worker worker(pool);
+
+	CHECK(worker.resize_pool(options.max_size_bytes) == 0 && pool.stats().frames == 128);
+	CHECK(worker.resize_pool(2 * options.max_size_bytes) == -EINVAL);
+	CHECK(lfb::worker().resize_pool(options.size_bytes) == -EBADF);
+}
+
 /* ---- Pins that change workers ---- */
 
 static void a_pin_goes_to_another_thread()
@@ -613,6 +626,7 @@ int main()
 	RUN(a_pin_makes_each_c_call);
 	RUN(a_pin_knows_its_page_and_its_side_data);
 	RUN(guards_give_statistics_and_the_version);
+	RUN(a_worker_resizes_its_pool);
 	RUN(a_pin_goes_to_another_thread);
 	RUN(a_refused_handover_leaves_the_page_where_it_was);
 	RUN(a_detached_pin_that_dies_unpins);
