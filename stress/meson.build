@@ -17,6 +17,7 @@ stress_workload_lib = static_library('stress-workload',
   'workload/actor.c', 'workload/checked.c', 'workload/file_steps.c', 'workload/model.c',
   'workload/async_steps.c',
   'workload/page_steps.c', 'workload/pool_steps.c', 'workload/world.c',
+  'workload/notes.c', 'workload/relay_steps.c',
   include_directories: stress_includes,
   dependencies: stress_base,
 )

@@ -18,6 +18,8 @@ step_function step_upgrade, step_clean_up, step_update_view;
 
 /* async_steps.c */
 step_function step_async_read, step_async_update, step_async_abandon;
+/* relay_steps.c */
+step_function step_relay_read, step_relay_update;
 
 /* file_steps.c */
 step_function step_scan, step_prefetch, step_extend, step_truncate, step_discard, step_visit;

@@ -6,6 +6,7 @@ unit_topics = [
   'overtaking', 'pacing', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'recording',
   'rings', 'below_lsn', 'double_write', 'repair', 'temporary',
   'async', 'decoding', 'transfers',
+  'detaching', 'side_data', 'statistics',
   'scarcity', 'stalled_frames', 'stalls', 'streams', 'threads', 'uring', 'views', 'writers',
 ]
 
