@@ -98,22 +98,37 @@ void *lfb_map_huge(size_t size)
 	return allocate(size, PAGE_BYTES, __builtin_return_address(0));
 }
 
+void *lfb_reserve(size_t size)
+{
+	return allocate(size, PAGE_BYTES, __builtin_return_address(0));
+}
+
+void lfb_prefer_huge(void *start, size_t size, bool huge)
+{
+	(void)start, (void)size, (void)huge;
+}
+
 void *lfb_undumped(void *memory, size_t size)
 {
 	(void)size;
 	return memory;
 }
 
-void lfb_unmap(void *memory, size_t size)
+void lfb_release(void *start, size_t size)
 {
 	uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
-	size_t skipped = -(uintptr_t)memory % page;
+	size_t skipped = -(uintptr_t)start % page;
 
+	if (size >= skipped + page)
+		madvise((char *)start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+}
+
+void lfb_unmap(void *memory, size_t size)
+{
 	if (!memory)
 		return;
 	live_blocks--;
-	if (size >= skipped + page)
-		madvise((char *)memory + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+	lfb_release(memory, size);
 }
 
 void lfb_free(void *memory)

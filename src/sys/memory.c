@@ -64,10 +64,15 @@ void lfb_free(void *memory)
 		free(memory);
 }
 
-/* Without MAP_NORESERVE, so that a pool the machine cannot back is refused now. */
-void *lfb_map(size_t size)
+static size_t small_page(void)
 {
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static void *map(size_t size, int flags)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags,
+			    -1, 0);
 
 	if (memory == MAP_FAILED)
 		return NULL;
@@ -78,6 +83,12 @@ void *lfb_map(size_t size)
 	return NULL;
 }
 
+/* Without MAP_NORESERVE, so that a pool the machine cannot back is refused now. */
+void *lfb_map(size_t size)
+{
+	return map(size, 0);
+}
+
 void *lfb_undumped(void *memory, size_t size)
 {
 	if (memory)
@@ -85,28 +96,57 @@ void *lfb_undumped(void *memory, size_t size)
 	return memory;
 }
 
-void *lfb_map_huge(size_t size)
+static void *map_aligned(size_t size, int flags)
 {
-	size_t small_page = (size_t)sysconf(_SC_PAGESIZE);
-
 	if (size < HUGE_PAGE || size > SIZE_MAX / 2)
-		return lfb_map(size);
+		return map(size, flags);
 
 	/* Map too much, and trim it to start on a huge page. */
-	size = (size + small_page - 1) & ~(small_page - 1);
-	char *mapped = lfb_map(size + HUGE_PAGE);
+	size = (size + small_page() - 1) & ~(small_page() - 1);
+	char *mapped = map(size + HUGE_PAGE, flags);
 	if (!mapped)
 		return NULL;
 	size_t skipped = -(uintptr_t)mapped & (HUGE_PAGE - 1);
 	if (skipped)
 		munmap(mapped, skipped);
 	munmap(mapped + skipped + size, HUGE_PAGE - skipped);
-	madvise(mapped + skipped, size, MADV_HUGEPAGE);
 	return mapped + skipped;
+}
+
+void *lfb_map_huge(size_t size)
+{
+	void *memory = map_aligned(size, 0);
+
+	if (memory && size >= HUGE_PAGE)
+		madvise(memory, size, MADV_HUGEPAGE);
+	return memory;
+}
+
+void *lfb_reserve(size_t size)
+{
+	return map_aligned(size, MAP_NORESERVE);
 }
 
 void lfb_unmap(void *memory, size_t size)
 {
 	if (memory)
 		munmap(memory, size);
+}
+
+/* A small page that two ranges share goes with the later one. */
+void lfb_prefer_huge(void *start, size_t size, bool huge)
+{
+	size_t into_page = (uintptr_t)start % small_page();
+
+	madvise((char *)start - into_page, (size + into_page) & ~(small_page() - 1),
+		huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void lfb_release(void *start, size_t size)
+{
+	size_t skipped = -(uintptr_t)start % small_page();
+
+	if (size >= skipped + small_page())
+		madvise((char *)start + skipped, (size - skipped) & ~(small_page() - 1),
+			MADV_DONTNEED);
 }
