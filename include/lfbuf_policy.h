@@ -14,6 +14,11 @@
  * P4  A ring recycles its own pages. If they are nominated at once, it never fills.
  * P5  The pool checks every nominee, and finds a victim itself if none is any good. So a wrong
  *     choice costs time and misses, but no data. A stray pointer is beyond its help.
+ * P6  In open() and close() every count of frames is that of the pool's greatest size, so size
+ *     your arrays there. In between, a hand covers only the frames that its partition has now. A
+ *     few pages may lie beyond it: the pool passes over such a nominee, and recycles it itself.
+ *     A page that a shrink moves leaves, is admitted as a ring's is, and then gets its usage back
+ *     through rank_after_hit.
  *
  * - Every callback but open() and close() runs on any thread, concurrently, and under whatever
  *   latches that thread holds. None may call anything in lfbuf.h, or throw.
@@ -32,8 +37,8 @@
 extern "C" {
 #endif
 
-/* Rises whenever compiled policies would misread the pool, which then refuses them. */
-#define LFB_POLICY_VERSION 1U
+/* Rises whenever a layout changes. The pool refuses a compiled policy that would misread it. */
+#define LFB_POLICY_VERSION 2U
 
 #define LFB_RANKS 32U
 #define LFB_MAX_PARTITIONS 256U
@@ -43,7 +48,8 @@ extern "C" {
 
 /* A partition, which is a run of frames, and a clock hand over it. Write none of the fields. */
 struct lfb_hand {
-	uint32_t first_frame, frame_count;
+	uint32_t first_frame;
+	uint32_t frame_count; /* A resize changes it (P6). lfb_hand_frames() reads it atomically. */
 	unsigned partition;
 
 	/* Both are counted over all laps, and relaxed: they guard nothing. */
@@ -69,7 +75,8 @@ struct lfb_ranking {
 	void *state;		/* Your own. */
 	void *arg;		/* The options' policy_arg. */
 	struct lfb_hand *hands; /* By partition. */
-	uint32_t frame_count, partition_count;
+	uint32_t frame_count;	/* Above every frame's number, at any size of the pool. */
+	uint32_t partition_count;
 
 	struct lfb_private_frame *private_headers;
 	const uint64_t *private_durable_lsn;
@@ -142,6 +149,11 @@ struct lfb_policy {
 	 * word was @last. @replaced is false for a drop and for a ring's own page.
 	 */
 	void (*left)(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, bool replaced);
+	/*
+	 * The hands have changed their lengths: the time to work out proportions again. It also
+	 * follows open() in a pool that opens below its greatest size. Calls of it never overlap.
+	 */
+	void (*resized)(struct lfb_ranking *ranking);
 };
 
 /* Lets `lfb-bench --policy PATH` find a struct lfb_policy in a shared object. Use it once. */
@@ -195,6 +207,10 @@ static inline void lfb_ranking_prefetch(const struct lfb_ranking *ranking, uint3
 static inline uint32_t lfb_sweep_step(struct lfb_sweep *sweep);
 /* True one time in eight: for frames that are probably not worth trying, but may be by now. */
 static inline bool lfb_sweep_tries_anyway(struct lfb_sweep *sweep);
+
+/* How many frames the hand covers now: 1 at least. And all the hands, at a load for each. */
+static inline uint32_t lfb_hand_frames(const struct lfb_hand *hand);
+static inline uint32_t lfb_ranking_frames(const struct lfb_ranking *ranking);
 
 /* For moving the hand yourself. Its position counts frames, over all laps. */
 static inline uint64_t lfb_hand_position(const struct lfb_hand *hand);

@@ -128,6 +128,20 @@ static inline void lfb_ranking_prefetch(const struct lfb_ranking *ranking, uint3
 	__builtin_prefetch(&ranking->private_headers[frame_no], 1);
 }
 
+static inline uint32_t lfb_hand_frames(const struct lfb_hand *hand)
+{
+	return __atomic_load_n(&hand->frame_count, __ATOMIC_RELAXED);
+}
+
+static inline uint32_t lfb_ranking_frames(const struct lfb_ranking *ranking)
+{
+	uint32_t frames = 0, partition;
+
+	for (partition = 0; partition < ranking->partition_count; partition++)
+		frames += lfb_hand_frames(&ranking->hands[partition]);
+	return frames;
+}
+
 static inline uint64_t lfb_hand_position(const struct lfb_hand *hand)
 {
 	return __atomic_load_n(&hand->private_position, __ATOMIC_RELAXED);
@@ -135,13 +149,13 @@ static inline uint64_t lfb_hand_position(const struct lfb_hand *hand)
 
 static inline uint32_t lfb_hand_frame(const struct lfb_hand *hand, uint64_t position)
 {
-	return hand->first_frame + (uint32_t)(position % hand->frame_count);
+	return hand->first_frame + (uint32_t)(position % lfb_hand_frames(hand));
 }
 
 static inline uint32_t lfb_hand_after(const struct lfb_hand *hand, uint32_t frame_no)
 {
-	return frame_no + 1 - hand->first_frame < hand->frame_count ? frame_no + 1
-								    : hand->first_frame;
+	return frame_no + 1 - hand->first_frame < lfb_hand_frames(hand) ? frame_no + 1
+									: hand->first_frame;
 }
 
 static inline uint32_t lfb_hand_advance(struct lfb_hand *hand, uint32_t frames)

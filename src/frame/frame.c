@@ -18,24 +18,37 @@ static size_t turns_bytes(const struct lfb_frames *frames)
 	return sizeof(*frames->turns) + frames->count * sizeof(*frames->turns->lines);
 }
 
-int lfb_frames_open(struct lfb_frames *frames, size_t page_size, uint32_t count,
+int lfb_frames_open(struct lfb_frames *frames, size_t page_size, uint32_t present, uint32_t count,
 		    unsigned partitions)
 {
 	size_t bytes = count * page_size + OVERREAD_BYTES;
+	size_t header_bytes = count * sizeof(*frames->headers);
+	bool may_grow = present < count;
 
 	*frames = (struct lfb_frames){ .page_size = page_size,
 				       .count = count,
 				       .partition_count = partitions,
-				       .partition_frames = count / partitions };
-	frames->pages = lfb_undumped(lfb_map_huge(bytes), bytes);
-	frames->headers = lfb_map_huge(count * sizeof(*frames->headers));
+				       .partition_frames = count / partitions,
+				       .present = present };
+	if (may_grow && !lfb_could_map(present * page_size))
+		return -ENOMEM;
+	frames->pages = lfb_undumped(may_grow ? lfb_reserve(bytes) : lfb_map_huge(bytes), bytes);
+	frames->headers = may_grow ? lfb_reserve(header_bytes) : lfb_map_huge(header_bytes);
 	frames->in_own_process = lfb_map(sizeof(bool));
 	frames->bias = lfb_map(sizeof(*frames->bias));
 	frames->turns = lfb_map(turns_bytes(frames));
+	frames->extents = lfb_alloc(partitions * sizeof(*frames->extents));
 	if (!frames->pages || !frames->headers || !frames->in_own_process || !frames->bias ||
-	    !frames->turns)
+	    !frames->turns || !frames->extents)
 		return -ENOMEM;
 	*frames->in_own_process = true;
+	for (unsigned i = 0; i < partitions; i++) {
+		uint32_t share = lfb_partition_share(frames, i, present);
+
+		frames->extents[i] = (struct lfb_extent){ share, share, share, share };
+		if (may_grow)
+			lfb_partition_fit_pages(frames, i);
+	}
 	return 0;
 }
 
@@ -46,6 +59,40 @@ void lfb_frames_close(struct lfb_frames *frames)
 	lfb_unmap(frames->in_own_process, sizeof(bool));
 	lfb_unmap(frames->bias, sizeof(*frames->bias));
 	lfb_unmap(frames->turns, turns_bytes(frames));
+	lfb_free(frames->extents);
+}
+
+/* Frames are dealt in turn until only the last has room, so no share falls as the total rises. */
+uint32_t lfb_partition_share(const struct lfb_frames *frames, unsigned partition, uint32_t total)
+{
+	unsigned count = frames->partition_count;
+	uint32_t dealt = min_u32(total, frames->partition_frames * count);
+
+	return dealt / count + (partition == count - 1 ? total - dealt : partition < dealt % count);
+}
+
+void lfb_partition_fit_pages(const struct lfb_frames *frames, unsigned partition)
+{
+	uint32_t first = lfb_partition_start(frames, partition);
+	uint32_t run = lfb_partition_run(frames, partition);
+	uint32_t rest = lfb_partition_span(frames, partition) - run;
+
+	lfb_prefer_huge(lfb_frame_data(frames, first), run * frames->page_size, true);
+	lfb_prefer_huge(lfb_frame_data(frames, first + run), rest * frames->page_size, false);
+	lfb_prefer_huge(&frames->headers[first], run * sizeof(struct lfb_frame), true);
+	lfb_prefer_huge(&frames->headers[first + run], rest * sizeof(struct lfb_frame), false);
+}
+
+/* Sequentially consistent, for a fence: the end rose before a page entered a frame below it. */
+uint32_t lfb_frames_next(const struct lfb_frames *frames, uint32_t frame_no)
+{
+	for (unsigned i = lfb_partition_of(frames, frame_no); i < frames->partition_count; i++) {
+		if (frame_no - lfb_partition_start(frames, i) <
+		    atomic_load(&frames->extents[i].end))
+			break;
+		frame_no = lfb_partition_start(frames, i + 1);
+	}
+	return frame_no;
 }
 
 /*

@@ -51,19 +51,36 @@ static inline struct lfb_private_frame *lfb_inline_frame(struct lfb_frame *frame
 	return (struct lfb_private_frame *)frame;
 }
 
-/* A pool's frames. Constant once it is open. */
+/*
+ * Which of a partition's frames are in use, counted from its start. Only a resize writes them.
+ *
+ *   0            run              end          span
+ *   | all in use | strays, retired | none in use |
+ *
+ * Z1  A frame at or past @end is RETIRED, or has never been below it. So a search may stop there.
+ */
+struct lfb_extent {
+	_Atomic uint32_t run, end;
+	_Atomic uint32_t size; /* The run and the strays, when the last resize ended. */
+	uint32_t reached;      /* The highest @end so far. Later headers are untouched. */
+};
+
+/* A pool's frames. Only a resize changes anything here. */
 struct lfb_frames {
 	struct lfb_frame *headers;
 	char *pages;
 	size_t page_size;
+	/* The first and the last are for the greatest size: they bound frame numbers. */
 	uint32_t count, partition_count, partition_frames;
+	_Atomic uint32_t present;
 	bool *in_own_process; /* True, in memory that a fork wipes. */
 	struct lfb_bias *bias;
 	struct lfb_turns *turns;
+	struct lfb_extent *extents; /* By partition. */
 };
 
 /* Close copes with an open that failed, as it does in every layer. */
-int lfb_frames_open(struct lfb_frames *frames, size_t page_size, uint32_t count,
+int lfb_frames_open(struct lfb_frames *frames, size_t page_size, uint32_t present, uint32_t count,
 		    unsigned partitions);
 void lfb_frames_close(struct lfb_frames *frames);
 
@@ -71,6 +88,12 @@ void lfb_frames_close(struct lfb_frames *frames);
 static inline bool lfb_frames_inherited(const struct lfb_frames *frames)
 {
 	return unlikely(!*frames->in_own_process);
+}
+
+/* How many frames the pool has, or is being brought to. For proportions, so it is relaxed. */
+static inline uint32_t lfb_frames_present(const struct lfb_frames *frames)
+{
+	return load_relaxed(&frames->present);
 }
 
 static inline void *lfb_frame_data(const struct lfb_frames *frames, uint32_t frame_no)
@@ -91,15 +114,35 @@ static inline uint32_t lfb_partition_start(const struct lfb_frames *frames, unsi
 						   : frames->count;
 }
 
-static inline uint32_t lfb_partition_size(const struct lfb_frames *frames, unsigned partition)
+/* How many frames it has at the pool's greatest size. */
+static inline uint32_t lfb_partition_span(const struct lfb_frames *frames, unsigned partition)
 {
 	return lfb_partition_start(frames, partition + 1) - lfb_partition_start(frames, partition);
 }
+
+static inline uint32_t lfb_partition_size(const struct lfb_frames *frames, unsigned partition)
+{
+	return load_relaxed(&frames->extents[partition].size);
+}
+
+/* Pairs with lfb_residence_set_run(): who finds a frame in the run finds it below the end (Z1). */
+static inline uint32_t lfb_partition_run(const struct lfb_frames *frames, unsigned partition)
+{
+	return atomic_load(&frames->extents[partition].run);
+}
+
+/* A partition's part of so many frames. Never more than its span. */
+uint32_t lfb_partition_share(const struct lfb_frames *frames, unsigned partition, uint32_t total);
+/* Has its run in huge pages, and the rest in none: the kernel would fill those up again. */
+void lfb_partition_fit_pages(const struct lfb_frames *frames, unsigned partition);
 
 static inline unsigned lfb_partition_of(const struct lfb_frames *frames, uint32_t frame_no)
 {
 	return min_u32(frame_no / frames->partition_frames, frames->partition_count - 1);
 }
+
+/* The first frame from @frame_no on that may be in use (Z1), or frames->count. */
+uint32_t lfb_frames_next(const struct lfb_frames *frames, uint32_t frame_no);
 
 /*
  * Acquire pairs with the release stores in lfb_residence_enter(): whoever sees a new

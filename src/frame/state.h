@@ -34,6 +34,8 @@
  *   overtake    LOADING            YIELDING                  CANCELLED, still YIELDING
  *   reap        CANCELLED          no read in flight         CLAIMED
  *   free        CLAIMED            out of the table          EMPTY
+ *   retire      CLAIMED            out of the table, no tag  RETIRED
+ *   revive      RETIRED                                      EMPTY
  *   fence       RESIDENT           idle                      FENCED
  *   unfence     FENCED                                       RESIDENT
  *   drop        FENCED                                       CLAIMED
@@ -53,7 +55,7 @@
  *     fails. Twelve bits do wrap, so safety never rests on them: whoever checked
  *     a tag before a CAS checks it again after, and backs out on a mismatch.
  * F4  Only its owner moves a frame out of CLAIMED, LOADING, CANCELLED or FENCED,
- *     except to overtake.
+ *     except to overtake. A resize owns the RETIRED ones.
  * F5  Only whoever raised WRITING clears it. A checkpoint raises it blindly, so it may show
  *     in any phase, and every other step carries it along.
  *
@@ -72,7 +74,8 @@ enum lfb_phase {
 	PHASE_AHEAD,	 /* Being read by a stream. Others cancel rather than wait. */
 	PHASE_CANCELLED, /* Leaving the table, though the kernel may still fill it. */
 	PHASE_RESIDENT,
-	PHASE_FENCED, /* Resident, but held for a drop that may yet be called off. */
+	PHASE_FENCED,  /* Resident, but held for a drop that may yet be called off. */
+	PHASE_RETIRED, /* No part of the pool at its present size. Its memory may be gone. */
 };
 
 #define STATE_SHARERS_SHIFT 18
@@ -180,6 +183,11 @@ static inline bool state_resident(uint64_t state)
 static inline bool state_idle(uint64_t state)
 {
 	return (state & (STATE_PHASE | STATE_PINS | STATE_WRITING)) == STATE_RESIDENT;
+}
+
+static inline bool state_retired(uint64_t state)
+{
+	return state_phase(state) == PHASE_RETIRED;
 }
 
 /* Offered as a victim, unused since, and ready to go. */

@@ -33,38 +33,61 @@
 
 static void set_high(struct lfb_marks *marks, uint32_t high)
 {
-	high = clamp_u32(high, marks->least, marks->most);
+	high = clamp_u32(high, load_relaxed(&marks->floor), load_relaxed(&marks->ceiling));
 	store_relaxed(&marks->high, high);
-	store_relaxed(&marks->low, clamp_u32(marks->reserve, (high + 2) / 3, high - high / 3));
+	store_relaxed(&marks->low,
+		      clamp_u32(load_relaxed(&marks->reserve), (high + 2) / 3, high - high / 3));
+}
+
+/* In a partition that has shrunk below twice the high mark, both fall in proportion. */
+static void fix(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count)
+{
+	uint32_t high = clamp_u32(frame_count / 2, 1, options->high_mark);
+	uint64_t low = options->low_mark ? options->low_mark : (options->high_mark + 1) / 2;
+
+	store_relaxed(&marks->floor, high);
+	store_relaxed(&marks->ceiling, high);
+	store_relaxed(&marks->high, high);
+	store_relaxed(&marks->low, max_u32((uint32_t)(low * high / options->high_mark), 1));
+}
+
+void lfb_marks_fit(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
+		   unsigned partitions)
+{
+	if (options->high_mark) {
+		fix(marks, options, frame_count);
+		return;
+	}
+	uint32_t ceiling = clamp_u32(frame_count / 4, 1, LONGEST_LIST);
+	uint32_t if_clean =
+		min_u32(max_u32(frame_count / CLEAN_DIVISOR, SHORTEST_WORTHWHILE), ceiling);
+	uint32_t ample = min_u32(max_u32(AMPLE_ENTRIES / partitions, LEAST_AMPLE), if_clean);
+
+	store_relaxed(&marks->ceiling, ceiling);
+	store_relaxed(&marks->floor, clamp_u32(frame_count / 16, 1, 16));
+	store_relaxed(&marks->most_if_clean, if_clean);
+	store_relaxed(&marks->ample, ample);
+	set_high(marks, max_u32(frame_count / 64, min_u32(frame_count / CLEAN_DIVISOR, ample)));
 }
 
 void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
 		    unsigned partitions)
 {
-	if (options->high_mark) {
-		marks->least = marks->most = options->high_mark;
-		atomic_init(&marks->high, options->high_mark);
-		atomic_init(&marks->low,
-			    options->low_mark ? options->low_mark : (options->high_mark + 1) / 2);
-		return;
-	}
-	marks->most = clamp_u32(frame_count / 4, 1, LONGEST_LIST);
-	marks->least = clamp_u32(frame_count / 16, 1, 16);
-	marks->most_if_clean =
-		min_u32(max_u32(frame_count / CLEAN_DIVISOR, SHORTEST_WORTHWHILE), marks->most);
-	marks->ample =
-		min_u32(max_u32(AMPLE_ENTRIES / partitions, LEAST_AMPLE), marks->most_if_clean);
-	set_high(marks,
-		 max_u32(frame_count / 64, min_u32(frame_count / CLEAN_DIVISOR, marks->ample)));
+	lfb_marks_fit(marks, options, frame_count, partitions);
+	marks->most = load_relaxed(&marks->ceiling);
 }
 
 void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, enum lfb_victim_cost cost)
 {
 	uint32_t high = load_relaxed(&marks->high), raised = high + high / 4 + 1;
 	uint32_t low = load_relaxed(&marks->low);
+	uint32_t ceiling = load_relaxed(&marks->ceiling), ample = load_relaxed(&marks->ample);
+	uint32_t most_if_clean = load_relaxed(&marks->most_if_clean);
 	uint64_t sample = popped - marks->judged_at;
 
-	if (marks->least == marks->most || sample < max_u32(high, LEAST_SAMPLE))
+	if (high > ceiling) /* The last call overwrote a shrink's marks. */
+		set_high(marks, ceiling);
+	if (load_relaxed(&marks->floor) == ceiling || sample < max_u32(high, LEAST_SAMPLE))
 		return;
 	bool started_empty = marks->judged_at == 0;
 
@@ -74,14 +97,15 @@ void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, enum lfb_victim_c
 		       !started_empty;
 	if (cost == VICTIMS_SLEEP && ran_dry)
 		touched /= DRY_OVER_TOUCHED;
-	marks->reserve = ran_dry ? min_u32(low + low / 2 + 1, WAKING_RESERVE) : low - low / 32;
+	store_relaxed(&marks->reserve,
+		      ran_dry ? min_u32(low + low / 2 + 1, WAKING_RESERVE) : low - low / 32);
 
 	if (touched * 1000 > sample * TOUCHED_TO_FALL ||
-	    (cost == VICTIMS_CLEAN && high > marks->most_if_clean))
+	    (cost == VICTIMS_CLEAN && high > most_if_clean))
 		high -= high / 8 + 1;
 	else if (ran_dry && touched * 1000 < sample * TOUCHED_TO_RISE_IF_DRY)
-		high = cost == VICTIMS_CLEAN ? min_u32(raised, marks->most_if_clean) : raised;
-	else if (high < marks->ample && touched * 1000 < sample * TOUCHED_TO_RISE)
-		high = min_u32(raised, marks->ample);
+		high = cost == VICTIMS_CLEAN ? min_u32(raised, most_if_clean) : raised;
+	else if (high < ample && touched * 1000 < sample * TOUCHED_TO_RISE)
+		high = min_u32(raised, ample);
 	set_high(marks, high);
 }

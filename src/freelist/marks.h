@@ -7,12 +7,15 @@
 
 /* All relaxed: a stale mark costs a little speed and nothing else. */
 struct lfb_marks {
-	/* Written by the reclaimer. */
+	/* Written by the reclaimer, and by a resize. */
 	alignas(CACHE_LINE) _Atomic uint32_t low, high;
-	uint32_t least, most; /* Bounds on the high mark; equal if it is fixed. */
-	uint32_t ample;	      /* As far as it rises unless the list runs dry. */
-	uint32_t most_if_clean;
-	uint32_t reserve; /* What the low mark should be, to last while the reclaimer wakes. */
+	/* What the low mark should be, to last while the reclaimer wakes. */
+	_Atomic uint32_t reserve;
+	/* These follow the partition's size. */
+	_Atomic uint32_t floor, ceiling; /* Bounds on the high mark; equal if it is fixed. */
+	_Atomic uint32_t ample;		 /* As far as it rises unless the list runs dry. */
+	_Atomic uint32_t most_if_clean;
+	uint32_t most; /* The ceiling at the pool's greatest size. */
 
 	/* What workers have met since the marks were last judged. */
 	alignas(CACHE_LINE) _Atomic uint32_t touched;
@@ -23,8 +26,12 @@ struct lfb_marks {
 /* What a worker would pay for a victim of its own: a sweep, a write, or a write that sleeps. */
 enum lfb_victim_cost { VICTIMS_CLEAN, VICTIMS_DIRTY, VICTIMS_SLEEP };
 
+/* For a partition at its greatest size. */
 void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
 		    unsigned partitions);
+/* Starts them afresh, for a partition that now has @frame_count. */
+void lfb_marks_fit(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
+		   unsigned partitions);
 /* @popped is how many entries have ever left the freelist. */
 void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, enum lfb_victim_cost cost);
 

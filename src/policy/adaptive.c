@@ -15,7 +15,8 @@
  * A4  The target grows with each miss that a slightly longer probation would have saved,
  *     and shrinks with each that a slightly larger clock would have (ARC: Megiddo and
  *     Modha, FAST 2003).
- * A5  Until the first eviction, what overflows probation fills the clock.
+ * A5  Until the first eviction, or the first since the pool grew, what overflows probation fills
+ *     the clock.
  * A6  A search that has been long also samples frames at random, and is ever less choosy. So a
  *     miss is quick in a pool of any size, though every page is hot.
  * A7  A survey compares the policy with LRU. Once LRU would have missed less, the working set is
@@ -44,6 +45,8 @@
 #define STEPS_PER_COUNT 64U
 /* About one admission in so many sees to it that old tickets expire. */
 #define ADMISSIONS_PER_TRIM 64U
+/* A partition has so many, though pins may leave its hand fewer (P6). */
+#define LEAST_FRAMES 4U
 
 static bool wins_lot(uint32_t frame_no, uint64_t word, uint32_t one_in)
 {
@@ -55,17 +58,17 @@ static bool wins_lot(uint32_t frame_no, uint64_t word, uint32_t one_in)
 /* Time needs no shared count: of every tick's worth of pages, one is picked by lot to end it. */
 static bool ends_tick(const struct adaptive *self, uint32_t frame_no, uint64_t word)
 {
-	return wins_lot(frame_no, word, self->tick_pages);
+	return wins_lot(frame_no, word, load_relaxed(&self->tick_pages));
 }
 
 /* A4. Misses from beyond the margin count for a little, or a gain there would never be found. */
 static int64_t far_step(const struct adaptive *self, uint32_t ticks_away)
 {
-	int64_t margin = self->margin_ticks, away = max_u32(ticks_away, 1);
+	int64_t margin = load_relaxed(&self->margin_ticks), away = max_u32(ticks_away, 1);
 
-	if (away >= self->pool_ticks)
+	if (away >= load_relaxed(&self->pool_ticks))
 		return 0;
-	return self->target.step * margin * margin * margin / (away * away * away);
+	return load_relaxed(&self->target.step) * margin * margin * margin / (away * away * away);
 }
 
 /* A4. A far miss from probation counts only if it won, and so one from the clock counts a part. */
@@ -75,9 +78,9 @@ static void move_target(const struct adaptive *self, struct queues *queues,
 	uint32_t away = departure.from_main ? (load_relaxed(&queues->main_now) - departure.mark) &
 						      HISTORY_MARK_MASK
 					    : ticks_since(departure.mark, unused_for);
-	int64_t step = self->target.step;
+	int64_t step = load_relaxed(&self->target.step);
 
-	if (away >= self->margin_ticks)
+	if (away >= load_relaxed(&self->margin_ticks))
 		step = departure.from_main ? far_step(self, away) / 2 : won * far_step(self, away);
 	if (step)
 		add_relaxed(&queues->drift, departure.from_main ? -step : step);
@@ -89,7 +92,7 @@ static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
 {
 	struct adaptive *self = ranking->state;
 	uint32_t unused_for = (load_relaxed(&queues->now) - departure.used_at) & HISTORY_TIME_MASK;
-	bool known = unused_for < HISTORY_POOLS * self->pool_ticks;
+	bool known = unused_for < HISTORY_POOLS * load_relaxed(&self->pool_ticks);
 	bool following = load_relaxed(&queues->following);
 
 	/* Last uses are known only to the nearest survey. */
@@ -130,7 +133,7 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 {
 	struct adaptive *self = ranking->state;
 	struct queues *queues = &self->queues[sweep->hand->partition];
-	bool patient = sweep->fruitless < min_u32(sweep->hand->frame_count / 2, LONGEST_WAIT);
+	bool patient = sweep->fruitless < min_u32(lfb_hand_frames(sweep->hand) / 2, LONGEST_WAIT);
 	uint32_t frame_no;
 
 	if (unlikely(!load_relaxed(&self->evicting)))
@@ -244,8 +247,8 @@ static void overflow_into_clock(struct lfb_ranking *ranking, struct queues *queu
 /* While drops supply the frames, no eviction expires old tickets. */
 static void trim(struct lfb_ranking *ranking, struct queues *queues)
 {
-	for (unsigned i = 0;
-	     i < 4 * ADMISSIONS_PER_TRIM && probation_length(queues) > queues->hand->frame_count;
+	for (unsigned i = 0; i < 4 * ADMISSIONS_PER_TRIM &&
+			     probation_length(queues) > lfb_hand_frames(queues->hand);
 	     i++)
 		overflow_into_clock(ranking, queues);
 }
@@ -273,7 +276,7 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 	}
 	if (ends_tick(self, frame_no, seen))
 		tick(ranking);
-	if (wins_lot(frame_no, seen, min_u32(self->tick_pages, ADMISSIONS_PER_TRIM)))
+	if (wins_lot(frame_no, seen, min_u32(load_relaxed(&self->tick_pages), ADMISSIONS_PER_TRIM)))
 		trim(ranking, queues);
 }
 
@@ -323,6 +326,37 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 	lfb_history_note(&self->history, lfb_ranking_tag(ranking, frame_no), departure);
 }
 
+static void set_proportions(struct lfb_ranking *ranking, uint32_t frames)
+{
+	struct adaptive *self = ranking->state;
+	uint32_t tick_pages = (frames + TICKS_PER_POOL - 1) / TICKS_PER_POOL;
+
+	store_relaxed(&self->frames, frames);
+	store_relaxed(&self->tick_pages, tick_pages);
+	store_relaxed(&self->pool_ticks, frames / tick_pages);
+	store_relaxed(&self->margin_ticks, (frames / tick_pages + 5) / 10);
+	lfb_target_fit(&self->target, frames, ranking->partition_count);
+	lfb_survey_begin(&self->survey, frames);
+	send_round(ranking);
+}
+
+static void resized(struct lfb_ranking *ranking)
+{
+	struct adaptive *self = ranking->state;
+	uint32_t before = load_relaxed(&self->frames);
+	uint32_t frames =
+		max_u32(lfb_ranking_frames(ranking), LEAST_FRAMES * ranking->partition_count);
+
+	for (unsigned i = 0; i < ranking->partition_count; i++)
+		lfb_probation_fit(&self->queues[i]);
+	if (frames == before)
+		return;
+	if (frames > before)
+		store_relaxed(&self->evicting, false); /* A5 */
+	lfb_history_fit(&self->history, frames);
+	set_proportions(ranking, frames);
+}
+
 static int open_adaptive(struct lfb_ranking *ranking)
 {
 	struct adaptive *self =
@@ -331,12 +365,7 @@ static int open_adaptive(struct lfb_ranking *ranking)
 	ranking->state = self;
 	if (!self)
 		return -ENOMEM;
-	self->tick_pages = (ranking->frame_count + TICKS_PER_POOL - 1) / TICKS_PER_POOL;
-	self->pool_ticks = ranking->frame_count / self->tick_pages;
-	self->margin_ticks = (self->pool_ticks + 5) / 10;
-	lfb_target_init(&self->target, ranking->frame_count, ranking->partition_count);
-	lfb_survey_init(&self->survey, ranking->frame_count);
-	send_round(ranking);
+	set_proportions(ranking, ranking->frame_count);
 	self->notes = lfb_map(ranking->frame_count * sizeof(*self->notes));
 
 	int error = self->notes ? lfb_history_open(&self->history, ranking->frame_count) : -ENOMEM;
@@ -389,4 +418,5 @@ const struct lfb_policy lfb_adaptive_policy = {
 	.line_up = line_up,
 	.spared = spared,
 	.left = left,
+	.resized = resized,
 };

@@ -39,6 +39,7 @@ struct eviction {
 struct lru2 {
 	pthread_mutex_t mutex;
 	uint64_t now, evictions;
+	uint32_t frames; /* At the pool's present size. */
 	struct page *pages;
 	struct node *nodes;
 	struct eviction *history;
@@ -78,14 +79,16 @@ static void sift(struct lru2 *lru2, struct heap *heap, uint32_t place, struct no
 /* One extra: the eviction that makes room for a page does not count against its history. */
 static size_t history_size(const struct lfb_ranking *ranking)
 {
-	return (size_t)ranking->frame_count + 1;
+	const struct lru2 *lru2 = ranking->state;
+
+	return (size_t)lru2->frames + 1;
 }
 
 static uint64_t *chain_of(const struct lfb_ranking *ranking, struct lfb_tag tag)
 {
 	struct lru2 *lru2 = ranking->state;
 
-	return &lru2->chains[(lfb_tag_hash(tag) >> 32) * ranking->frame_count >> 32];
+	return &lru2->chains[(lfb_tag_hash(tag) >> 32) * lru2->frames >> 32];
 }
 
 /* An evicted page's last use, or 0 if that is forgotten. */
@@ -176,6 +179,20 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 	pthread_mutex_unlock(&lru2->mutex);
 }
 
+/* The history's places depend on its size, so it starts afresh: every entry expires. */
+static void resized(struct lfb_ranking *ranking)
+{
+	struct lru2 *lru2 = ranking->state;
+	uint32_t frames = lfb_ranking_frames(ranking);
+
+	pthread_mutex_lock(&lru2->mutex);
+	if (frames != lru2->frames) {
+		lru2->frames = frames;
+		lru2->evictions += (uint64_t)ranking->frame_count + 1;
+	}
+	pthread_mutex_unlock(&lru2->mutex);
+}
+
 static int open_lru2(struct lfb_ranking *ranking)
 {
 	struct lru2 *lru2 = ranking->state = lfb_alloc(sizeof(*lru2));
@@ -184,9 +201,10 @@ static int open_lru2(struct lfb_ranking *ranking)
 	if (!lru2)
 		return -ENOMEM;
 	pthread_mutex_init(&lru2->mutex, NULL);
+	lru2->frames = ranking->frame_count;
 	lru2->pages = lfb_map(frames * sizeof(*lru2->pages));
 	lru2->nodes = lfb_map((frames + 1) * sizeof(*lru2->nodes));
-	lru2->history = lfb_map(history_size(ranking) * sizeof(*lru2->history));
+	lru2->history = lfb_map((frames + 1) * sizeof(*lru2->history));
 	lru2->chains = lfb_map(frames * sizeof(*lru2->chains));
 	if (!lru2->pages || !lru2->nodes || !lru2->history || !lru2->chains)
 		return -ENOMEM;
@@ -202,7 +220,7 @@ static void close_lru2(struct lfb_ranking *ranking)
 
 	lfb_unmap(lru2->pages, frames * sizeof(*lru2->pages));
 	lfb_unmap(lru2->nodes, (frames + 1) * sizeof(*lru2->nodes));
-	lfb_unmap(lru2->history, history_size(ranking) * sizeof(*lru2->history));
+	lfb_unmap(lru2->history, (frames + 1) * sizeof(*lru2->history));
 	lfb_unmap(lru2->chains, frames * sizeof(*lru2->chains));
 	pthread_mutex_destroy(&lru2->mutex);
 	lfb_free(lru2);
@@ -219,4 +237,5 @@ const struct lfb_policy lfb_lru2_policy = {
 	.admitted = admitted,
 	.hit = hit,
 	.left = left,
+	.resized = resized,
 };

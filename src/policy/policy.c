@@ -16,7 +16,7 @@ static_assert(
 		offsetof(struct lfb_private_frame, last_lsn) ==
 			offsetof(struct lfb_frame, last_lsn),
 	"lfbuf_policy_inline.h has the layouts right; if it changes, raise LFB_POLICY_VERSION");
-static_assert(LFB_POLICY_VERSION == 1 && sizeof(struct lfb_policy) == 144 &&
+static_assert(LFB_POLICY_VERSION == 2 && sizeof(struct lfb_policy) == 152 &&
 		      sizeof(struct lfb_ranking) == 320 && sizeof(struct lfb_sweep) == 32 &&
 		      sizeof(struct lfb_hand) == 128 && sizeof(struct lfb_frame) == 64 &&
 		      offsetof(struct lfb_frame, state) == 0 &&
@@ -70,8 +70,24 @@ int lfb_ranking_open(struct lfb_ranking *ranking, const struct lfb_policy *polic
 	for (unsigned i = 0; i < frames->partition_count; i++)
 		ranking->hands[i] =
 			(struct lfb_hand){ lfb_partition_start(frames, i),
-					   lfb_partition_size(frames, i), .partition = i };
-	return policy->open ? policy->open(ranking) : 0;
+					   lfb_partition_span(frames, i), .partition = i };
+
+	int error = policy->open ? policy->open(ranking) : 0;
+	if (error || lfb_frames_present(frames) == frames->count)
+		return error;
+	for (unsigned i = 0; i < frames->partition_count; i++)
+		lfb_hand_set_frames(&ranking->hands[i], lfb_partition_run(frames, i));
+	lfb_ranking_resized(ranking);
+	return 0;
+}
+
+void lfb_ranking_resized(struct lfb_ranking *ranking)
+{
+	/* Evictions are compared in laps, which have just changed their length. */
+	for (unsigned i = 0; i < ranking->partition_count; i++)
+		__atomic_store_n(&ranking->hands[i].private_evictions, 0, __ATOMIC_RELAXED);
+	if (ranking->policy->version >= 2 && ranking->policy->resized)
+		ranking->policy->resized(ranking);
 }
 
 void lfb_ranking_follow_log(struct lfb_ranking *ranking, const _Atomic bool *has_log,
@@ -83,6 +99,10 @@ void lfb_ranking_follow_log(struct lfb_ranking *ranking, const _Atomic bool *has
 
 void lfb_ranking_close(struct lfb_ranking *ranking)
 {
+	for (uint32_t i = ranking->partition_count, end = ranking->frame_count;
+	     ranking->hands && i--; end = ranking->hands[i].first_frame)
+		lfb_hand_set_frames(&ranking->hands[i],
+				    end - ranking->hands[i].first_frame); /* P6 */
 	if (ranking->state && ranking->policy->close)
 		ranking->policy->close(ranking);
 	lfb_free(ranking->hands);

@@ -15,6 +15,15 @@ int lfb_ranking_open(struct lfb_ranking *ranking, const struct lfb_policy *polic
 		     const struct lfb_frames *frames);
 void lfb_ranking_close(struct lfb_ranking *ranking);
 
+/* Relaxed: the pool checks a nominee against the partition's run itself. */
+static inline void lfb_hand_set_frames(struct lfb_hand *hand, uint32_t frames)
+{
+	__atomic_store_n(&hand->frame_count, max_u32(frames, 1), __ATOMIC_RELAXED);
+}
+
+/* Tells the policy, once the hands are set. */
+void lfb_ranking_resized(struct lfb_ranking *ranking);
+
 /* Shows the policy how far the log is durable. Until then there is no log. */
 void lfb_ranking_follow_log(struct lfb_ranking *ranking, const _Atomic bool *has_log,
 			    const _Atomic uint64_t *durable_lsn);

@@ -4,14 +4,13 @@
 
 #include "pool/pool.h"
 #include "reclaim/writers.h"
+#include "resize/resize.h"
 
 #define DEFAULT_PAGE_SIZE 8192
 #define DEFAULT_MAX_WRITERS 16
 #define MIN_PAGE_SIZE 512
 #define MAX_PAGE_SIZE ((size_t)1 << 20)
-#define MIN_FRAMES 16
 #define MAX_FRAMES LINK_TARGET
-#define MIN_PARTITION_FRAMES 4
 
 int lfb_options_fail(const lfb_pool_options *options, int error, const char *format, ...)
 {
@@ -33,18 +32,27 @@ static int check_sizes(const lfb_pool_options *options)
 		return lfb_options_fail(options, -EINVAL,
 					"page_size %zu is not a power of two from 512 B to 1 MiB",
 					page_size);
-	if (frames < MIN_FRAMES)
+	if (frames < LFB_LEAST_FRAMES)
 		return lfb_options_fail(
 			options, -EINVAL,
 			"size_bytes %zu holds %zu pages of %zu bytes; a pool needs at least %d",
-			options->size_bytes, frames, page_size, MIN_FRAMES);
+			options->size_bytes, frames, page_size, LFB_LEAST_FRAMES);
 	if (frames > MAX_FRAMES)
 		return lfb_options_fail(
 			options, -ENOMEM,
 			"size_bytes %zu is more memory than a pool can map: at most %zu pages",
 			options->size_bytes, (size_t)MAX_FRAMES);
+	if (options->max_size_bytes < options->size_bytes)
+		return lfb_options_fail(options, -EINVAL,
+					"max_size_bytes %zu is below size_bytes %zu",
+					options->max_size_bytes, options->size_bytes);
+	if (options->max_size_bytes / page_size > MAX_FRAMES)
+		return lfb_options_fail(
+			options, -ENOMEM,
+			"max_size_bytes %zu is more memory than a pool can map: at most %zu pages",
+			options->max_size_bytes, (size_t)MAX_FRAMES);
 
-	uint32_t most = min_u32((uint32_t)frames / MIN_PARTITION_FRAMES, LFB_MAX_PARTITIONS);
+	uint32_t most = min_u32((uint32_t)frames / LFB_LEAST_PARTITION_FRAMES, LFB_MAX_PARTITIONS);
 	if (options->partitions > most)
 		return lfb_options_fail(
 			options, -EINVAL,
@@ -77,6 +85,8 @@ int lfb_options_settle(lfb_pool_options *options)
 {
 	if (!options->page_size)
 		options->page_size = DEFAULT_PAGE_SIZE;
+	if (!options->max_size_bytes)
+		options->max_size_bytes = options->size_bytes;
 	if (!options->max_writers)
 		options->max_writers = DEFAULT_MAX_WRITERS;
 	if (!options->storage)

@@ -68,6 +68,8 @@ static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, 
 	enum lfb_phase phase = state_phase(state);
 	int outcome = 0;
 
+	if (phase == PHASE_RETIRED)
+		return false;
 	LFB_COUNT(worker->counts, frame, frames_swept);
 	found->lives += lfb_tag_hash((struct lfb_tag){ frame_no, state & STATE_GENERATION });
 	if (state_pins(state) ||
@@ -95,22 +97,30 @@ static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, 
 	return outcome > 0;
 }
 
+static uint32_t search_frames(struct lfb_reclaim_worker *worker, uint32_t first, uint32_t end,
+			      unsigned pass, struct obstacles *found)
+{
+	for (uint32_t frame_no = lfb_frames_next(worker->frames, first); frame_no < end;
+	     frame_no = lfb_frames_next(worker->frames, frame_no + 1))
+		if (take_or_tally(worker, frame_no, pass, found))
+			return frame_no;
+	return LFB_NO_FRAME;
+}
+
 static uint32_t search_pool(struct lfb_reclaim_worker *worker, unsigned pass,
 			    struct obstacles *found)
 {
-	uint32_t count = worker->frames->count;
+	const struct lfb_frames *frames = worker->frames;
+	const struct lfb_hand *hands = worker->shared->residence->ranking.hands;
 	/* Searchers start apart, so that they do not fight over the same frames. */
-	uint64_t start = lfb_tag_hash((struct lfb_tag){ worker->residence->serial,
-							worker->residence->allocations }) >>
-			 32;
+	uint64_t lot = lfb_tag_hash((struct lfb_tag){ worker->residence->serial,
+						      worker->residence->allocations }) >>
+		       32;
+	uint32_t start = lfb_hand_frame(&hands[lot % frames->partition_count],
+					lot / frames->partition_count);
+	uint32_t frame_no = search_frames(worker, start, frames->count, pass, found);
 
-	for (uint32_t step = 0; step < count; step++) {
-		uint32_t frame_no = (uint32_t)((start + step) % count);
-
-		if (take_or_tally(worker, frame_no, pass, found))
-			return frame_no;
-	}
-	return LFB_NO_FRAME;
+	return frame_no != LFB_NO_FRAME ? frame_no : search_frames(worker, 0, start, pass, found);
 }
 
 /* For when the source finds nothing: frames are pinned, unwritable or under I/O. */
@@ -172,11 +182,15 @@ uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, uint64_t file_i
 	if (worker->residence->allocations++ % LOCATE_EVERY == 0) {
 		lfb_partition_locate(worker->residence);
 		worker->io->purse = worker->residence->home;
+		lfb_reclaim_worker_fit(worker);
 	}
 
 	uint32_t frame_no = ring ? lfb_ring_take(worker, ring) : LFB_NO_FRAME;
 	if (frame_no == LFB_NO_FRAME)
 		frame_no = lfb_empties_take(worker->residence);
+	if (frame_no == LFB_NO_FRAME &&
+	    unlikely(load_relaxed(&worker->shared->residence->strays.count)))
+		frame_no = lfb_strays_take(worker);
 	if (frame_no == LFB_NO_FRAME)
 		frame_no = worker->shared->source->take(worker);
 	if (frame_no != LFB_NO_FRAME)

@@ -15,7 +15,7 @@
 
 static double laps_evicted(const struct lfb_hand *hand)
 {
-	return (double)lfb_hand_evictions(hand) / hand->frame_count;
+	return (double)lfb_hand_evictions(hand) / lfb_hand_frames(hand);
 }
 
 static bool leads(const struct lfb_hand *hands, unsigned a, unsigned b)

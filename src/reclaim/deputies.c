@@ -16,6 +16,7 @@ static void serve(struct lfb_reclaim_worker *worker, void *arg)
 			return;
 		if (atomic_exchange(&deputies->wanted, false)) {
 			atomic_fetch_add(&deputies->at_work, 1);
+			lfb_reclaim_worker_fit(worker);
 			deputies->job(worker, deputies->arg);
 			atomic_fetch_sub(&deputies->at_work, 1);
 		} else {

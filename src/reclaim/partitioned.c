@@ -42,8 +42,8 @@ static bool pop_more(struct lfb_reclaim_worker *worker, struct lfb_reclaimer *re
 	}
 	uint32_t callers = max_u32(load_relaxed(&worker->shared->callers), 1);
 
-	lfb_freelist_pop(&reclaimer->list, worker->counts, worker->frames->count / callers,
-			 &search->popped);
+	lfb_freelist_pop(&reclaimer->list, worker->counts,
+			 lfb_frames_present(worker->frames) / callers, &search->popped);
 	LFB_PAUSE(FREELIST_POPPED);
 	prefetch_victims(worker->shared->residence, &search->popped);
 	lfb_reclaimer_prompt(reclaimer);
@@ -119,10 +119,37 @@ static void describe(struct lfb_reclaim *reclaim, unsigned partition, lfb_stats 
 				   lfb_deputies_cpu_ns(&reclaimer->deputies);
 }
 
+/* Entries for retired frames would count as touched, and bring the marks down. */
+static void weed(struct lfb_reclaim_worker *worker, struct lfb_freelist *list)
+{
+	_Atomic uint64_t *retries = &worker->counts[list->partition].cas_retries;
+	uint32_t frame_no, room = load_relaxed(&list->marks.high);
+
+	for (uint32_t left = lfb_queue_depth(&list->queue);
+	     left && lfb_queue_pop(&list->queue, &frame_no, 1, retries); left--)
+		if (room && frame_no - lfb_partition_start(worker->frames, list->partition) <
+				    lfb_partition_run(worker->frames, list->partition))
+			room -= lfb_queue_push(&list->queue, &frame_no, 1, retries);
+}
+
+static void fit_freelists(struct lfb_reclaim_worker *worker)
+{
+	const struct lfb_frames *frames = worker->frames;
+
+	for (unsigned i = 0; i < frames->partition_count; i++) {
+		struct lfb_freelist *list = &reclaimer_of(worker->shared, i)->list;
+
+		lfb_marks_fit(&list->marks, worker->shared->io->options,
+			      lfb_partition_run(frames, i), frames->partition_count);
+		weed(worker, list);
+	}
+}
+
 const struct lfb_source lfb_partitioned_source = {
 	.take = take_victim,
 	.open = open_reclaimers,
 	.close = close_reclaimers,
 	.cleaned = queue_if_unused,
 	.describe = describe,
+	.resized = fit_freelists,
 };

@@ -6,6 +6,21 @@
 /* The most frames that a sweep takes from the hand at once. */
 #define LONGEST_BATCH 32
 
+void lfb_reclaim_worker_fit(struct lfb_reclaim_worker *worker)
+{
+	const struct lfb_frames *frames = worker->frames;
+	uint32_t present = lfb_frames_present(frames);
+
+	if (likely(present == worker->fitted_to))
+		return;
+	worker->fitted_to = present;
+	for (unsigned i = 0; i < frames->partition_count; i++)
+		worker->searches[i].sweep.batch =
+			clamp_u32(lfb_partition_share(frames, i, present) / 64, 1, LONGEST_BATCH);
+	lfb_ring_fit(&worker->read_ring, frames);
+	lfb_ring_fit(&worker->write_ring, frames);
+}
+
 int lfb_reclaim_worker_open(struct lfb_reclaim_worker *worker, struct lfb_reclaim *shared,
 			    struct lfb_residence_worker *residence, struct lfb_io_worker *io,
 			    struct lfb_error *error)
@@ -18,12 +33,9 @@ int lfb_reclaim_worker_open(struct lfb_reclaim_worker *worker, struct lfb_reclai
 		return -ENOMEM;
 	worker->counts = residence->counts;
 	for (unsigned i = 0; i < frames->partition_count; i++)
-		worker->searches[i].sweep =
-			(struct lfb_sweep){ &shared->residence->ranking.hands[i],
-					    .batch = clamp_u32(lfb_partition_size(frames, i) / 64,
-							       1, LONGEST_BATCH) };
-	lfb_ring_init(&worker->read_ring, frames, false);
-	lfb_ring_init(&worker->write_ring, frames, true);
+		worker->searches[i].sweep.hand = &shared->residence->ranking.hands[i];
+	worker->write_ring.for_writing = true;
+	lfb_reclaim_worker_fit(worker);
 	return lfb_io_worker_open(io, shared->io, worker->counts, error);
 }
 

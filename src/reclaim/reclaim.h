@@ -13,6 +13,7 @@ struct lfb_reclaim {
 	const struct lfb_source *source;
 	void *state;		  /* The source's own. */
 	_Atomic uint32_t callers; /* How many workers the host has. Only advice. */
+	_Atomic uint32_t next_stray;
 };
 
 /* A worker's search for victims in one partition. */
@@ -36,6 +37,8 @@ struct lfb_reclaim_worker {
 	uint64_t missing_file; /* The id of the one that it wants a frame for. */
 	bool takes_risks;      /* It will write to a file that seems to hang, for want of any other
 				  frame. */
+	uint32_t fitted_to;    /* The pool's size when its rings and sweeps were sized. */
+	uint64_t strays_due;   /* See strays.c. */
 	struct lfb_ring read_ring, write_ring;
 };
 
@@ -57,6 +60,8 @@ struct lfb_source {
 	void (*cleaned)(struct lfb_reclaim_worker *worker, uint32_t frame_no);
 	/* Adds one partition's freelist levels and reclaimer CPU time to @stats. */
 	void (*describe)(struct lfb_reclaim *reclaim, unsigned partition, lfb_stats *stats);
+	/* The partitions' runs have changed. */
+	void (*resized)(struct lfb_reclaim_worker *worker);
 };
 
 /* A lock-free freelist and a reclaimer for each partition. */
@@ -67,6 +72,8 @@ int lfb_reclaim_worker_open(struct lfb_reclaim_worker *worker, struct lfb_reclai
 			    struct lfb_residence_worker *residence, struct lfb_io_worker *io,
 			    struct lfb_error *error);
 void lfb_reclaim_worker_close(struct lfb_reclaim_worker *worker);
+/* Sizes its rings and sweeps again, if the pool's size has changed. */
+void lfb_reclaim_worker_fit(struct lfb_reclaim_worker *worker);
 
 /*
  * Returns a CLAIMED frame for a page of @file_id: from @ring if given, else an empty one, else the
@@ -83,6 +90,9 @@ uint32_t lfb_allocate_if_easy(struct lfb_reclaim_worker *worker, uint64_t file_i
  */
 int lfb_allocate(struct lfb_reclaim_worker *worker, uint64_t file_id, struct lfb_ring *ring,
 		 uint32_t *frame_no);
+
+/* Evicts a stray's page and returns its frame, if one is due; or LFB_NO_FRAME. */
+uint32_t lfb_strays_take(struct lfb_reclaim_worker *worker);
 
 /* The partition where the worker's next eviction should fall. */
 unsigned lfb_balance_choose(struct lfb_reclaim_worker *worker);

@@ -37,6 +37,7 @@ static void serve(struct lfb_reclaim_worker *worker, void *arg)
 		if (atomic_exchange(&self->demand, false)) {
 			LFB_COUNT_IN(worker->counts, list->partition, reclaimer_wakes, 1);
 			LFB_PROBE(reclaimer_wake, list->partition, lfb_queue_depth(&list->queue));
+			lfb_reclaim_worker_fit(worker);
 			lfb_marks_adapt(&list->marks, load_relaxed(&list->queue.head),
 					cost_of_victims(self));
 			lfb_reclaimer_refill(worker, self);
@@ -78,11 +79,13 @@ int lfb_reclaimer_open(struct lfb_reclaimer *self, struct lfb_reclaim *reclaim, 
 {
 	const struct lfb_frames *frames = &reclaim->residence->frames;
 	const lfb_pool_options *options = reclaim->io->options;
-	uint32_t size = lfb_partition_size(frames, partition);
+	uint32_t size = lfb_partition_span(frames, partition);
 	char name[16];
 
 	self->list.partition = partition;
 	lfb_marks_init(&self->list.marks, options, size, frames->partition_count);
+	lfb_marks_fit(&self->list.marks, options, lfb_partition_run(frames, partition),
+		      frames->partition_count);
 	int error = lfb_queue_open(&self->list.queue, self->list.marks.most);
 	if (error || options->no_background_threads)
 		return error;

@@ -24,7 +24,8 @@ struct lfb_ring {
 	uint32_t frames[LFB_RING_MAX_FRAMES];
 };
 
-void lfb_ring_init(struct lfb_ring *ring, const struct lfb_frames *frames, bool for_writing);
+/* Sizes it for the pool as it is now. The oldest pages that no longer fit are left to the pool. */
+void lfb_ring_fit(struct lfb_ring *ring, const struct lfb_frames *frames);
 /* How far each of its streams may read ahead. */
 uint32_t lfb_ring_window(const struct lfb_ring *ring, const struct lfb_frames *frames);
 

@@ -8,7 +8,7 @@
 /* How many nominations make a full search of the partition. */
 static inline uint64_t lfb_sweep_budget(const struct lfb_sweep *sweep)
 {
-	return UINT64_C(8) * sweep->hand->frame_count;
+	return UINT64_C(8) * lfb_hand_frames(sweep->hand);
 }
 
 /*

@@ -63,15 +63,23 @@ static uint32_t next_emptied(struct lfb_residence_worker *worker, unsigned index
 	return frame_no;
 }
 
+/*
+ * A growth lengthens the run, winds the count back and joins the set. All is sequentially
+ * consistent, so a number drawn after that meets the new run, and a late leaver joins again.
+ */
 static uint32_t next_untouched(struct lfb_residence *self, unsigned index)
 {
-	uint32_t size = lfb_partition_size(&self->frames, index);
-	uint64_t used = add_relaxed(&self->partitions[index].frames_used, 1);
+	_Atomic uint64_t *frames_used = &self->partitions[index].frames_used;
+	uint64_t used = atomic_fetch_add(frames_used, 1);
+	uint32_t size = lfb_partition_run(&self->frames, index);
 
 	if (used + 1 >= max_u32(size / FIRST_TURN_DIVISOR, min_u32(LEAST_FIRST_TURN, size / 8)))
 		leave(&self->empties.starting, index);
-	if (used + 1 >= size)
+	if (used + 1 >= size) {
 		leave(&self->empties.untouched, index);
+		if (atomic_load(frames_used) < lfb_partition_run(&self->frames, index))
+			join(&self->empties.untouched, index);
+	}
 	return used < size ? lfb_partition_start(&self->frames, index) + (uint32_t)used
 			   : LFB_NO_FRAME;
 }
@@ -134,6 +142,16 @@ void lfb_empties_put(struct lfb_residence_worker *worker, uint32_t frame_no)
 	lfb_queue_push(&self->partitions[index].empties, &frame_no, 1,
 		       &worker->counts[index].cas_retries);
 	join(&self->empties.emptied, index);
+}
+
+void lfb_empties_extend(struct lfb_residence *self, unsigned partition, uint32_t old_run)
+{
+	_Atomic uint64_t *frames_used = &self->partitions[partition].frames_used;
+
+	for (uint64_t used = atomic_load(frames_used);
+	     used > old_run && !cas(frames_used, &used, old_run);)
+		;
+	join(&self->empties.untouched, partition);
 }
 
 void lfb_empties_open(struct lfb_residence *self)

@@ -22,7 +22,11 @@ unsigned lfb_partitions_wanted(const lfb_pool_options *options, unsigned node_co
 	if (frames / nodes < LEAST_FRAMES_PER_NODE)
 		return 1;
 
-	uint32_t most = min_u32(frames / LEAST_FRAMES, LFB_MAX_PARTITIONS);
+	/* The number never changes, so a pool that may grow starts with smaller ones. */
+	uint32_t greatest =
+		max_u32((uint32_t)(options->max_size_bytes / options->page_size), frames);
+	uint32_t most = min_u32(min_u32(greatest / LEAST_FRAMES, frames / LEAST_FRAMES_PER_NODE),
+				LFB_MAX_PARTITIONS);
 	if (options->high_mark) /* Marks that fit one partition a node must fit these. */
 		most = min_u32(most, frames / 2 / options->high_mark);
 	return nodes * max_u32(min_u32(cpus / CPUS_PER_PARTITION, most) / nodes, 1);
@@ -51,7 +55,7 @@ static int open_partition(struct lfb_residence *self, unsigned index, int node)
 {
 	const struct lfb_frames *frames = &self->frames;
 	uint32_t first = lfb_partition_start(frames, index),
-		 count = lfb_partition_size(frames, index);
+		 count = lfb_partition_span(frames, index);
 
 	self->partitions[index].node = node;
 	lfb_place_memory(&frames->headers[first], count * sizeof(struct lfb_frame), node);

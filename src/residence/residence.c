@@ -12,14 +12,18 @@ int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *optio
 {
 	int nodes[LFB_MAX_PARTITIONS];
 	unsigned node_count = lfb_memory_nodes(nodes, LFB_MAX_PARTITIONS);
-	uint32_t count = (uint32_t)(options->size_bytes / options->page_size);
+	uint32_t present = (uint32_t)(options->size_bytes / options->page_size);
+	uint32_t count = (uint32_t)(options->max_size_bytes / options->page_size);
 
 	pthread_mutex_init(&self->roster.lock, NULL);
-	if (lfb_frames_open(&self->frames, options->page_size, count,
+	pthread_mutex_init(&self->resize_lock, NULL);
+	if (lfb_frames_open(&self->frames, options->page_size, present, count,
 			    lfb_partitions_wanted(options, node_count, lfb_cpu_count())))
 		return -ENOMEM;
 	self->next_fenced = lfb_map(count * sizeof(*self->next_fenced));
-	if (!self->next_fenced || lfb_table_open(&self->table, &self->frames) ||
+	self->strays.frames = lfb_map(count * sizeof(*self->strays.frames));
+	if (!self->next_fenced || !self->strays.frames ||
+	    lfb_table_open(&self->table, &self->frames) ||
 	    lfb_dirty_open(&self->dirty, &self->frames) ||
 	    lfb_partitions_open(self, nodes, node_count))
 		return -ENOMEM;
@@ -34,6 +38,7 @@ void lfb_residence_close(struct lfb_residence *self)
 	lfb_dirty_close(&self->dirty);
 	lfb_table_close(&self->table);
 	lfb_unmap(self->next_fenced, self->frames.count * sizeof(*self->next_fenced));
+	lfb_unmap(self->strays.frames, self->frames.count * sizeof(*self->strays.frames));
 	lfb_frames_close(&self->frames);
 	lfb_roster_close(&self->roster);
 }
@@ -202,4 +207,32 @@ void lfb_residence_drop(struct lfb_residence_worker *worker, uint32_t frame_no)
 	leave_claimed(frame, state_with_phase(0, PHASE_EMPTY));
 	LFB_PAUSE(FRAME_FREED);
 	lfb_empties_put(worker, frame_no);
+}
+
+void lfb_residence_retire(struct lfb_residence *self, uint32_t frame_no)
+{
+	struct lfb_frame *frame = &self->frames.headers[frame_no];
+
+	/* No file has this id, so no fence waits for the frame. Pairs with lfb_frame_has(). */
+	store_release(&frame->file_id, 0);
+	leave_claimed(frame, state_with_phase(0, PHASE_RETIRED));
+}
+
+void lfb_residence_revive(struct lfb_residence *self, uint32_t frame_no)
+{
+	struct lfb_frame *frame = &self->frames.headers[frame_no];
+
+	/* Pairs with the CAS in lfb_residence_claim(): the memory went before it is filled again.
+	 */
+	if (state_retired(load_relaxed(&frame->state)))
+		leave_claimed(frame, state_with_phase(0, PHASE_EMPTY));
+}
+
+void lfb_residence_set_run(struct lfb_residence *self, unsigned partition, uint32_t run)
+{
+	uint32_t old_run = atomic_exchange(&self->frames.extents[partition].run, run);
+
+	lfb_hand_set_frames(&self->ranking.hands[partition], run);
+	if (run > old_run)
+		lfb_empties_extend(self, partition, old_run);
 }

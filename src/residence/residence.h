@@ -14,7 +14,7 @@
 /* Where a partition lies, and which of its frames hold no page. */
 struct lfb_partition {
 	int node; /* Or LFB_ANY_NODE. */
-	/* How many of its frames have ever been handed out; the rest are untouched. */
+	/* How many of its frames have been handed out; the rest of its run is untouched. */
 	alignas(CACHE_LINE) _Atomic uint64_t frames_used;
 	/* Frames emptied since. Only hints: the hand reaches any that are missing. */
 	struct lfb_queue empties;
@@ -43,6 +43,12 @@ struct lfb_empties {
 	struct lfb_partition_set starting; /* Those that have yet to finish their first turn. */
 };
 
+/* Frames in use beyond their partition's run, because a shrink found them held. Only hints. */
+struct lfb_strays {
+	_Atomic uint32_t *frames;
+	_Atomic uint32_t count;
+};
+
 struct lfb_residence {
 	alignas(CACHE_LINE) struct lfb_frames frames;
 	struct lfb_table table;
@@ -52,10 +58,12 @@ struct lfb_residence {
 	unsigned node_limit;
 	/* A link for each frame, so that a fence needs no memory to list what it holds. */
 	_Atomic uint32_t *next_fenced;
+	struct lfb_strays strays;
 
 	alignas(CACHE_LINE) struct lfb_empties empties;
 	alignas(CACHE_LINE) struct lfb_dirty_set dirty;
 	struct lfb_roster roster;
+	pthread_mutex_t resize_lock;
 };
 
 /* New pages that the policy has yet to line up. In a batch they write its queue's lines once. */
@@ -106,6 +114,13 @@ bool lfb_residence_publish(struct lfb_residence_worker *worker, uint32_t frame_n
 /* Gives up a LOADING, AHEAD, CANCELLED or FENCED frame: its page goes, unwritten. */
 void lfb_residence_drop(struct lfb_residence_worker *worker, uint32_t frame_no);
 
+/* These three are for the holder of resize_lock. The first takes a CLAIMED frame out of use. */
+void lfb_residence_retire(struct lfb_residence *self, uint32_t frame_no);
+/* Makes a frame EMPTY, if it is RETIRED. It must be below its partition's end (Z1). */
+void lfb_residence_revive(struct lfb_residence *self, uint32_t frame_no);
+/* Points the hand, and the search for empty frames, at a partition's first @run frames. */
+void lfb_residence_set_run(struct lfb_residence *self, unsigned partition, uint32_t run);
+
 /* partition.c. How many a pool with these options has on such a machine. */
 unsigned lfb_partitions_wanted(const lfb_pool_options *options, unsigned node_count, unsigned cpus);
 /* Lays the partitions over @nodes, and places their memory. */
@@ -119,5 +134,7 @@ void lfb_empties_open(struct lfb_residence *self);
 /* Claims an EMPTY frame, from the worker's node if it can, or returns LFB_NO_FRAME. */
 uint32_t lfb_empties_take(struct lfb_residence_worker *worker);
 void lfb_empties_put(struct lfb_residence_worker *worker, uint32_t frame_no);
+/* A partition's run has grown from @old_run. */
+void lfb_empties_extend(struct lfb_residence *self, unsigned partition, uint32_t old_run);
 
 #endif

@@ -26,6 +26,10 @@
 #include "sys/memory.h"
 #include "sys/pause.h"
 
+/* A table for up to so many times the pool, or for so few frames, may as well all be resident. */
+#define SPARSE_RATIO 8U
+#define LEAST_SPARSE_FRAMES 16384U
+
 static size_t hint_bytes(const struct lfb_table *table)
 {
 	return ((size_t)table->hint_mask + 1) * sizeof(*table->hints);
@@ -40,7 +44,23 @@ int lfb_table_open(struct lfb_table *table, const struct lfb_frames *frames)
 	table->frame_bits = log2_ceil((uint64_t)frames->count + 1);
 	table->buckets = lfb_map_huge(table->bucket_count * sizeof(*table->buckets));
 	table->hints = lfb_map_huge(hint_bytes(table));
-	return table->buckets && table->hints ? 0 : -ENOMEM;
+	if (!table->buckets || !table->hints)
+		return -ENOMEM;
+	table->sparse = frames->count >= LEAST_SPARSE_FRAMES &&
+			lfb_frames_present(frames) < frames->count / SPARSE_RATIO;
+	lfb_table_fit_pages(table, lfb_frames_present(frames));
+	return 0;
+}
+
+void lfb_table_fit_pages(struct lfb_table *table, uint32_t present)
+{
+	bool huge = present >= table->frame_count / SPARSE_RATIO;
+
+	if (!table->sparse)
+		return;
+	lfb_prefer_huge((void *)table->buckets, table->bucket_count * sizeof(*table->buckets),
+			huge);
+	lfb_prefer_huge((void *)table->hints, hint_bytes(table), huge);
 }
 
 void lfb_table_close(struct lfb_table *table)
@@ -162,6 +182,11 @@ bool lfb_table_insert(struct lfb_table *table, struct lfb_counters *counts, uint
 			return true;
 		LFB_COUNT(counts, frame, cas_retries);
 	}
+}
+
+uint32_t lfb_table_changes(const struct lfb_table *table, struct lfb_tag tag)
+{
+	return (uint32_t)(atomic_load(lfb_table_bucket(table, tag)) / LINK_CHANGE);
 }
 
 /*

@@ -15,6 +15,7 @@ struct lfb_table {
 	_Atomic uint64_t *buckets;
 	struct lfb_frame *headers;
 	uint32_t frame_bits; /* How many of a link's low bits name a frame. */
+	bool sparse;	     /* It is sized for far more frames than the pool opened with. */
 };
 
 /* At least two hints a frame. */
@@ -57,8 +58,18 @@ static inline void lfb_table_set_hint(struct lfb_table *table, struct lfb_tag ta
 void lfb_table_mend_hint(struct lfb_table *table, struct lfb_tag tag, uint32_t frame_no,
 			 unsigned *refusals);
 
+/* In a sparse table so many neighbours have neighbouring buckets, so a file touches few pages. */
+#define TABLE_NEIGHBOURS 512U
+
 static inline _Atomic uint64_t *lfb_table_bucket(const struct lfb_table *table, struct lfb_tag tag)
 {
+	if (unlikely(table->sparse)) {
+		struct lfb_tag group = { tag.file_id, tag.page_no / TABLE_NEIGHBOURS };
+		uint64_t starts = table->bucket_count - TABLE_NEIGHBOURS;
+
+		return &table->buckets[((lfb_tag_hash(group) >> 32) * starts >> 32) +
+				       tag.page_no % TABLE_NEIGHBOURS];
+	}
 	return &table->buckets[(lfb_tag_hash(tag) >> 32) * table->bucket_count >> 32];
 }
 
@@ -105,11 +116,15 @@ static inline void lfb_link_prefetch(const struct lfb_table *table, const _Atomi
 
 int lfb_table_open(struct lfb_table *table, const struct lfb_frames *frames);
 void lfb_table_close(struct lfb_table *table);
+/* Chooses the size of its memory's pages, for a pool of @present frames. */
+void lfb_table_fit_pages(struct lfb_table *table, uint32_t present);
 
 /* The frame that held @tag at some moment during the call, or LFB_NO_FRAME. Lock-free. */
 uint32_t lfb_table_find(struct lfb_table *table, struct lfb_counters *counts, struct lfb_tag tag);
 /* Adds the caller's frame under its tag, unless another has that tag. Lock-free. */
 bool lfb_table_insert(struct lfb_table *table, struct lfb_counters *counts, uint32_t frame_no);
+/* Counts the writes to the head of @tag's chain. A frame that comes and goes again takes two. */
+uint32_t lfb_table_changes(const struct lfb_table *table, struct lfb_tag tag);
 /* Returns when the caller's CLAIMED frame is out of the table, if ever it was in. Lock-free. */
 void lfb_table_remove(struct lfb_table *table, struct lfb_counters *counts, uint32_t frame_no);
 

@@ -19,7 +19,8 @@
 
 struct lfb_history {
 	_Atomic uint32_t *slots;
-	size_t size;
+	size_t capacity;
+	_Atomic size_t size; /* How many of the slots are in use. */
 };
 
 struct lfb_departure {
@@ -35,19 +36,32 @@ struct lfb_departure {
 
 static inline int lfb_history_open(struct lfb_history *history, uint32_t frame_count)
 {
-	history->size = (size_t)frame_count * HISTORY_SLOTS_PER_FRAME;
-	history->slots = lfb_map_huge(history->size * sizeof(*history->slots));
+	history->capacity = (size_t)frame_count * HISTORY_SLOTS_PER_FRAME;
+	store_relaxed(&history->size, history->capacity);
+	history->slots = lfb_map_huge(history->capacity * sizeof(*history->slots));
 	return history->slots ? 0 : -ENOMEM;
 }
 
 static inline void lfb_history_close(struct lfb_history *history)
 {
-	lfb_unmap((void *)history->slots, history->size * sizeof(*history->slots));
+	lfb_unmap((void *)history->slots, history->capacity * sizeof(*history->slots));
+}
+
+/* A new size forgets everyone, so the old one stays while it is near enough. */
+static inline void lfb_history_fit(struct lfb_history *history, uint32_t frame_count)
+{
+	size_t old = load_relaxed(&history->size);
+	size_t size = (size_t)frame_count * HISTORY_SLOTS_PER_FRAME;
+
+	if (size > old - old / 4 && size < old + old / 4)
+		return;
+	store_relaxed(&history->size, size);
+	lfb_release((void *)history->slots, history->capacity * sizeof(*history->slots));
 }
 
 static inline _Atomic uint32_t *lfb_history_slot(const struct lfb_history *history, uint64_t hash)
 {
-	return &history->slots[(hash >> 34) * history->size >> 30];
+	return &history->slots[(hash >> 34) * load_relaxed(&history->size) >> 30];
 }
 
 static inline uint32_t lfb_history_check(uint64_t hash)

@@ -33,7 +33,8 @@ struct note {
 /* One a partition. */
 struct queues {
 	alignas(CACHE_LINE) _Atomic uint32_t *slots; /* Frame numbers, by ticket. */
-	uint32_t slot_mask;
+	uint32_t most_slots;
+	_Atomic uint32_t slot_mask;
 	struct lfb_hand *hand;
 
 	/* Copies of the pool's, which each tick sends round, so that few cores read each line. */
@@ -52,8 +53,10 @@ struct queues {
 struct adaptive {
 	struct note *notes;
 	struct lfb_history history;
-	uint32_t tick_pages;
-	uint32_t pool_ticks, margin_ticks; /* A pool's worth of pages, and a tenth of that. */
+	/* These follow the pool's size. */
+	_Atomic uint32_t frames, tick_pages;
+	_Atomic uint32_t pool_ticks,
+		margin_ticks; /* A pool's worth of pages, and a tenth of that. */
 	_Atomic bool evicting;
 
 	/*
@@ -104,7 +107,7 @@ static inline bool waits_for_log(const struct lfb_ranking *ranking, const struct
 	const struct adaptive *self = ranking->state;
 
 	return lfb_ranking_forces_log(ranking, frame_no) && !load_relaxed(&queues->following) &&
-	       idle_ticks(self, queues, frame_no) < self->pool_ticks * 2 / 5;
+	       idle_ticks(self, queues, frame_no) < load_relaxed(&self->pool_ticks) * 2 / 5;
 }
 
 #endif

@@ -17,12 +17,18 @@
 
 static size_t slot_bytes(const struct queues *queues)
 {
-	return ((size_t)queues->slot_mask + 1) * sizeof(*queues->slots);
+	return queues->most_slots * sizeof(*queues->slots);
+}
+
+static uint32_t slots_wanted(const struct queues *queues)
+{
+	return UINT32_C(1) << log2_ceil(lfb_hand_frames(queues->hand));
 }
 
 int lfb_probation_open(struct queues *queues)
 {
-	queues->slot_mask = (uint32_t)((UINT64_C(1) << log2_ceil(queues->hand->frame_count)) - 1);
+	queues->most_slots = slots_wanted(queues);
+	store_relaxed(&queues->slot_mask, queues->most_slots - 1);
 	queues->slots = lfb_map(slot_bytes(queues));
 	return queues->slots ? 0 : -ENOMEM;
 }
@@ -32,9 +38,20 @@ void lfb_probation_close(struct queues *queues)
 	lfb_unmap((void *)queues->slots, slot_bytes(queues));
 }
 
+/* Under a new mask no ticket finds its slot. So all expire, and the hand takes their pages. */
+void lfb_probation_fit(struct queues *queues)
+{
+	uint32_t mask = slots_wanted(queues) - 1;
+
+	if (mask == load_relaxed(&queues->slot_mask))
+		return;
+	store_relaxed(&queues->slot_mask, mask);
+	store_relaxed(&queues->head, load_relaxed(&queues->tail));
+}
+
 static _Atomic uint32_t *slot_of(const struct queues *queues, uint32_t ticket)
 {
-	return &queues->slots[ticket & queues->slot_mask];
+	return &queues->slots[ticket & load_relaxed(&queues->slot_mask)];
 }
 
 static void prefetch_holder(const struct lfb_ranking *ranking, const struct queues *queues,

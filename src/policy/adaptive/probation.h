@@ -10,6 +10,8 @@
 
 int lfb_probation_open(struct queues *queues);
 void lfb_probation_close(struct queues *queues);
+/* Follows the length of its hand. */
+void lfb_probation_fit(struct queues *queues);
 
 void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, const uint32_t *frames,
 			uint32_t count);

@@ -37,10 +37,11 @@ static int64_t least_lead(uint32_t frame_count)
 	return -(int64_t)(frame_count / 10) - 16;
 }
 
-void lfb_survey_init(struct lfb_survey *survey, uint32_t frame_count)
+void lfb_survey_begin(struct lfb_survey *survey, uint32_t frame_count)
 {
 	store_relaxed(&survey->scanning, true);
-	store_relaxed(&survey->lead, least_lead(frame_count));
+	store_relaxed(&survey->lead, load_relaxed(&survey->following) ? (int64_t)(frame_count / 2)
+								      : least_lead(frame_count));
 	for (unsigned i = 0; i < SURVEY_FRAMES; i++)
 		store_relaxed(&survey->sightings[i].reused, true);
 }
@@ -94,14 +95,14 @@ static uint32_t find_reach(const struct lfb_ranking *ranking, const struct findi
 			   uint32_t stride)
 {
 	const struct adaptive *self = ranking->state;
-	uint64_t on_probation = 0, dropped = 0;
+	uint64_t on_probation = 0, dropped = 0, tick_pages = load_relaxed(&self->tick_pages);
 	uint32_t reach = LONGEST_REACH;
 
 	for (unsigned i = 0; i < ranking->partition_count; i++)
 		on_probation += probation_length(&self->queues[i]);
-	for (; (uint64_t)reach * self->tick_pages > on_probation; reach--) {
+	for (; reach * tick_pages > on_probation; reach--) {
 		dropped += (uint64_t)found->idle_for[reach] * stride;
-		if (4 * dropped >= 3 * ((uint64_t)reach * self->tick_pages - on_probation))
+		if (4 * dropped >= 3 * (reach * tick_pages - on_probation))
 			break;
 	}
 	return reach;
@@ -123,8 +124,9 @@ static int64_t gain(struct lfb_ranking *ranking, const struct findings *found, i
 		within_reach += collect(&self->queues[i].returns_within_reach);
 		beyond_reach += collect(&self->queues[i].returns_beyond_reach);
 	}
-	store_relaxed(&survey->scanning, MISSES_PER_RETURN * (within_reach + beyond_reach) <
-						 SURVEY_TICKS * (int64_t)self->tick_pages);
+	store_relaxed(&survey->scanning,
+		      MISSES_PER_RETURN * (within_reach + beyond_reach) <
+			      SURVEY_TICKS * (int64_t)load_relaxed(&self->tick_pages));
 
 	/* A near thing goes to following, which at worst misses as a plain clock does. */
 	if (!load_relaxed(&survey->following))
@@ -149,16 +151,15 @@ static void rewind_hands(struct lfb_ranking *ranking)
 {
 	for (unsigned i = 0; i < ranking->partition_count; i++) {
 		struct lfb_hand *hand = &ranking->hands[i];
-		uint64_t position = lfb_hand_position(hand);
+		uint64_t position = lfb_hand_position(hand), lap = lfb_hand_frames(hand);
 
-		lfb_hand_move(hand, position,
-			      position - position % hand->frame_count + hand->frame_count);
+		lfb_hand_move(hand, position, position - position % lap + lap);
 	}
 }
 
-static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, int64_t gained)
+static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, uint32_t frame_count,
+		   int64_t gained)
 {
-	uint32_t frame_count = ranking->frame_count;
 	int64_t lead = load_relaxed(&survey->lead) + gained;
 	bool following = lead > 0;
 
@@ -174,20 +175,35 @@ static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, int64
 	store_relaxed(&survey->lead, lead);
 }
 
+/* Every @stride'th frame under the hands. Returns how many that is. */
+static uint32_t choose_sample(const struct lfb_ranking *ranking, uint32_t stride, uint32_t *sample)
+{
+	uint32_t count = 0, offset = stride / 2;
+
+	for (unsigned i = 0; i < ranking->partition_count && count < SURVEY_FRAMES; i++) {
+		uint32_t frames = lfb_hand_frames(&ranking->hands[i]);
+
+		for (; offset < frames && count < SURVEY_FRAMES; offset += stride)
+			sample[count++] = ranking->hands[i].first_frame + offset;
+		offset -= frames;
+	}
+	return count;
+}
+
 void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now)
 {
 	struct adaptive *self = ranking->state;
-	uint32_t frame_count = ranking->frame_count;
+	uint32_t frame_count = load_relaxed(&self->frames);
 	uint32_t stride = (frame_count + SURVEY_FRAMES - 1) / SURVEY_FRAMES;
-	struct lfb_sighting *sighting = self->survey.sightings;
+	uint32_t sample[SURVEY_FRAMES], count = choose_sample(ranking, stride, sample);
 	struct findings found = { 0 };
 
-	for (uint32_t frame_no = stride / 2; frame_no < frame_count; frame_no += stride) {
-		lfb_ranking_prefetch(ranking, frame_no);
-		__builtin_prefetch(&self->notes[frame_no]);
+	for (uint32_t i = 0; i < count; i++) {
+		lfb_ranking_prefetch(ranking, sample[i]);
+		__builtin_prefetch(&self->notes[sample[i]]);
 	}
-	for (uint32_t frame_no = stride / 2; frame_no < frame_count; frame_no += stride)
-		look_at(ranking, frame_no, now, sighting++, &found);
+	for (uint32_t i = 0; i < count; i++)
+		look_at(ranking, sample[i], now, &self->survey.sightings[i], &found);
 	store_relaxed(&self->survey.reach, find_reach(ranking, &found, stride));
-	decide(ranking, &self->survey, gain(ranking, &found, stride));
+	decide(ranking, &self->survey, frame_count, gain(ranking, &found, stride));
 }

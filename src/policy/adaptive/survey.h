@@ -25,7 +25,8 @@ struct lfb_survey {
 	struct lfb_sighting sightings[SURVEY_FRAMES];
 };
 
-void lfb_survey_init(struct lfb_survey *survey, uint32_t frame_count);
+/* For a new pool, or a new size, which has another sample. The verdict stands. */
+void lfb_survey_begin(struct lfb_survey *survey, uint32_t frame_count);
 
 /* Looks at the sample, and brings @reach and @following up to date. */
 void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now);

@@ -13,7 +13,7 @@
 
 struct lfb_target {
 	_Atomic int64_t length;
-	int64_t least, most, step;
+	_Atomic int64_t least, most, step;
 };
 
 static inline uint32_t lfb_target_pages(const struct lfb_target *target)
@@ -24,23 +24,29 @@ static inline uint32_t lfb_target_pages(const struct lfb_target *target)
 static inline void lfb_target_move(struct lfb_target *target, int64_t by)
 {
 	int64_t old = load_relaxed(&target->length), length = old + by;
+	int64_t least = load_relaxed(&target->least), most = load_relaxed(&target->most);
 
-	length = length < target->least ? target->least : length;
-	length = length > target->most ? target->most : length;
+	length = length < least ? least : length;
+	length = length > most ? most : length;
 	if (length != old)
 		store_relaxed(&target->length, length);
 }
 
-static inline void lfb_target_init(struct lfb_target *target, uint32_t frames, unsigned partitions)
+/* For a new pool, or a new size. It keeps its share of the pool. */
+static inline void lfb_target_fit(struct lfb_target *target, uint32_t frames, unsigned partitions)
 {
-	int64_t whole = frames / partitions * TARGET_PAGE;
+	int64_t whole = frames / partitions * TARGET_PAGE, most = whole / 10 * 9;
+	int64_t old = load_relaxed(&target->length), old_most = load_relaxed(&target->most);
+	int64_t length =
+		old_most ? (int64_t)((double)old / (double)old_most * (double)most) : whole / 20;
 
 	/* With fewer than two pages, none would be old enough to be hit. */
-	target->least = whole / 100 > 2 * TARGET_PAGE ? whole / 100 : 2 * TARGET_PAGE;
-	target->most = whole / 10 * 9;
+	store_relaxed(&target->least,
+		      whole / 100 > 2 * TARGET_PAGE ? whole / 100 : 2 * TARGET_PAGE);
+	store_relaxed(&target->most, most);
 	/* Eight pages of the pool, unless that would jolt a small one. */
-	target->step = min_u32(frames, 1024) * TARGET_PAGE / 128 / partitions;
-	lfb_target_move(target, whole / 20);
+	store_relaxed(&target->step, min_u32(frames, 1024) * TARGET_PAGE / 128 / partitions);
+	lfb_target_move(target, length - old);
 }
 
 #endif
