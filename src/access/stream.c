@@ -232,12 +232,13 @@ static void size_window(lfb_stream *stream)
 	const struct lfb_frames *frames = stream->worker->frames;
 	uint32_t run = min_u32(LONGEST_RUN, (uint32_t)(LONGEST_RUN_BYTES / frames->page_size));
 	uint32_t depth = stream->options.depth;
-	uint32_t most = stream->ring ? lfb_ring_window(stream->ring, frames)
-				     : max_u32(frames->count / LONE_SHARE_DIVISOR, 2 * depth);
-	uint32_t allowed =
-		lfb_ahead_adjust(&stream->worker->io.shared->ahead, frames->count, &stream->grant,
-				 min_u32(min_u32((depth + 1) * run, most), WIDEST_WINDOW),
-				 (uint32_t)(stream->started - stream->pinned));
+	uint32_t most =
+		stream->ring ? lfb_ring_window(stream->ring, frames)
+			     : max_u32(lfb_frames_present(frames) / LONE_SHARE_DIVISOR, 2 * depth);
+	uint32_t allowed = lfb_ahead_adjust(
+		&stream->worker->io.shared->ahead, lfb_frames_present(frames), &stream->grant,
+		min_u32(min_u32((depth + 1) * run, most), WIDEST_WINDOW),
+		(uint32_t)(stream->started - stream->pinned));
 
 	stream->window = max_u32(allowed, 1); /* The page that is wanted now needs no grant. */
 	stream->longest_run = clamp_u32(stream->window / 2, 1, run);

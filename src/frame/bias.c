@@ -73,7 +73,7 @@ static int64_t pins_until_offer(struct lfb_bias_worker *worker, const struct lfb
 	uint64_t price = (uint64_t)PINS_PER_ROW * (rows + SCAN_OVERHEAD);
 
 	if (scans != worker->scans_seen) {
-		uint64_t share = 2 * price / rows, most = share * frames->count;
+		uint64_t share = 2 * price / rows, most = share * lfb_frames_present(frames);
 
 		worker->pins_owed += (scans - worker->scans_seen) * share;
 		worker->pins_owed = worker->pins_owed < most ? worker->pins_owed : most;

@@ -26,7 +26,7 @@ static inline uint32_t lfb_ahead_adjust(struct lfb_ahead_budget *budget, uint32_
 		add_relaxed(&budget->granted, next - *grant);
 	} else if (next < due) {
 		uint32_t all = load_relaxed(&budget->granted);
-		uint32_t more = min_u32(due - next, frame_count / 4 - all);
+		uint32_t more = min_u32(due - next, max_u32(frame_count / 4, all) - all);
 
 		if (more && cas_relaxed(&budget->granted, &all, all + more))
 			next += more;

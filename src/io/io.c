@@ -18,7 +18,7 @@ int lfb_io_open(struct lfb_io *io, struct lfb_dirty_set *dirty, const struct lfb
 		return -ENOMEM;
 	for (unsigned i = 0; i < frames->partition_count; i++)
 		atomic_init(&io->purses[i].frames,
-			    (frames->count / 4 + i) / frames->partition_count);
+			    (lfb_frames_present(frames) / 4 + i) / frames->partition_count);
 	return io->options->stamp_page
 		       ? lfb_staging_open(&io->staging, frames->page_size, frames->count)
 		       : 0;

@@ -48,12 +48,14 @@ static int visit_by_page(const struct search *search, uint64_t end)
 /* The first @count frames of @trail or, without one, of the pool. */
 static int visit_by_frame(const struct search *search, struct lfb_trail *trail, uint32_t count)
 {
+	const struct lfb_frames *frames = search->worker->frames;
 	int result = 0;
 
-	count_visits(search->worker, count);
-	for (uint32_t i = 0; i < count && !result; i++) {
+	count_visits(search->worker, trail ? count : lfb_frames_present(frames));
+	for (uint32_t i = 0; i < count && !result;
+	     i = trail ? i + 1 : lfb_frames_next(frames, i + 1)) {
 		uint32_t frame_no = trail ? atomic_load(lfb_trail_entry(trail, i)) : i;
-		const struct lfb_frame *frame = &search->worker->frames->headers[frame_no];
+		const struct lfb_frame *frame = &frames->headers[frame_no];
 		uint64_t state = atomic_load(&frame->state);
 		struct lfb_tag tag = lfb_frame_tag(frame);
 
@@ -85,7 +87,7 @@ int lfb_range_visit(lfb_worker *worker, struct lfb_inode *inode, uint64_t first,
 		first_listed = end;
 		listed = 0;
 	}
-	if (first_listed - first + listed > worker->frames->count)
+	if (first_listed - first + listed > lfb_frames_present(worker->frames))
 		return visit_by_frame(&search, NULL, worker->frames->count);
 	int result = visit_by_page(&search, first_listed);
 

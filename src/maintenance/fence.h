@@ -28,7 +28,7 @@ struct lfb_fence {
 /* Whether its frames and some @others are too many to hold for long. */
 static inline bool lfb_fence_crowds(const struct lfb_fence *fence, uint32_t others)
 {
-	return fence->held + others > fence->worker->frames->count / 4;
+	return fence->held + others > lfb_frames_present(fence->worker->frames) / 4;
 }
 
 /*

@@ -15,7 +15,7 @@
 static uint32_t give_back_clean(struct lfb_fence *fence)
 {
 	_Atomic uint32_t *fenced = &fence->worker->files->frames_fenced;
-	uint32_t frames = fence->worker->frames->count;
+	uint32_t frames = lfb_frames_present(fence->worker->frames);
 	uint32_t most = frames - min_u32(frames / 4, MOST_LEFT_FREE);
 
 	if (lfb_fence_crowds(fence, atomic_load(fenced)))

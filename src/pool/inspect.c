@@ -57,7 +57,8 @@ bool lfb_next_resident(lfb_pool *pool, size_t *cursor, lfb_resident_page *out)
 	const struct lfb_frames *frames = &pool->residence.frames;
 	bool found = false;
 
-	for (; !found && *cursor < frames->count; ++*cursor) {
+	for (; !found && *cursor < frames->count;
+	     *cursor = lfb_frames_next(frames, (uint32_t)*cursor + 1)) {
 		if (!state_resident(load_relaxed(&frames->headers[*cursor].state)))
 			continue;
 		pthread_mutex_lock(&pool->files.lock);

@@ -17,7 +17,7 @@ int lfb_trace_open(lfb_pool *pool)
 		return 0;
 	snprintf(settings, sizeof(settings),
 		 "frames=%u page_size=%zu partitions=%u flush_log=%d prefer_clean=%d policy=%.*s",
-		 frames->count, frames->page_size, frames->partition_count,
+		 lfb_frames_present(frames), frames->page_size, frames->partition_count,
 		 options->flush_log != NULL, options->prefer_clean, (int)strcspn(policy, " ,\r\n"),
 		 policy);
 	int error = lfb_recorder_open(options->trace_path,

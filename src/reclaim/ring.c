@@ -15,15 +15,18 @@
 
 static uint32_t usual_size(const struct lfb_frames *frames, size_t wanted)
 {
-	return clamp_u32(min_u32((uint32_t)wanted, frames->count / POOL_SHARE_DIVISOR), 2,
-			 MOST_FRAMES_AT_FIRST);
+	return clamp_u32(min_u32((uint32_t)wanted, lfb_frames_present(frames) / POOL_SHARE_DIVISOR),
+			 2, MOST_FRAMES_AT_FIRST);
 }
 
-void lfb_ring_init(struct lfb_ring *ring, const struct lfb_frames *frames, bool for_writing)
+void lfb_ring_fit(struct lfb_ring *ring, const struct lfb_frames *frames)
 {
-	ring->size = usual_size(frames, (for_writing ? WRITE_RING_BYTES : READ_RING_BYTES) /
+	ring->size = usual_size(frames, (ring->for_writing ? WRITE_RING_BYTES : READ_RING_BYTES) /
 						frames->page_size);
-	ring->for_writing = for_writing;
+	if (ring->count > ring->size) {
+		ring->oldest += ring->count - ring->size;
+		ring->count = ring->size;
+	}
 }
 
 /* The rest is for the pages that the caller still holds. All that is lent must fit back in. */
@@ -89,7 +92,8 @@ static void grow_for_longer_writes(struct lfb_ring *ring, const struct lfb_frame
 				   const struct lfb_write_batch *batch)
 {
 	const struct lfb_frame *next = &frames->headers[entry(ring, ring->count > 1)];
-	uint32_t most = min_u32(frames->count / GROWN_SHARE_DIVISOR, LFB_RING_MAX_FRAMES);
+	uint32_t most =
+		min_u32(lfb_frames_present(frames) / GROWN_SHARE_DIVISOR, LFB_RING_MAX_FRAMES);
 
 	if (ring->for_writing && batch->count < LFB_WRITE_BATCH / 2 &&
 	    (load_relaxed(&next->state) & STATE_DIRTY) &&

@@ -57,7 +57,7 @@ static bool leaves_for_stream(struct lfb_frame *frame, uint64_t seen)
 static bool is_sound(const struct lfb_frames *frames, const struct lfb_hand *hand,
 		     uint32_t frame_no, const uint64_t *seen)
 {
-	return frame_no - hand->first_frame < hand->frame_count &&
+	return frame_no - hand->first_frame < lfb_partition_run(frames, hand->partition) &&
 	       (state_idle(*seen) || state_phase(*seen) == PHASE_EMPTY) &&
 	       load_relaxed(&frames->headers[frame_no].state) == *seen;
 }
