@@ -32,7 +32,7 @@ lfbuf_layers = {
     'reclaim/allocate.c', 'reclaim/background.c', 'reclaim/balance.c',
     'reclaim/deputies.c', 'reclaim/partitioned.c',
     'reclaim/reclaim.c', 'reclaim/reclaimer.c', 'reclaim/refill.c', 'reclaim/ring.c',
-    'reclaim/sweep.c', 'reclaim/writers.c',
+    'reclaim/strays.c', 'reclaim/sweep.c', 'reclaim/writers.c',
   ),
   'worker': files('worker/slips.c', 'worker/worker.c'),
   'access': files(
@@ -43,6 +43,10 @@ lfbuf_layers = {
     'maintenance/checkpoint.c', 'maintenance/fence.c', 'maintenance/length.c',
     'maintenance/lifecycle.c', 'maintenance/pace.c', 'maintenance/page_list.c',
     'maintenance/room.c',
+  ),
+  'resize': files(
+    'resize/census.c', 'resize/frame_list.c', 'resize/keep.c', 'resize/move.c', 'resize/resize.c',
+    'resize/shrink.c',
   ),
   'pool': files(
     'pool/inspect.c', 'pool/options.c', 'pool/policy_options.c', 'pool/pool.c', 'pool/trace.c',

@@ -61,6 +61,7 @@
 	X(CHECKPOINT_CHOSE_PAGE)                                                                   \
 	X(CHECKPOINT_RAISED_WRITING)                                                               \
 	X(SYNC_TOOK_CHANGES)                                                                       \
+	X(MOVE_COPIED_PAGE)                                                                        \
 	X(FENCE_RAISED)                                                                            \
 	X(FENCE_CHECKED_TAG)                                                                       \
 	X(FENCE_HELD_PAGES)
