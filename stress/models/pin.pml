@@ -1,7 +1,7 @@
 /*
  * pin.pml - Pins and views against write-back and eviction, on one frame.
  *
- * Follows src/access/hit.c, load.c and view.c, src/frame/frame.c and
+ * Follows src/access/hit.c, load.c and view.c, src/frame/frame.c, src/resize/ and
  * src/io/writeback.c. The generation has one bit, so it wraps at every second
  * eviction. The rest of the pool is one step, which changes a page that this frame
  * does not have.
@@ -26,6 +26,7 @@
 #define CLAIMED 0
 #define LOADING 32
 #define RESIDENT 64
+#define RETIRED 96
 #define GENERATION 128
 
 #define idle(word) ((word & (PHASE | PINS | WRITING)) == RESIDENT)
@@ -131,6 +132,15 @@ inline load()
 	atomic { assert(state & EXCLUSIVE || whole(tag)); state = state - PIN }
 }
 
+/* A shrink takes the frame's memory, which then shows no page's contents; a growth follows. */
+inline retire_and_revive()
+{
+	state = state & GENERATION | RETIRED;
+	front = 255;
+	back = 255;
+	state = state & GENERATION | CLAIMED
+}
+
 /*
  * lfb_sweep_take() and then a miss's load. Its CASes rest on nothing but the word, so
  * each is one step, and one evictor does all that several could.
@@ -149,6 +159,10 @@ end:	do
 #ifndef OMIT_BUMP_AT_EVICTION
 	   version++;
 #endif
+	   if
+	   :: retire_and_revive()
+	   :: skip
+	   fi;
 	   load()
 	od
 }
@@ -160,8 +174,8 @@ active proctype elsewhere()
 
 end:	atomic {
 		if
-		:: (state & PHASE) == CLAIMED -> choose(page)
-		:: (state & PHASE) != CLAIMED -> page = !tag
+		:: (state & PHASE) == CLAIMED || (state & PHASE) == RETIRED -> choose(page)
+		:: else -> page = !tag
 		fi;
 		disk[page] = disk[page] + 2;
 		newest[page] = newest[page] + 2;
