@@ -15,7 +15,7 @@ stress_harness_dep = declare_dependency(
 
 stress_workload_lib = static_library('stress-workload',
   'workload/actor.c', 'workload/checked.c', 'workload/file_steps.c', 'workload/model.c',
-  'workload/page_steps.c', 'workload/pool_steps.c', 'workload/world.c',
+  'workload/page_steps.c', 'workload/pool_steps.c', 'workload/size_steps.c', 'workload/world.c',
   include_directories: stress_includes,
   dependencies: stress_base,
 )

@@ -13,6 +13,7 @@ WRAP(lfb_alloc);
 WRAP(lfb_free);
 WRAP(lfb_map);
 WRAP(lfb_map_huge);
+WRAP(lfb_reserve);
 WRAP(lfb_unmap);
 WRAP(lfb_thread_start);
 WRAP(pthread_mutex_lock);
@@ -65,6 +66,11 @@ void *wrap_lfb_map(size_t size)
 void *wrap_lfb_map_huge(size_t size)
 {
 	return may_allocate() ? counted(real_lfb_map_huge(size)) : NULL;
+}
+
+void *wrap_lfb_reserve(size_t size)
+{
+	return may_allocate() ? counted(real_lfb_reserve(size)) : NULL;
 }
 
 void wrap_lfb_free(void *memory)

@@ -1,6 +1,6 @@
 wrap_args = []
 foreach function : [
-  'lfb_alloc', 'lfb_free', 'lfb_map', 'lfb_map_huge', 'lfb_unmap',
+  'lfb_alloc', 'lfb_free', 'lfb_map', 'lfb_map_huge', 'lfb_reserve', 'lfb_unmap',
   'lfb_thread_start', 'pthread_mutex_lock',
 ]
   wrap_args += '-Wl,--wrap=' + function

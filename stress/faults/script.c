@@ -162,6 +162,17 @@ static void checkpoint(void)
 	require_written(&run.new);
 }
 
+static void resize(size_t frames)
+{
+	lfb_stats before, after;
+
+	lfb_pool_stats(run.pool, &before);
+	bool resized = WORKS(lfb_pool_resize(run.worker, frames * SCRIPT_PAGE_SIZE));
+
+	lfb_pool_stats(run.pool, &after);
+	REQUIRE(after.frames == (resized ? frames : before.frames));
+}
+
 static void use_old_file(struct model_file *file)
 {
 	static const uint64_t pages[] = { 1, 2, 3, 20, 40, 41 };
@@ -176,7 +187,10 @@ static void use_old_file(struct model_file *file)
 	update_by_stream(file);
 	checkpoint();
 	WORKS(lfb_prefetch(run.worker, file->handle, pages, COUNT_OF(pages)));
+	resize(2 * FRAMES);
 	update(file, 3, 0);
+	resize(FRAMES / 2);
+	resize(FRAMES);
 	truncate_by_half(file);
 	extend(file, GROWTH);
 	if (WORKS(lfb_file_open(run.worker, file->path, LFB_READ_ONLY, &reader)))
@@ -223,6 +237,7 @@ static bool open_pool(const struct script_setup *setup)
 	char error[256] = "";
 	lfb_pool_options options = {
 		.size_bytes = FRAMES * SCRIPT_PAGE_SIZE,
+		.max_size_bytes = 2 * FRAMES * SCRIPT_PAGE_SIZE,
 		.page_size = SCRIPT_PAGE_SIZE,
 		.flush_log = flush_log,
 		.hook_arg = &run.wal,

@@ -98,6 +98,7 @@ void cast_start(struct cast *cast, const char *policy, const struct lfb_source *
 		.policy = policy,
 		.source = source,
 		.frames = FRAMES,
+		.more_frames = FRAMES / 2,
 		.main_pages = FRAMES,
 		.apart_pages = 2 * FRAMES,
 		.chore_odds = 8,

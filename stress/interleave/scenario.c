@@ -53,6 +53,7 @@ static struct plan make_plan(const struct scenario *scenario, const char *policy
 		plan.main_pages = 1 + rng_below(rng, HOT_PAGES);
 		plan.write_odds = 2U << rng_below(rng, 2);
 	}
+	plan.more_frames = rng_one_in(rng, 4) ? 1 + (uint32_t)rng_below(rng, 8) : 0;
 	return plan;
 }
 

@@ -58,6 +58,7 @@ static struct plan make_plan(const char *policy, uint32_t frames, unsigned parti
 	plan.hooked = rng_one_in(&rng, 2);
 	plan.overtaking = rng_one_in(&rng, 2);
 	plan.write_odds = hot ? 64U << rng_below(&rng, 5) : 0;
+	plan.more_frames = rng_one_in(&rng, 2) ? frames + 3 : 0;
 	return plan;
 }
 

@@ -32,6 +32,7 @@ static const struct step {
 	STEP(prefetch, CHORES, 1),    STEP(checkpoint, CHORES, 3),   STEP(inspect, CHORES, 2),
 	STEP(extend, CHORES, 4),      STEP(truncate, CHORES, 3),     STEP(discard, CHORES, 2),
 	STEP(visit, CHORES, 3),	      STEP(pass_through, CHORES, 1), STEP(renew_worker, CHORES, 1),
+	STEP(resize, CHORES, 2),
 #undef STEP
 };
 

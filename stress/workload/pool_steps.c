@@ -94,7 +94,8 @@ bool step_inspect(struct actor *actor, struct spot spot)
 	check_recovery_lsn(actor);
 	succeeded(actor, lfb_write_error(actor->worker), 0);
 	lfb_pool_stats(world->pool, &stats);
-	REQUIRE(stats.frames == world->plan.frames && stats.write_errors == 0);
+	REQUIRE(stats.frames - world->plan.frames <= world->plan.more_frames &&
+		stats.write_errors == 0);
 	for (int left = SAMPLE_PAGES; left > 0 && lfb_next_resident(world->pool, &cursor, &page);
 	     left--)
 		REQUIRE(page.file != spot.file || page.page_no < spot.model->most_pages);

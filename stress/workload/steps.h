@@ -23,6 +23,9 @@ step_function step_pass_through;
 /* pool_steps.c */
 step_function step_checkpoint, step_inspect, step_renew_worker;
 
+/* size_steps.c */
+step_function step_resize;
+
 /* ---- What they are made of: checked.c ---- */
 
 /* True for 0, false for @excused, which may be 0 too. Aborts on any other result. */

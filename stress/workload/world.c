@@ -100,6 +100,7 @@ static void open_pool(struct world *world)
 	char error[256];
 	lfb_pool_options options = {
 		.size_bytes = plan->frames * world->page_size,
+		.max_size_bytes = (plan->frames + plan->more_frames) * world->page_size,
 		.page_size = world->page_size,
 		.flush_log = plan->hooked ? flush_log : NULL,
 		.verify_page = plan->hooked ? verify_page : NULL,

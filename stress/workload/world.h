@@ -30,6 +30,7 @@ struct plan {
 	const char *policy;
 	const struct lfb_source *source; /* NULL for the library's own. */
 	uint32_t frames;
+	uint32_t more_frames; /* Resizes may add so many. */
 	unsigned partitions;
 	enum medium medium;
 	uint64_t main_pages, apart_pages;

@@ -12,7 +12,7 @@ static void partitions_cover_the_frames_once(UNUSED_STATE)
 {
 	struct lfb_frames odd;
 
-	assert_int_equal(lfb_frames_open(&odd, 512, 23, 4), 0);
+	assert_int_equal(lfb_frames_open(&odd, 512, 23, 23, 4), 0);
 	assert_int_equal(lfb_partition_size(&odd, 3), 8);
 	for (uint32_t frame_no = 0; frame_no < odd.count; frame_no++) {
 		unsigned partition = lfb_partition_of(&odd, frame_no);

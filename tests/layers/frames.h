@@ -20,7 +20,7 @@ static inline int open_frames(void **state)
 	(void)state;
 	for (unsigned i = 0; i < PARTITIONS; i++)
 		counts[i] = (struct lfb_counters){ 0 };
-	return lfb_frames_open(&frames, 512, FRAMES, PARTITIONS);
+	return lfb_frames_open(&frames, 512, FRAMES, FRAMES, PARTITIONS);
 }
 
 static inline int close_frames(void **state)

@@ -10,10 +10,9 @@
 #define MAX_FRAMES_SHOWN 128
 
 static const char *const phase_names[8] = {
-	[PHASE_EMPTY] = "empty",	 [PHASE_CLAIMED] = "claimed",
-	[PHASE_LOADING] = "loading",	 [PHASE_AHEAD] = "ahead",
-	[PHASE_CANCELLED] = "cancelled", [PHASE_RESIDENT] = "resident",
-	[PHASE_FENCED] = "fenced",	 [7] = "(invalid)",
+	[PHASE_EMPTY] = "empty",   [PHASE_CLAIMED] = "claimed",	    [PHASE_LOADING] = "loading",
+	[PHASE_AHEAD] = "ahead",   [PHASE_CANCELLED] = "cancelled", [PHASE_RESIDENT] = "resident",
+	[PHASE_FENCED] = "fenced", [PHASE_RETIRED] = "retired",
 };
 
 static const struct {
@@ -48,7 +47,7 @@ void dump_pool(lfb_pool *pool, FILE *out)
 	unsigned shown = 0;
 
 	fprintf(out, "pool: %s, %u frames\n", pool->residence.ranking.policy->name,
-		pool->residence.frames.count);
+		lfb_frames_present(&pool->residence.frames));
 	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
 		lfb_stats stats;
 
@@ -65,7 +64,8 @@ void dump_pool(lfb_pool *pool, FILE *out)
 		     i++) {
 			uint64_t state = pool->residence.frames.headers[i].state;
 
-			if (state_phase(state) != PHASE_EMPTY && state_idle(state) != busy) {
+			if (state_phase(state) != PHASE_EMPTY && !state_retired(state) &&
+			    state_idle(state) != busy) {
 				dump_frame(&pool->residence.frames.headers[i], i, out);
 				shown++;
 			}

@@ -70,8 +70,8 @@ static const char *check_frame(lfb_pool *pool, uint32_t frame_no, struct search 
 
 	if (state & STATE_HELD)
 		return "has a pin, a latch or a claim left";
-	if (state_phase(state) == PHASE_EMPTY)
-		return state != state_reset(state, PHASE_EMPTY)
+	if (state_phase(state) == PHASE_EMPTY || state_retired(state))
+		return state != state_reset(state, state_phase(state))
 			       ? "is empty, yet has flags"
 			       : check_dirtiness(pool, frame_no, false);
 	if (!state_resident(state))
@@ -134,6 +134,36 @@ static const char *check_table(lfb_pool *pool, uint64_t resident)
 	return NULL;
 }
 
+/* Z1, Z2. Each frame in use is in a run or is the next stray, and they add up. */
+static const char *check_extents(lfb_pool *pool)
+{
+	const struct lfb_frames *frames = &pool->residence.frames;
+	const struct lfb_strays *strays = &pool->residence.strays;
+	uint32_t total = 0, listed = 0;
+
+	for (unsigned i = 0; i < frames->partition_count; i++) {
+		const struct lfb_extent *extent = &frames->extents[i];
+		uint32_t size = 0, first = lfb_partition_start(frames, i);
+
+		for (uint32_t at = 0; at < extent->reached; at++) {
+			bool in_use = !state_retired(frames->headers[first + at].state);
+
+			if (at < extent->run
+				    ? !in_use
+				    : in_use && (at >= extent->end || listed == strays->count ||
+						 strays->frames[listed++] != first + at))
+				return COMPLAIN("frame %u is on the wrong side of a run",
+						first + at);
+			size += in_use;
+		}
+		if (size != extent->size)
+			return COMPLAIN("partition %u has %u frames, not its size", i, size);
+		total += size;
+	}
+	return total == frames->present && listed == strays->count ? NULL
+								   : "the frames do not add up";
+}
+
 static const char *check_totals(lfb_pool *pool)
 {
 	const struct lfb_inode *fenced = search_files(pool, 0).fenced;
@@ -147,11 +177,11 @@ static const char *check_totals(lfb_pool *pool)
 		allowance += pool->io.purses[i].frames;
 		if ((lfb_queue_depth(&partition->empties) &&
 		     !lfb_partition_set_has(&empties->emptied, i)) ||
-		    (partition->frames_used < lfb_partition_size(&pool->residence.frames, i) &&
+		    (partition->frames_used < lfb_partition_run(&pool->residence.frames, i) &&
 		     !lfb_partition_set_has(&empties->untouched, i)))
 			return COMPLAIN("partition %u's empty frames are hidden", i);
 	}
-	if (allowance != pool->residence.frames.count / 4)
+	if (allowance != lfb_frames_present(&pool->residence.frames) / 4)
 		return "the I/O allowance is not whole";
 	if (pool->files.frames_fenced || pool->files.paced_checkpoints ||
 	    (pool->io.ahead.granted && !pool->io.ahead.streams))
@@ -175,6 +205,7 @@ const char *broken_invariant(lfb_pool *pool)
 		resident += state_resident(pool->residence.frames.headers[frame_no].state);
 	}
 	problem = check_table(pool, resident);
+	problem = problem ? problem : check_extents(pool);
 	return problem ? problem : check_totals(pool);
 }
 

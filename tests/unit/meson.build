@@ -4,7 +4,7 @@ unit_topics = [
   'internal_queue', 'internal_sync', 'internal_table', 'internal_topology', 'io', 'latches',
   'late_opens', 'length', 'locks', 'log', 'losses', 'many_cpus', 'many_files', 'merges', 'model',
   'overtaking', 'pacing', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'recording',
-  'rings',
+  'resized', 'resizing', 'rings',
   'scarcity', 'stalled_frames', 'stalls', 'streams', 'threads', 'uring', 'views', 'writers',
 ]
 

@@ -127,6 +127,15 @@ static void checkpoint_in_part(struct client *client)
 	check(client->life, client->worker, lfb_checkpoint_with(client->worker, &options));
 }
 
+static void resize(struct client *client)
+{
+	const struct store *store = &client->life->store;
+	size_t least = store->least_bytes;
+
+	check(client->life, client->worker,
+	      lfb_pool_resize(client->worker, least + rng_below(&client->rng, least)));
+}
+
 static void serve(struct team *team, void *arg)
 {
 	struct client *client = arg;
@@ -147,6 +156,8 @@ static void serve(struct team *team, void *arg)
 			advance_checkpoint(client);
 		if (rng_one_in(rng, 80))
 			checkpoint_in_part(client);
+		if (rng_one_in(rng, 60))
+			resize(client);
 		if (rng_one_in(rng, 4))
 			judge_promise(store_safe_end(store));
 	}

@@ -60,6 +60,8 @@ void store_open(struct store *store, const struct plan *plan, struct log *log)
 	*store = (struct store){ .plan = plan, .log = log, .log_lock = PTHREAD_MUTEX_INITIALIZER };
 	options.page_size = PAGE_BYTES;
 	options.size_bytes = (FRAMES + plan->clients) * PAGE_BYTES;
+	store->least_bytes = options.size_bytes;
+	options.max_size_bytes = 2 * options.size_bytes;
 	options.no_io_uring = true;
 	options.skip_sync = errs(store, NO_SYNCS);
 	options.flush_log = errs(store, NO_LOG_FLUSH) ? NULL : flush_log;

@@ -14,6 +14,7 @@ struct store {
 	const struct plan *plan;
 	struct log *log;
 	lfb_pool *pool;
+	size_t least_bytes; /* It may be resized up to twice this. */
 	lfb_file *files[KERNEL_FILES];
 	pthread_mutex_t log_lock;
 	_Atomic uint64_t redo_point;

@@ -56,6 +56,7 @@ static void try_every_call(void)
 	assert_error(lfb_file_remove(worker, DATA_PATH), -ECHILD);
 	assert_error(lfb_file_open(worker, "new", LFB_CREATE, &rig.file), -ECHILD);
 	assert_error(lfb_checkpoint(worker), -ECHILD);
+	assert_error(lfb_pool_resize(worker, 16 * rig.page_size), -ECHILD);
 	assert_error(lfb_write_error(worker), -ECHILD);
 	assert_int_equal(lfb_recovery_lsn(rig.pool), 1);
 	assert_int_equal(stats().hits, 0);
