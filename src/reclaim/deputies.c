@@ -44,10 +44,11 @@ static bool hire(struct lfb_reclaim *reclaim, struct lfb_deputies *deputies, uin
 
 void lfb_deputies_call(struct lfb_reclaim *reclaim, struct lfb_deputies *deputies)
 {
-	uint32_t count = load_relaxed(&deputies->count);
+	uint32_t count = load_relaxed(&deputies->count), at_work = atomic_load(&deputies->at_work);
+	uint32_t frames = lfb_partition_size(&reclaim->residence->frames, deputies->partition);
 
-	if (atomic_load(&deputies->wanted) ||
-	    (atomic_load(&deputies->at_work) == count && !hire(reclaim, deputies, count)))
+	if (atomic_load(&deputies->wanted) || at_work >= frames / LFB_FRAMES_PER_DEPUTY ||
+	    (at_work == count && !hire(reclaim, deputies, count)))
 		return;
 	atomic_store(&deputies->wanted, true);
 	lfb_event_signal(&deputies->calls, 1);

@@ -12,6 +12,8 @@
 #include "sys/backoff.h"
 
 #define LFB_MOST_DEPUTIES 16U
+/* Each holds a batch under I/O. This leaves half of the allowance to streams. */
+#define LFB_FRAMES_PER_DEPUTY 256U
 
 struct lfb_deputies {
 	alignas(CACHE_LINE) struct lfb_event calls;

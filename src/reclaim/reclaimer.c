@@ -13,8 +13,6 @@
 
 /* With fewer for a partition, a deputy would only take a core from the workers that it serves. */
 #define LEAST_CPUS_FOR_DEPUTIES 4U
-/* Each holds a batch under I/O. This leaves half of the allowance to streams. */
-#define FRAMES_PER_DEPUTY 256U
 
 static enum lfb_victim_cost cost_of_victims(const struct lfb_reclaimer *self)
 {
@@ -70,7 +68,7 @@ static uint32_t most_deputies(const lfb_pool_options *options, const struct lfb_
 {
 	uint32_t cpus = lfb_cpu_count() / frames->partition_count;
 	uint32_t most =
-		min_u32(options->max_writers - 1, frames->partition_frames / FRAMES_PER_DEPUTY);
+		min_u32(options->max_writers - 1, frames->partition_frames / LFB_FRAMES_PER_DEPUTY);
 
 	return cpus < LEAST_CPUS_FOR_DEPUTIES ? 0 : min_u32(cpus, most);
 }

@@ -89,10 +89,7 @@ static void retire_all(struct shrink *self, uint32_t first)
 static void try_again(struct shrink *self)
 {
 	lfb_pending_poll(&self->worker->io, false); /* Its own streams' reads end only so. */
-	if (self->write_error)
-		retire_clean(self, 0);
-	else
-		retire_all(self, 0);
+	retire_all(self, 0);
 }
 
 static bool could_be_had(const struct shrink *self, const struct lfb_frame *frame)
@@ -176,7 +173,7 @@ int lfb_shrink(struct lfb_census *census, uint32_t size)
 
 	lfb_keep_hot_pages(census, &self.going, size);
 	retire_all(&self, 0);
-	for (unsigned naps = 0; self.going.count && lfb_nap(&naps);)
+	for (unsigned naps = 0; self.going.count && !self.write_error && lfb_nap(&naps);)
 		try_again(&self);
 	int error = make_up_for_strays(&self);
 
