@@ -331,6 +331,7 @@ static void set_proportions(struct lfb_ranking *ranking, uint32_t frames)
 	struct adaptive *self = ranking->state;
 	uint32_t tick_pages = (frames + TICKS_PER_POOL - 1) / TICKS_PER_POOL;
 
+	assert(tick_pages && ranking->partition_count);
 	store_relaxed(&self->frames, frames);
 	store_relaxed(&self->tick_pages, tick_pages);
 	store_relaxed(&self->pool_ticks, frames / tick_pages);

@@ -8,7 +8,7 @@
  * Z2  Between resizes, the frames in use are the runs and the listed strays, and they add up to
  *     the pool's size.
  * Z3  Only RETIRED frames lose their memory, and only the holder of the lock revives one.
- * Z4  A resize waits for no latch and no pin, and holds a page only to write it or to evict it.
+ * Z4  A resize holds a page only to write, move or evict it, and none while it waits for pins.
  */
 #include "resize/resize.h"
 
