@@ -183,13 +183,13 @@ int lfb_pool_close(lfb_pool *pool);
  * lfb_pool_resize() - Grow or shrink the pool to @size_bytes, while it is in use.
  *
  * A shrink writes and evicts pages, waits out brief pins, and gives their memory back to the
- * system. No hit waits for it. On return, lfb_stats.frames is exact.
+ * system. No hit waits for it. On return, lfb_stats.frames is exact. See docs/resizing.md.
  *
  * Progress: Blocking; costs the frames that come or go.
  * Return: 0, or with the size unchanged:
  *   -EINVAL  It is above max_size_bytes, or too few frames.
- *   -EBUSY   Too many pages stay pinned.
- *   The error of a page that cannot be written.
+ *   -EBUSY   More pages than would fit stay pinned, or in idle streams, for a second.
+ *   -ENOMEM, or the error of a page that cannot be written, if too many cannot.
  */
 int lfb_pool_resize(lfb_worker *worker, size_t size_bytes);
 

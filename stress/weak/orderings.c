@@ -18,6 +18,7 @@ const struct excuse excuses[] = {
 	  "a CAS, a fence or a seq_cst load comes before the tag is relied on" },
 	{ "take cas state 2, lfb_frame_cancel cas state", "it only raises a flag" },
 	{ "lfb_frame_wait_unless load unless", "reading the event has ordered it" },
+	{ "lfb_frames_next load end, lfb_partition_run load run", "only a resize writes them" },
 	{ "lfb_pin_wanted store yielding_on", "only loads from real files yield" },
 	{ "lfb_latch_acquire and state", "only an overflow gets here" },
 	{ "lfb_private_take_slot load state 2", "the load before it has ordered it" },
