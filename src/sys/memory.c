@@ -69,6 +69,11 @@ static size_t small_page(void)
 	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
+static size_t whole_pages(size_t size)
+{
+	return (size + small_page() - 1) & ~(small_page() - 1);
+}
+
 static void *map(size_t size, int flags)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags,
@@ -102,7 +107,7 @@ static void *map_aligned(size_t size, int flags)
 		return map(size, flags);
 
 	/* Map too much, and trim it to start on a huge page. */
-	size = (size + small_page() - 1) & ~(small_page() - 1);
+	size = whole_pages(size);
 	char *mapped = map(size + HUGE_PAGE, flags);
 	if (!mapped)
 		return NULL;
@@ -127,10 +132,11 @@ void *lfb_reserve(size_t size)
 	return map_aligned(size, MAP_NORESERVE);
 }
 
+/* Whole pages, or ThreadSanitizer remembers our accesses when liburing maps the same address. */
 void lfb_unmap(void *memory, size_t size)
 {
 	if (memory)
-		munmap(memory, size);
+		munmap(memory, whole_pages(size));
 }
 
 /* A small page that two ranges share goes with the later one. */
