@@ -8,15 +8,14 @@ lfbuf_layers = {
   'table': files('table/table.c'),
   'policy': files(
     'policy/adaptive.c', 'policy/adaptive/main_clock.c', 'policy/adaptive/probation.c',
-    'policy/adaptive/survey.c',
-    'policy/clock.c', 'policy/fifo.c', 'policy/lru.c', 'policy/lru2.c', 'policy/policy.c',
+    'policy/adaptive/survey.c', 'policy/clock.c', 'policy/fifo.c', 'policy/lru.c', 'policy/lru2.c',
+    'policy/policy.c',
   ),
   'freelist': files('freelist/marks.c', 'freelist/queue.c'),
   'record': files('record/recorder.c', 'record/rows.c'),
   'storage': files(
     'storage/companion.c', 'storage/file_lock.c', 'storage/overlay.c', 'storage/posix.c',
-    'storage/readers.c', 'storage/shared_file.c',
-    'storage/watch.c',
+    'storage/readers.c', 'storage/shared_file.c', 'storage/watch.c',
   ),
   'spare': files(
     'spare/format.c', 'spare/mended.c', 'spare/repair.c', 'spare/spare.c', 'spare/stored.c',
@@ -31,16 +30,14 @@ lfbuf_layers = {
     'file/spare_file.c', 'file/sync.c', 'file/syncer.c', 'file/trail.c',
   ),
   'io': files(
-    'io/double_write.c',
-    'io/gather.c',
-    'io/io.c', 'io/log.c', 'io/pending.c', 'io/request.c', 'io/staging.c', 'io/writeback.c',
+    'io/double_write.c', 'io/gather.c', 'io/io.c', 'io/log.c', 'io/pending.c', 'io/request.c',
+    'io/staging.c', 'io/writeback.c',
   ),
   'reclaim': files(
-    'reclaim/allocate.c', 'reclaim/background.c', 'reclaim/balance.c',
-    'reclaim/clean_ahead.c',
-    'reclaim/deputies.c', 'reclaim/partitioned.c',
-    'reclaim/reclaim.c', 'reclaim/reclaimer.c', 'reclaim/refill.c', 'reclaim/ring.c',
-    'reclaim/sweep.c', 'reclaim/writers.c',
+    'reclaim/allocate.c', 'reclaim/background.c', 'reclaim/balance.c', 'reclaim/clean_ahead.c',
+    'reclaim/deputies.c', 'reclaim/partitioned.c', 'reclaim/reclaim.c', 'reclaim/reclaimer.c',
+    'reclaim/refill.c', 'reclaim/ring.c', 'reclaim/strays.c', 'reclaim/sweep.c',
+    'reclaim/writers.c',
   ),
   'worker': files('worker/detach.c', 'worker/page.c', 'worker/slips.c', 'worker/worker.c'),
   'access': files(
@@ -53,9 +50,13 @@ lfbuf_layers = {
     'maintenance/lifecycle.c', 'maintenance/pace.c', 'maintenance/page_list.c',
     'maintenance/room.c',
   ),
+  'resize': files(
+    'resize/census.c', 'resize/frame_list.c', 'resize/keep.c', 'resize/move.c', 'resize/resize.c',
+    'resize/shrink.c',
+  ),
   'pool': files(
-    'pool/inspect.c', 'pool/options.c', 'pool/policy_options.c', 'pool/pool.c', 'pool/trace.c',
-    'pool/stats.c', 'pool/version.c',
+    'pool/inspect.c', 'pool/options.c', 'pool/policy_options.c', 'pool/pool.c', 'pool/stats.c',
+    'pool/trace.c', 'pool/version.c',
   ),
 }
 lfbuf_portable_sources = []

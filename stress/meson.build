@@ -18,6 +18,7 @@ stress_workload_lib = static_library('stress-workload',
   'workload/async_steps.c',
   'workload/page_steps.c', 'workload/pool_steps.c', 'workload/world.c',
   'workload/notes.c', 'workload/relay_steps.c',
+  'workload/size_steps.c',
   include_directories: stress_includes,
   dependencies: stress_base,
 )

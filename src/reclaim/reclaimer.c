@@ -13,8 +13,6 @@
 
 /* With fewer for a partition, a deputy would only take a core from the workers that it serves. */
 #define LEAST_CPUS_FOR_DEPUTIES 4U
-/* Each holds a batch under I/O. This leaves half of the allowance to streams. */
-#define FRAMES_PER_DEPUTY 256U
 
 static enum lfb_victim_cost cost_of_victims(const struct lfb_reclaimer *self)
 {
@@ -37,6 +35,7 @@ static void serve(struct lfb_reclaim_worker *worker, void *arg)
 		if (atomic_exchange(&self->demand, false)) {
 			LFB_COUNT_IN(worker->counts, list->partition, reclaimer_wakes, 1);
 			LFB_PROBE(reclaimer_wake, list->partition, lfb_queue_depth(&list->queue));
+			lfb_reclaim_worker_fit(worker);
 			lfb_marks_adapt(&list->marks, load_relaxed(&list->queue.head),
 					cost_of_victims(self));
 			lfb_reclaimer_refill(worker, self);
@@ -69,7 +68,7 @@ static uint32_t most_deputies(const lfb_pool_options *options, const struct lfb_
 {
 	uint32_t cpus = lfb_cpu_count() / frames->partition_count;
 	uint32_t most =
-		min_u32(options->max_writers - 1, frames->partition_frames / FRAMES_PER_DEPUTY);
+		min_u32(options->max_writers - 1, frames->partition_frames / LFB_FRAMES_PER_DEPUTY);
 
 	return cpus < LEAST_CPUS_FOR_DEPUTIES ? 0 : min_u32(cpus, most);
 }
@@ -78,11 +77,13 @@ int lfb_reclaimer_open(struct lfb_reclaimer *self, struct lfb_reclaim *reclaim, 
 {
 	const struct lfb_frames *frames = &reclaim->residence->frames;
 	const lfb_pool_options *options = reclaim->io->options;
-	uint32_t size = lfb_partition_size(frames, partition);
+	uint32_t size = lfb_partition_span(frames, partition);
 	char name[16];
 
 	self->list.partition = partition;
 	lfb_marks_init(&self->list.marks, options, size, frames->partition_count);
+	lfb_marks_fit(&self->list.marks, options, lfb_partition_run(frames, partition),
+		      frames->partition_count);
 	int error = lfb_queue_open(&self->list.queue, self->list.marks.most);
 	if (error || options->no_background_threads)
 		return error;

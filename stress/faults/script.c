@@ -192,6 +192,17 @@ static void checkpoint_below(uint64_t lsn)
 		REQUIRE(lfb_recovery_lsn(run.pool) - 1 >= lsn - 1);
 }
 
+static void resize(size_t frames)
+{
+	lfb_stats before, after;
+
+	lfb_pool_stats(run.pool, &before);
+	bool resized = WORKS(lfb_pool_resize(run.worker, frames * SCRIPT_PAGE_SIZE));
+
+	lfb_pool_stats(run.pool, &after);
+	REQUIRE(after.frames == (resized ? frames : before.frames));
+}
+
 static void use_old_file(struct model_file *file)
 {
 	static const uint64_t pages[] = { 1, 2, 3, 20, 40, 41 };
@@ -207,8 +218,11 @@ static void use_old_file(struct model_file *file)
 	update_asynchronously(file);
 	checkpoint();
 	WORKS(lfb_prefetch(run.worker, file->handle, pages, COUNT_OF(pages)));
+	resize(2 * FRAMES);
 	update(file, 3, 0);
 	checkpoint_below(WAL_START + run.wal.appended - GROWTH);
+	resize(FRAMES / 2);
+	resize(FRAMES);
 	truncate_by_half(file);
 	extend(file, GROWTH);
 	if (WORKS(lfb_file_open(run.worker, file->path, LFB_READ_ONLY, &reader)))
@@ -269,6 +283,7 @@ static bool open_pool(const struct script_setup *setup)
 	char error[256] = "";
 	lfb_pool_options options = {
 		.size_bytes = FRAMES * SCRIPT_PAGE_SIZE,
+		.max_size_bytes = 2 * FRAMES * SCRIPT_PAGE_SIZE,
 		.page_size = SCRIPT_PAGE_SIZE,
 		.flush_log = flush_log,
 		.hook_arg = &run.wal,

@@ -59,6 +59,7 @@ static struct plan make_plan(const char *policy, uint32_t frames, unsigned parti
 	plan.overtaking = rng_one_in(&rng, 2);
 	plan.write_odds = hot ? 64U << rng_below(&rng, 5) : 0;
 	plan.gathers = rng_one_in(&rng, 2);
+	plan.more_frames = rng_one_in(&rng, 2) ? frames + 3 : 0;
 	return plan;
 }
 

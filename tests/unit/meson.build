@@ -1,13 +1,12 @@
 unit_topics = [
-  'bias', 'bounds', 'checkpoints', 'checksums', 'doomed', 'eviction', 'failures_disk',
-  'failures_frames', 'files', 'footprint', 'forks', 'hosts', 'idle', 'inspection', 'internal_dirty',
-  'internal_queue', 'internal_sync', 'internal_table', 'internal_topology', 'io', 'latches',
-  'late_opens', 'length', 'locks', 'log', 'losses', 'many_cpus', 'many_files', 'merges', 'model',
-  'overtaking', 'pacing', 'partitions', 'pins', 'pool', 'readahead', 'reclaimers', 'recording',
-  'rings', 'below_lsn', 'double_write', 'repair', 'temporary',
-  'async', 'decoding', 'transfers',
-  'detaching', 'side_data', 'statistics',
-  'scarcity', 'stalled_frames', 'stalls', 'streams', 'threads', 'uring', 'views', 'writers',
+  'async', 'below_lsn', 'bias', 'bounds', 'checkpoints', 'checksums', 'decoding', 'detaching',
+  'doomed', 'double_write', 'eviction', 'failures_disk', 'failures_frames', 'files', 'footprint',
+  'forks', 'hosts', 'idle', 'inspection', 'internal_dirty', 'internal_queue', 'internal_sync',
+  'internal_table', 'internal_topology', 'io', 'latches', 'late_opens', 'length', 'locks', 'log',
+  'losses', 'many_cpus', 'many_files', 'merges', 'model', 'overtaking', 'pacing', 'partitions',
+  'pins', 'pool', 'readahead', 'reclaimers', 'recording', 'repair', 'resized', 'resizing', 'rings',
+  'scarcity', 'side_data', 'stalled_frames', 'stalls', 'statistics', 'streams', 'temporary',
+  'threads', 'transfers', 'uring', 'views', 'writers',
 ]
 
 unit_sources = files('job.c', 'process.c', 'rig.c', 'trace.c', 'unit.c', 'topics/stall_rig.c',
