@@ -21,7 +21,7 @@ struct lfb_own_ring *lfb_own_ring_open(unsigned depth, int bell)
 		self->bell = bell;
 		if (io_uring_register_eventfd(&self->ring, bell) == 0)
 			return self;
-		io_uring_queue_exit(&self->ring);
+		lfb_uring_tear_down(&self->ring);
 	}
 	lfb_free(self);
 	return NULL;
@@ -29,7 +29,7 @@ struct lfb_own_ring *lfb_own_ring_open(unsigned depth, int bell)
 
 void lfb_own_ring_close(struct lfb_own_ring *self)
 {
-	io_uring_queue_exit(&self->ring);
+	lfb_uring_tear_down(&self->ring);
 	lfb_free(self);
 }
 

@@ -44,6 +44,18 @@ static unsigned accepted(const struct lfb_uring *uring)
 	return io_uring_smp_load_acquire(uring->ring.sq.khead);
 }
 
+/*
+ * A new ring may get an old one's address. liburing maps them by raw system calls, so this shows a
+ * race detector the order that the kernel gives them.
+ */
+static _Atomic unsigned rings_gone;
+
+void lfb_uring_tear_down(struct io_uring *ring)
+{
+	atomic_fetch_add(&rings_gone, 1); /* Pairs with lfb_uring_set_up(). */
+	io_uring_queue_exit(ring);
+}
+
 int lfb_uring_set_up(struct io_uring *ring, unsigned depth)
 {
 	for (int tries = 0; tries < SETUP_TRIES; tries++) {
@@ -53,6 +65,7 @@ int lfb_uring_set_up(struct io_uring *ring, unsigned depth)
 		lfb_unplug_standard();
 		if (error)
 			return error;
+		(void)atomic_load(&rings_gone);
 		/* Otherwise the host has just closed a standard descriptor. */
 		if (ring->ring_fd > STDERR_FILENO && io_uring_ring_dontfork(ring) == 0) {
 			/* An older liburing leaves this to io_uring_submit(). */
@@ -60,7 +73,7 @@ int lfb_uring_set_up(struct io_uring *ring, unsigned depth)
 				ring->sq.array[i] = i;
 			return 0;
 		}
-		io_uring_queue_exit(ring);
+		lfb_uring_tear_down(ring);
 	}
 	return -EAGAIN;
 }
@@ -122,7 +135,7 @@ void lfb_uring_close(struct lfb_uring *uring)
 	atomic_store(&uring->stopping, true);
 	lfb_event_signal(&uring->calls, 1);
 	pthread_join(uring->submitter, NULL);
-	io_uring_queue_exit(&uring->ring);
+	lfb_uring_tear_down(&uring->ring);
 	lfb_free(uring);
 }
 

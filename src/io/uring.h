@@ -21,6 +21,7 @@ struct lfb_request *lfb_uring_take(struct lfb_uring *uring, bool wait);
 struct io_uring;
 /* On the thread that is to submit. Returns 0 or a negative errno. */
 int lfb_uring_set_up(struct io_uring *ring, unsigned depth);
+void lfb_uring_tear_down(struct io_uring *ring);
 /* Takes back the newest entry, which the kernel must be unable to take meanwhile. */
 struct lfb_request *lfb_uring_withdraw(struct io_uring *ring);
 

@@ -4,6 +4,13 @@
 /* Pins in slots are listed for this many frames at a time, so that no memory is needed. */
 #define WINDOW_FRAMES 32768U
 
+/* Z1. */
+static uint32_t end_in_use(const struct lfb_frames *frames, unsigned partition)
+{
+	return lfb_partition_start(frames, partition) +
+	       atomic_load(&frames->extents[partition].end);
+}
+
 static void add_partition(lfb_pool *pool, unsigned partition, lfb_stats *stats)
 {
 	const struct lfb_frames *frames = &pool->residence.frames;
@@ -16,7 +23,7 @@ static void add_partition(lfb_pool *pool, unsigned partition, lfb_stats *stats)
 		stats->resident_pages = resident_before + size;
 	stats->dirty_pages +=
 		lfb_dirty_count(&pool->residence.dirty, lfb_partition_start(frames, partition),
-				lfb_partition_start(frames, partition + 1));
+				end_in_use(frames, partition));
 	if (pool->io.recorder && partition == 0)
 		stats->trace_dropped = lfb_recorder_dropped(pool->io.recorder);
 	if (pool->reclaim.source->describe)
@@ -64,8 +71,7 @@ uint64_t lfb_pinned_frames(lfb_pool *pool, uint64_t *by_partition)
 	uint64_t total = 0;
 
 	for (unsigned i = 0; i < frames->partition_count; i++) {
-		uint32_t end =
-			lfb_frames_inherited(frames) ? 0 : lfb_partition_start(frames, i + 1);
+		uint32_t end = lfb_frames_inherited(frames) ? 0 : end_in_use(frames, i);
 		uint64_t pinned = 0;
 
 		for (uint32_t first = lfb_partition_start(frames, i); first < end;

@@ -16,14 +16,21 @@ static void add_companions(struct lfb_reclaim_worker *worker, struct lfb_write_b
 	const struct lfb_write victim = batch->pages[0];
 	unsigned usage = state_usage(load_relaxed(&headers[victim.frame_no].state));
 	bool flushes = !lfb_log_covers(io, load_relaxed(&headers[victim.frame_no].last_lsn));
-	uint32_t count = worker->frames->count;
+	uint32_t frame_no = victim.frame_no;
+	bool wrapped = false;
 
-	for (uint32_t step = 1, looks = 0; step < count && looks < MOST_LOOKS; step++, looks++) {
-		uint32_t frame_no = (victim.frame_no + step) % count;
+	for (uint32_t looks = 0; looks < MOST_LOOKS; looks++) {
+		frame_no = lfb_frames_next(worker->frames, frame_no + 1);
+		if (wrapped && frame_no >= victim.frame_no)
+			return;
+		if (frame_no == worker->frames->count) {
+			frame_no = 0;
+			wrapped = true;
+		}
 		uint32_t clean = lfb_dirty_skip_clean(io->dirty, frame_no);
 
 		if (clean) {
-			step += min_u32(clean, count - frame_no) - 1;
+			frame_no = min_u32(frame_no + clean, worker->frames->count) - 1;
 			continue;
 		}
 		const struct lfb_frame *frame = &headers[frame_no];

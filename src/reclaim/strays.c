@@ -24,6 +24,10 @@ static bool take_or_mark(struct lfb_reclaim_worker *worker, uint32_t frame_no)
 		if (load_relaxed(&frame->write_errno) ||
 		    lfb_log_holds_back(worker->shared->io, frame))
 			return false;
+		if (worker->passed && (state & STATE_DIRTY)) {
+			lfb_passed_add(worker->passed, worker->frames, frame_no, state);
+			return false;
+		}
 	}
 	return lfb_sweep_take(worker, frame_no, state) > 0;
 }

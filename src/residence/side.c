@@ -33,7 +33,8 @@ void lfb_side_close(struct lfb_side *side)
 {
 	if (!side->frames)
 		return;
-	for (uint32_t frame_no = 0; side->report && frame_no < side->frames->count; frame_no++)
+	for (uint32_t frame_no = 0; side->report && frame_no < side->frames->count;
+	     frame_no = lfb_frames_next(side->frames, frame_no + 1))
 		if (load_relaxed(&side->unreported[frame_no]))
 			side->report(side->arg, frame_no); /* H2 */
 	lfb_unmap(side->bytes, side->frames->count * side->stride);
