@@ -579,7 +579,8 @@ typedef struct {
 	void *arg;
 	/*
 	 * Only the pages that have a logged change below this LSN, and only the files that such a
-	 * change is unsynced in. lfb_recovery_lsn() then reaches it.
+	 * change is unsynced in, or that have had no sync since their open. lfb_recovery_lsn() then
+	 * reaches it.
 	 */
 	uint64_t below_lsn;
 } lfb_checkpoint_options;

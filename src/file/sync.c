@@ -134,11 +134,13 @@ static int sync_or_explain(struct lfb_error *why, struct lfb_inode *inode,
 		    : 0;
 }
 
+/* Until a file's first sync, it may have an earlier process's changes, of any LSN. */
 static bool holds_back(const struct lfb_inode *inode, uint64_t below_lsn)
 {
 	uint64_t lsn = lfb_sync_oldest_lsn(inode);
 
-	return (lsn && lsn < below_lsn) || atomic_load(&inode->loss);
+	return (lsn && lsn < below_lsn) || atomic_load(&inode->loss) ||
+	       atomic_load(&inode->changes_synced) < atomic_load(&inode->changes_at_open);
 }
 
 int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause,

@@ -1,5 +1,5 @@
 /* below_lsn.c - Checkpoints that only move the recovery LSN. */
-#include "job.h"
+#include "spare_rig.h"
 
 static int checkpoint_below(lfb_worker *worker, uint64_t lsn)
 {
@@ -28,10 +28,13 @@ TEST(it_writes_the_pages_first_changed_below_it_and_no_others)
 TEST(it_syncs_only_the_files_that_hold_the_log_back)
 {
 	rig_open(.logged = true);
+	disk_add_file(rig.disk, "second", rig.page_size, DATA_FILE_NO, 10);
+	lfb_file *second = open_file("second", 0);
+
+	assert_ok(lfb_checkpoint(rig.worker));
 	log_page(3, 10);
 	evict_everything();
-	disk_add_file(rig.disk, "second", rig.page_size, DATA_FILE_NO, 10);
-	rig.file = open_file("second", 0);
+	rig.file = second;
 	log_page(3, 20);
 	evict_everything();
 	uint64_t syncs = disk_calls(rig.disk, DISK_SYNC);
@@ -66,4 +69,19 @@ TEST(it_reports_a_loss_whatever_the_lsn)
 	assert_error(checkpoint_below(rig.worker, 40), -EIO);
 	assert_error(checkpoint_below(rig.worker, 10), -EIO);
 	assert_ok(lfb_file_abandon(rig.worker, rig.file));
+}
+
+/* A redo skips what such a page has already, and the log is then cut. */
+TEST(it_syncs_what_a_killed_process_left_to_the_kernel)
+{
+	rig_open(.logged = true, .crashable = true, .pool.no_double_write = true);
+	log_page(3, 10);
+	stop_short();
+	rig.file = open_file(DATA_PATH, 0);
+	assert_ok(checkpoint_below(rig.worker, 11));
+
+	struct disk *remains = disk_crash(rig.disk, NULL);
+
+	assert_int_equal(version_seen_by_another(remains, DATA_PATH, 0, 3), 10);
+	disk_destroy(remains);
 }
