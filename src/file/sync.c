@@ -146,6 +146,9 @@ static bool holds_back(const struct lfb_inode *inode, uint64_t below_lsn)
 int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause,
 		  uint64_t below_lsn)
 {
+	/* Before the next test, which finds the loss if this fails. */
+	if (below_lsn && inode->registry->options->no_background_threads)
+		lfb_sync_if_overdue(inode);
 	if (below_lsn && !holds_back(inode, below_lsn))
 		return 0;
 	pthread_mutex_lock(&inode->sync_lock);

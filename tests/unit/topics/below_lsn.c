@@ -85,3 +85,14 @@ TEST(it_syncs_what_a_killed_process_left_to_the_kernel)
 	assert_int_equal(version_seen_by_another(remains, DATA_PATH, 0, 3), 10);
 	disk_destroy(remains);
 }
+
+TEST(without_threads_it_syncs_a_file_whose_spare_has_filled)
+{
+	rig_open(.logged = true, .pages = 300, .pool.page_size = 32768);
+	assert_ok(lfb_checkpoint(rig.worker));
+	write_range(0, rig.pages, WAL_START);
+	uint64_t syncs = disk_calls(rig.disk, DISK_SYNC);
+
+	assert_ok(checkpoint_below(rig.worker, 10));
+	assert_int_equal(disk_calls(rig.disk, DISK_SYNC), syncs + 1);
+}
