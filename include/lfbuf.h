@@ -108,7 +108,7 @@ typedef struct {
 	bool no_background_threads;
 	/* Spare a dirty victim for a while, and longer if its log is not yet durable. */
 	bool prefer_clean;
-	/* Never sync. A crash of the machine can then lose what a checkpoint wrote. */
+	/* Sync nothing but a repair. A crash of the machine can lose what a checkpoint wrote. */
 	bool skip_sync;
 	/*
 	 * Use preadv() and pwritev() alone, as where io_uring is forbidden. Otherwise a worker

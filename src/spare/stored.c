@@ -56,9 +56,7 @@ int lfb_stored_sync(const struct lfb_stored *file)
 {
 	const lfb_pool_options *options = file->options;
 
-	return options->skip_sync
-		       ? 0
-		       : lfb_as_error(options->storage->sync(options->storage_arg, file->handle));
+	return lfb_as_error(options->storage->sync(options->storage_arg, file->handle));
 }
 
 int lfb_stored_empty(struct lfb_stored *file, uint64_t size_bytes)

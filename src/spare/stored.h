@@ -23,6 +23,7 @@ int lfb_stored_write(const struct lfb_stored *file, uint64_t page_no, void *page
 /* Uses up @parts. */
 int lfb_stored_write_many(const struct lfb_stored *file, uint64_t first_page, struct iovec *parts,
 			  int count);
+/* Even with skip_sync: a repair must not undo what an earlier pool made safe. */
 int lfb_stored_sync(const struct lfb_stored *file);
 /* Cuts it to nothing, durably. */
 int lfb_stored_empty(struct lfb_stored *file, uint64_t size_bytes);

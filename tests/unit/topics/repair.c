@@ -244,3 +244,28 @@ TEST(a_repair_that_fails_anywhere_can_be_made_again)
 			assert_stored(0, PAGES, 11);
 		}
 }
+
+TEST(even_a_pool_that_skips_syncs_makes_its_repair_durable)
+{
+	struct stranger other;
+
+	open_logged(.pages = PAGES, .crashable = true);
+	leave_a_spare();
+	assert_ok(lfb_pool_open(&(lfb_pool_options){ .size_bytes = 16 * rig.page_size,
+						     .page_size = rig.page_size,
+						     .skip_sync = true,
+						     .storage = &disk_storage,
+						     .storage_arg = rig.disk },
+				&other.pool));
+	assert_ok(lfb_worker_open(other.pool, &other.worker));
+	assert_ok(lfb_file_open(other.worker, DATA_PATH, 0, &other.file));
+	assert_ok(lfb_pool_close(other.pool));
+
+	struct disk *remains = disk_crash(rig.disk, NULL);
+	int spare = disk_fd(remains, SPARE_PATH);
+
+	assert_int_equal(
+		pagefile_version(disk_fd(remains, DATA_PATH), rig.page_size, DATA_FILE_NO, 3), 11);
+	assert_true(spare < 0 || !pagefile_bytes(spare));
+	disk_destroy(remains);
+}
