@@ -370,14 +370,26 @@ static int take_away(struct lfb_registry *files, struct lfb_spare *spare)
 				(pages ? pages : SPARE_HEAD_PAGES) * files->options->page_size);
 }
 
-/* If it outlasts this, by a failure or a crash, all that it holds is retired. */
+/* Then the file that has taken the name would get the copies, and may be like enough to use them.
+ */
+static bool is_durably_replaced(struct lfb_registry *files, const struct lfb_inode *inode,
+				const struct lfb_spare *spare)
+{
+	struct lfb_error ignored;
+
+	return lfb_watch_was_replaced(&inode->watch, inode->path) &&
+	       !lfb_sync_directory(&ignored, files->options, spare->path);
+}
+
+/* If a clean close's outlasts this, by a failure or a crash, all that it holds is retired. */
 void lfb_spare_file_close(struct lfb_registry *files, struct lfb_inode *inode)
 {
 	struct lfb_spare *spare = detach(files, inode);
 
 	if (!spare)
 		return;
-	if (!spare->abandoned && !lfb_spare_has_copies(spare))
+	if ((!spare->abandoned && !lfb_spare_has_copies(spare)) ||
+	    is_durably_replaced(files, inode, spare))
 		take_away(files, spare);
 	lfb_stored_close(&spare->file);
 	lfb_spare_free(spare);

@@ -1,6 +1,7 @@
 /* repair.c - What an open makes of a spare: its own, a stored one, or a foreign, cut or damaged
  * one. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -268,4 +269,17 @@ TEST(even_a_pool_that_skips_syncs_makes_its_repair_durable)
 		pagefile_version(disk_fd(remains, DATA_PATH), rig.page_size, DATA_FILE_NO, 3), 11);
 	assert_true(spare < 0 || !pagefile_bytes(spare));
 	disk_destroy(remains);
+}
+
+TEST(a_file_that_is_renamed_over_an_open_one_does_not_get_its_spare)
+{
+	open_logged(.pages = PAGES, .real_files = true);
+	log_page(2, 10);
+	write_back();
+	copy_file(DATA_PATH, "rebuilt.db");
+	log_page(3, 11);
+	write_back();
+	assert_return_code(rename("rebuilt.db", DATA_PATH), errno);
+	assert_ok(lfb_file_abandon(rig.worker, rig.file));
+	assert_int_equal(version_seen_by_another(NULL, DATA_PATH, 0, 3), 1);
 }
