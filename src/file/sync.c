@@ -194,11 +194,14 @@ int lfb_sync_forget_copies(struct lfb_error *why, struct lfb_inode *inode, uint6
 			    ? sync_or_explain(why, inode, SYNC_CHECKPOINT)
 			    : 0;
 
-	if (!error && spare && lfb_spare_has_copies(spare)) {
-		error = lfb_spare_void(spare, first, end);
+	if (!error && spare) {
+		bool voids = lfb_spare_has_copies(spare);
+
+		error = voids ? lfb_spare_void(spare, first, end) : lfb_spare_repeat_floor(spare);
 		if (error)
 			lfb_fail_file(why, error, inode->path, "write its spare file");
-		lfb_sync_note_change(inode, 0); /* So that a sync retires that record too. */
+		if (voids) /* So that a sync retires that record too. */
+			lfb_sync_note_change(inode, 0);
 	}
 	pthread_mutex_unlock(&inode->sync_lock);
 	return error;

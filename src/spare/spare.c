@@ -313,9 +313,14 @@ static int write_floor(struct lfb_spare *spare, uint64_t floor)
 	error = error ? error : sync_since(spare, failed_syncs);
 	if (!error) {
 		spare->floor_page ^= 1;
-		atomic_store(&spare->floor, floor);
+		spare->floor_is_alone = atomic_exchange(&spare->floor, floor) != floor;
 	}
 	return error;
+}
+
+int lfb_spare_repeat_floor(struct lfb_spare *spare)
+{
+	return spare->floor_is_alone ? write_floor(spare, atomic_load(&spare->floor)) : 0;
 }
 
 /* X3. All of the last epoch is finished and retired, so no writer will touch its count. */

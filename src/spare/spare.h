@@ -47,7 +47,8 @@ struct lfb_spare {
 	/* Under the data file's sync_lock. */
 	alignas(CACHE_LINE) uint64_t last_epoch_pages, next_floor;
 	unsigned floor_page;
-	void *scratch; /* One page. */
+	bool floor_is_alone; /* The other page has a lower one. */
+	void *scratch;	     /* One page. */
 
 	struct lfb_index_link link; /* Under the registry's lock. */
 	bool abandoned;		    /* Under the data file's reservation. */
@@ -105,5 +106,7 @@ void lfb_spare_before_sync(struct lfb_spare *spare, uint64_t file_id);
 int lfb_spare_retire(struct lfb_spare *spare);
 /* Voids the copies of pages @first up to @end, which are fenced and synced. */
 int lfb_spare_void(struct lfb_spare *spare, uint64_t first, uint64_t end);
+/* For a drop whose copies are all retired, so that one damaged label cannot bring them back. */
+int lfb_spare_repeat_floor(struct lfb_spare *spare);
 
 #endif

@@ -283,3 +283,19 @@ TEST(a_file_that_is_renamed_over_an_open_one_does_not_get_its_spare)
 	assert_ok(lfb_file_abandon(rig.worker, rig.file));
 	assert_int_equal(version_seen_by_another(NULL, DATA_PATH, 0, 3), 1);
 }
+
+TEST(no_damaged_label_brings_back_a_truncated_page)
+{
+	for (uint64_t place = 0; place < SPARE_HEAD_PAGES; place++) {
+		open_logged(.pages = PAGES);
+		log_page(7, 10);
+		write_back();
+		assert_ok(lfb_file_truncate(rig.worker, rig.file, 7));
+		assert_ok(lfb_file_extend(rig.worker, rig.file, 1, NULL));
+		assert_ok(lfb_checkpoint(rig.worker));
+		stop_short();
+		tear(disk_fd(rig.disk, SPARE_PATH), place);
+		assert_ok(try_open(DATA_PATH));
+		assert_stored(7, 1, 0);
+	}
+}
