@@ -67,6 +67,22 @@ static enum likeness likeness_of(const struct pass *pass)
 	return UNLIKE;
 }
 
+/* A crash may tear one write of a page and lose the next. Uses up @copy. */
+static int compare_all_copies(struct pass *pass, size_t first, enum likeness *likeness)
+{
+	for (size_t i = first; i < pass->next && *likeness == UNLIKE; i++) {
+		const struct lfb_listed_copy *copy = &pass->survey.copies[i];
+		int error = lfb_stored_read(&pass->repair->spare, sequence_place(copy->sequence),
+					    pass->copy);
+
+		if (error)
+			return error;
+		if (lfb_spare_checksum(pass->copy, pass->page_size) == copy->checksum)
+			*likeness = likeness_of(pass);
+	}
+	return 0;
+}
+
 static bool needs_mending(const struct pass *pass)
 {
 	const lfb_pool_options *options = pass->repair->data.options;
@@ -91,6 +107,7 @@ static int judge(struct pass *pass)
 	if (matches == 2 && !pass->survey.cut)
 		return 1;
 	for (pass->next = 0; pass->next < pass->survey.count;) {
+		size_t first = pass->next;
 		int error = step(pass);
 
 		if (error || pass->unread)
@@ -98,6 +115,8 @@ static int judge(struct pass *pass)
 		any_to_mend |= needs_mending(pass);
 		if (pass->usable && likeness_of(pass) > likeness)
 			likeness = likeness_of(pass);
+		if (pass->usable && (error = compare_all_copies(pass, first, &likeness)))
+			return error;
 	}
 	bool belongs = matches == 2 || likeness == SHARES_A_PAGE ||
 		       (matches && (likeness == SHARES_A_SECTOR || (verifies && any_to_mend)));

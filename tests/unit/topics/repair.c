@@ -299,3 +299,25 @@ TEST(no_damaged_label_brings_back_a_truncated_page)
 		assert_stored(7, 1, 0);
 	}
 }
+
+/* The crash tore the write of version 10, and lost that of 11. */
+TEST(a_moved_pair_is_known_by_an_older_copy_too)
+{
+	char sector[SECTOR_SIZE];
+
+	open_logged(.pages = PAGES, .real_files = true);
+	assert_return_code(mkdir("moved", 0700), errno);
+	copy_file(DATA_PATH, "moved/" DATA_PATH);
+	log_page(0, 10);
+	write_back();
+
+	int moved = open("moved/" DATA_PATH, O_RDWR | O_CLOEXEC);
+
+	assert_int_equal(pread(rig.fd, sector, sizeof(sector), 0), sizeof(sector));
+	assert_int_equal(pwrite(moved, sector, sizeof(sector), 0), sizeof(sector));
+	close(moved);
+	log_page(0, 11);
+	stop_short();
+	copy_file(SPARE_PATH, "moved/" SPARE_PATH);
+	assert_int_equal(version_seen_by_another(NULL, "moved/" DATA_PATH, 0, 0), 11);
+}
