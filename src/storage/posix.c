@@ -122,9 +122,20 @@ static int64_t posix_read(void *arg, void *handle, const struct iovec *parts, in
 	return moved < 0 ? -errno : moved;
 }
 
+/* The kernel would send SIGXFSZ. */
+static bool is_too_long(uint64_t bytes)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur;
+}
+
 static int64_t posix_write(void *arg, void *handle, const struct iovec *parts, int count,
 			   uint64_t offset)
 {
+	/* Only a companion grows by writing. A write that begins below the limit is just short. */
+	if (((struct lfb_handle *)handle)->companion && is_too_long(offset + 1))
+		return -EFBIG;
 	ssize_t moved = pwritev(main_descriptor(handle), parts, count, (off_t)offset);
 
 	(void)arg;
@@ -156,10 +167,8 @@ static int write_zeros(int descriptor, uint64_t from, uint64_t to)
 /* Reserving the space makes a full disk show now, not at some later write-back. */
 static int grow(int descriptor, uint64_t from, uint64_t to, bool reserve)
 {
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && to > limit.rlim_cur)
-		return -EFBIG; /* The kernel would send SIGXFSZ. */
+	if (is_too_long(to))
+		return -EFBIG;
 	if (!reserve)
 		return set_length(descriptor, to);
 	if (TEMP_FAILURE_RETRY(fallocate(descriptor, 0, (off_t)from, (off_t)(to - from))) == 0)

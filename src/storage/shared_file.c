@@ -105,6 +105,7 @@ static void attach(struct lfb_handle *handle, struct lfb_shared_file *file,
 	*handle = (struct lfb_handle){ file, .descriptor = *descriptor };
 	if (caller) {
 		handle->pool = caller->pool;
+		handle->companion = caller->wants_companion;
 		caller->descriptor = descriptor->number;
 	}
 	use(file);

@@ -29,7 +29,7 @@ struct lfb_handle {
 	struct lfb_shared_file *file;
 	struct lfb_descriptor descriptor;
 	const void *pool; /* NULL if it was not opened during a pool's call. */
-	bool temporary;
+	bool temporary, companion;
 	enum lfb_file_lock lock;
 	struct lfb_handle *next;
 };

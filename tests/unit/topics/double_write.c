@@ -1,6 +1,7 @@
 /* double_write.c - A spare's life beside its file: copying, retiring, dropping and closing. */
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -405,4 +406,21 @@ TEST(a_new_file_does_not_share_the_spare_of_one_that_was_renamed)
 	tear(fd, 3);
 	close(fd);
 	assert_int_equal(version_seen_by_another(NULL, DATA_PATH, 0, 3), 20);
+}
+
+TEST(a_limit_on_file_sizes_fails_the_spare_without_a_signal)
+{
+	struct rlimit limit;
+
+	open_logged(.pages = 8, .real_files = true);
+	log_page(3, 10);
+	assert_return_code(getrlimit(RLIMIT_FSIZE, &limit), errno);
+	assert_return_code(
+		setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 8 * rig.page_size, limit.rlim_max }),
+		errno);
+	int error = lfb_checkpoint(rig.worker);
+
+	assert_return_code(setrlimit(RLIMIT_FSIZE, &limit), errno);
+	assert_error(error, -EFBIG);
+	assert_blames("spare");
 }
