@@ -305,6 +305,17 @@ static int use_if_there(struct lfb_error *why, struct visit *visit)
 	return error ? refuse_repair(why, visit, error) : 0;
 }
 
+/* A host's storage may put a folder before each path, so it gets a full one only for a link. */
+static bool resolves(const struct lfb_opening *opening)
+{
+	struct lfb_file_status status;
+
+	return opening->descriptor >= 0 &&
+	       (opening->files->options->storage->open == lfb_posix_storage.open ||
+		(lfb_status_at(AT_FDCWD, opening->path, AT_SYMLINK_NOFOLLOW, &status) == 0 &&
+		 S_ISLNK(status.mode)));
+}
+
 int lfb_spare_file_open(struct lfb_error *why, const struct lfb_opening *opening)
 {
 	const struct lfb_spare *kept = lfb_inode_spare(opening->inode);
@@ -315,7 +326,7 @@ int lfb_spare_file_open(struct lfb_error *why, const struct lfb_opening *opening
 		return kept->abandoned ? use_if_there(why, &visit) : 0;
 	}
 	char *path = lfb_companion_path(opening->path,
-					opening->descriptor < 0 ? NULL : &opening->inode->identity,
+					resolves(opening) ? &opening->inode->identity : NULL,
 					LFB_SPARE_SUFFIX);
 	if (!path)
 		return lfb_fail_file(why, -ENOMEM, opening->path, "open");

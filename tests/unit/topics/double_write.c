@@ -1,5 +1,6 @@
 /* double_write.c - A spare's life beside its file: copying, retiring, dropping and closing. */
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -423,4 +424,23 @@ TEST(a_limit_on_file_sizes_fails_the_spare_without_a_signal)
 	assert_return_code(setrlimit(RLIMIT_FSIZE, &limit), errno);
 	assert_error(error, -EFBIG);
 	assert_blames("spare");
+}
+
+static int open_in_folder(void *arg, const char *path, unsigned flags, size_t page_size,
+			  lfb_storage_file *out)
+{
+	char joined[PATH_MAX];
+
+	snprintf(joined, sizeof(joined), "./%s", path);
+	return lfb_posix_storage.open(arg, joined, flags, page_size, out);
+}
+
+TEST(a_storage_that_has_a_folder_of_its_own_gets_the_path_as_given)
+{
+	static lfb_storage storage;
+
+	storage = lfb_posix_storage;
+	storage.open = open_in_folder;
+	open_logged(.real_files = true, .pool.storage = &storage);
+	assert_true(file_exists(SPARE_PATH));
 }
