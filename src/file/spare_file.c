@@ -90,6 +90,13 @@ static int identify(const lfb_pool_options *options, const char *path, lfb_stora
 		       : -ENOTSUP;
 }
 
+/* A storage that knows only its own names may have any of these words for another. */
+static bool refuses_the_name(const struct visit *visit, int error)
+{
+	return !visit->options->storage->identify && visit->descriptor < 0 &&
+	       (error == -EPERM || error == -ENODEV || error == -EBADF || error == -ENOSYS);
+}
+
 /* Opens one that may well not be there, and gives -ENOENT if there is none to look at. */
 static int find_spare(struct visit *visit, unsigned flags)
 {
@@ -110,7 +117,7 @@ static int find_spare(struct visit *visit, unsigned flags)
 	bool none = error == -ENAMETOOLONG || error == -EINVAL || error == -ENOTSUP ||
 		    error == -EISDIR || error == -ELOOP || error == -EBUSY;
 
-	return none ? -ENOENT : error;
+	return none || refuses_the_name(visit, error) ? -ENOENT : error;
 }
 
 static int refuse(struct lfb_error *why, const struct visit *visit, int error, const char *action,

@@ -444,3 +444,30 @@ TEST(a_storage_that_has_a_folder_of_its_own_gets_the_path_as_given)
 	open_logged(.real_files = true, .pool.storage = &storage);
 	assert_true(file_exists(SPARE_PATH));
 }
+
+static int error_for_other_names;
+
+static int open_one_name(void *arg, const char *path, unsigned flags, size_t page_size,
+			 lfb_storage_file *out)
+{
+	return strcmp(path, DATA_PATH) ? error_for_other_names
+				       : disk_storage.open(arg, path, flags, page_size, out);
+}
+
+TEST(a_storage_that_refuses_other_names_serves_a_pool_with_no_log)
+{
+	static const int errors[] = { -ENOENT, -EINVAL, -EPERM, -ENODEV, -EBADF, -ENOSYS };
+	static lfb_storage storage;
+
+	storage = disk_storage;
+	storage.open = open_one_name;
+	storage.identify = NULL;
+	storage.remove = NULL;
+	for (size_t i = 0; i < sizeof(errors) / sizeof(*errors); i++) {
+		error_for_other_names = errors[i];
+		rig_open(.pool.storage = &storage);
+		assert_ok(lfb_file_close(rig.worker, rig.file));
+	}
+	error_for_other_names = -EIO; /* There may be one. */
+	assert_error(lfb_file_open(rig.worker, DATA_PATH, 0, &rig.file), -EIO);
+}
