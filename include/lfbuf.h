@@ -123,7 +123,7 @@ typedef struct {
 	bool no_background_threads;
 	/* Spare a dirty victim for a while, and longer if its log is not yet durable. */
 	bool prefer_clean;
-	/* Never sync. A crash of the machine can then lose what a checkpoint wrote. */
+	/* Sync nothing but a repair. A crash of the machine can lose what a checkpoint wrote. */
 	bool skip_sync;
 	/*
 	 * Use preadv() and pwritev() alone, as where io_uring is forbidden. Otherwise a worker
@@ -673,7 +673,8 @@ typedef struct {
 	void *arg;
 	/*
 	 * Only the pages that have a logged change below this LSN, and only the files that such a
-	 * change is unsynced in. lfb_recovery_lsn() then reaches it.
+	 * change is unsynced in, or that have had no sync since their open. lfb_recovery_lsn() then
+	 * reaches it.
 	 */
 	uint64_t below_lsn;
 } lfb_checkpoint_options;

@@ -90,6 +90,13 @@ static int identify(const lfb_pool_options *options, const char *path, lfb_stora
 		       : -ENOTSUP;
 }
 
+/* A storage that knows only its own names may have any of these words for another. */
+static bool refuses_the_name(const struct visit *visit, int error)
+{
+	return !visit->options->storage->identify && visit->descriptor < 0 &&
+	       (error == -EPERM || error == -ENODEV || error == -EBADF || error == -ENOSYS);
+}
+
 /* Opens one that may well not be there, and gives -ENOENT if there is none to look at. */
 static int find_spare(struct visit *visit, unsigned flags)
 {
@@ -110,7 +117,7 @@ static int find_spare(struct visit *visit, unsigned flags)
 	bool none = error == -ENAMETOOLONG || error == -EINVAL || error == -ENOTSUP ||
 		    error == -EISDIR || error == -ELOOP || error == -EBUSY;
 
-	return none ? -ENOENT : error;
+	return none || refuses_the_name(visit, error) ? -ENOENT : error;
 }
 
 static int refuse(struct lfb_error *why, const struct visit *visit, int error, const char *action,
@@ -305,6 +312,17 @@ static int use_if_there(struct lfb_error *why, struct visit *visit)
 	return error ? refuse_repair(why, visit, error) : 0;
 }
 
+/* A host's storage may put a folder before each path, so it gets a full one only for a link. */
+static bool resolves(const struct lfb_opening *opening)
+{
+	struct lfb_file_status status;
+
+	return opening->descriptor >= 0 &&
+	       (opening->files->options->storage->open == lfb_posix_storage.open ||
+		(lfb_status_at(AT_FDCWD, opening->path, AT_SYMLINK_NOFOLLOW, &status) == 0 &&
+		 S_ISLNK(status.mode)));
+}
+
 int lfb_spare_file_open(struct lfb_error *why, const struct lfb_opening *opening)
 {
 	const struct lfb_spare *kept = lfb_inode_spare(opening->inode);
@@ -315,7 +333,7 @@ int lfb_spare_file_open(struct lfb_error *why, const struct lfb_opening *opening
 		return kept->abandoned ? use_if_there(why, &visit) : 0;
 	}
 	char *path = lfb_companion_path(opening->path,
-					opening->descriptor < 0 ? NULL : &opening->inode->identity,
+					resolves(opening) ? &opening->inode->identity : NULL,
 					LFB_SPARE_SUFFIX);
 	if (!path)
 		return lfb_fail_file(why, -ENOMEM, opening->path, "open");
@@ -370,14 +388,26 @@ static int take_away(struct lfb_registry *files, struct lfb_spare *spare)
 				(pages ? pages : SPARE_HEAD_PAGES) * files->options->page_size);
 }
 
-/* If it outlasts this, by a failure or a crash, all that it holds is retired. */
+/* Then the file that has taken the name would get the copies, and may be like enough to use them.
+ */
+static bool is_durably_replaced(struct lfb_registry *files, const struct lfb_inode *inode,
+				const struct lfb_spare *spare)
+{
+	struct lfb_error ignored;
+
+	return lfb_watch_was_replaced(&inode->watch, inode->path) &&
+	       !lfb_sync_directory(&ignored, files->options, spare->path);
+}
+
+/* If a clean close's outlasts this, by a failure or a crash, all that it holds is retired. */
 void lfb_spare_file_close(struct lfb_registry *files, struct lfb_inode *inode)
 {
 	struct lfb_spare *spare = detach(files, inode);
 
 	if (!spare)
 		return;
-	if (!spare->abandoned && !lfb_spare_has_copies(spare))
+	if ((!spare->abandoned && !lfb_spare_has_copies(spare)) ||
+	    is_durably_replaced(files, inode, spare))
 		take_away(files, spare);
 	lfb_stored_close(&spare->file);
 	lfb_spare_free(spare);

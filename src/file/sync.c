@@ -134,16 +134,21 @@ static int sync_or_explain(struct lfb_error *why, struct lfb_inode *inode,
 		    : 0;
 }
 
+/* Until a file's first sync, it may have an earlier process's changes, of any LSN. */
 static bool holds_back(const struct lfb_inode *inode, uint64_t below_lsn)
 {
 	uint64_t lsn = lfb_sync_oldest_lsn(inode);
 
-	return (lsn && lsn < below_lsn) || atomic_load(&inode->loss);
+	return (lsn && lsn < below_lsn) || atomic_load(&inode->loss) ||
+	       atomic_load(&inode->changes_synced) < atomic_load(&inode->changes_at_open);
 }
 
 int lfb_sync_file(struct lfb_error *why, struct lfb_inode *inode, enum lfb_sync_cause cause,
 		  uint64_t below_lsn)
 {
+	/* Before the next test, which finds the loss if this fails. */
+	if (below_lsn && inode->registry->options->no_background_threads)
+		lfb_sync_if_overdue(inode);
 	if (below_lsn && !holds_back(inode, below_lsn))
 		return 0;
 	pthread_mutex_lock(&inode->sync_lock);
@@ -189,11 +194,14 @@ int lfb_sync_forget_copies(struct lfb_error *why, struct lfb_inode *inode, uint6
 			    ? sync_or_explain(why, inode, SYNC_CHECKPOINT)
 			    : 0;
 
-	if (!error && spare && lfb_spare_has_copies(spare)) {
-		error = lfb_spare_void(spare, first, end);
+	if (!error && spare) {
+		bool voids = lfb_spare_has_copies(spare);
+
+		error = voids ? lfb_spare_void(spare, first, end) : lfb_spare_repeat_floor(spare);
 		if (error)
 			lfb_fail_file(why, error, inode->path, "write its spare file");
-		lfb_sync_note_change(inode, 0); /* So that a sync retires that record too. */
+		if (voids) /* So that a sync retires that record too. */
+			lfb_sync_note_change(inode, 0);
 	}
 	pthread_mutex_unlock(&inode->sync_lock);
 	return error;

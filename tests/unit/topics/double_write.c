@@ -1,6 +1,8 @@
 /* double_write.c - A spare's life beside its file: copying, retiring, dropping and closing. */
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -405,4 +407,67 @@ TEST(a_new_file_does_not_share_the_spare_of_one_that_was_renamed)
 	tear(fd, 3);
 	close(fd);
 	assert_int_equal(version_seen_by_another(NULL, DATA_PATH, 0, 3), 20);
+}
+
+TEST(a_limit_on_file_sizes_fails_the_spare_without_a_signal)
+{
+	struct rlimit limit;
+
+	open_logged(.pages = 8, .real_files = true);
+	log_page(3, 10);
+	assert_return_code(getrlimit(RLIMIT_FSIZE, &limit), errno);
+	assert_return_code(
+		setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 8 * rig.page_size, limit.rlim_max }),
+		errno);
+	int error = lfb_checkpoint(rig.worker);
+
+	assert_return_code(setrlimit(RLIMIT_FSIZE, &limit), errno);
+	assert_error(error, -EFBIG);
+	assert_blames("spare");
+}
+
+static int open_in_folder(void *arg, const char *path, unsigned flags, size_t page_size,
+			  lfb_storage_file *out)
+{
+	char joined[PATH_MAX];
+
+	snprintf(joined, sizeof(joined), "./%s", path);
+	return lfb_posix_storage.open(arg, joined, flags, page_size, out);
+}
+
+TEST(a_storage_that_has_a_folder_of_its_own_gets_the_path_as_given)
+{
+	static lfb_storage storage;
+
+	storage = lfb_posix_storage;
+	storage.open = open_in_folder;
+	open_logged(.real_files = true, .pool.storage = &storage);
+	assert_true(file_exists(SPARE_PATH));
+}
+
+static int error_for_other_names;
+
+static int open_one_name(void *arg, const char *path, unsigned flags, size_t page_size,
+			 lfb_storage_file *out)
+{
+	return strcmp(path, DATA_PATH) ? error_for_other_names
+				       : disk_storage.open(arg, path, flags, page_size, out);
+}
+
+TEST(a_storage_that_refuses_other_names_serves_a_pool_with_no_log)
+{
+	static const int errors[] = { -ENOENT, -EINVAL, -EPERM, -ENODEV, -EBADF, -ENOSYS };
+	static lfb_storage storage;
+
+	storage = disk_storage;
+	storage.open = open_one_name;
+	storage.identify = NULL;
+	storage.remove = NULL;
+	for (size_t i = 0; i < sizeof(errors) / sizeof(*errors); i++) {
+		error_for_other_names = errors[i];
+		rig_open(.pool.storage = &storage);
+		assert_ok(lfb_file_close(rig.worker, rig.file));
+	}
+	error_for_other_names = -EIO; /* There may be one. */
+	assert_error(lfb_file_open(rig.worker, DATA_PATH, 0, &rig.file), -EIO);
 }

@@ -1,6 +1,7 @@
 /* repair.c - What an open makes of a spare: its own, a stored one, or a foreign, cut or damaged
  * one. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -243,4 +244,80 @@ TEST(a_repair_that_fails_anywhere_can_be_made_again)
 			assert_ok(try_open(DATA_PATH));
 			assert_stored(0, PAGES, 11);
 		}
+}
+
+TEST(even_a_pool_that_skips_syncs_makes_its_repair_durable)
+{
+	struct stranger other;
+
+	open_logged(.pages = PAGES, .crashable = true);
+	leave_a_spare();
+	assert_ok(lfb_pool_open(&(lfb_pool_options){ .size_bytes = 16 * rig.page_size,
+						     .page_size = rig.page_size,
+						     .skip_sync = true,
+						     .storage = &disk_storage,
+						     .storage_arg = rig.disk },
+				&other.pool));
+	assert_ok(lfb_worker_open(other.pool, &other.worker));
+	assert_ok(lfb_file_open(other.worker, DATA_PATH, 0, &other.file));
+	assert_ok(lfb_pool_close(other.pool));
+
+	struct disk *remains = disk_crash(rig.disk, NULL);
+	int spare = disk_fd(remains, SPARE_PATH);
+
+	assert_int_equal(
+		pagefile_version(disk_fd(remains, DATA_PATH), rig.page_size, DATA_FILE_NO, 3), 11);
+	assert_true(spare < 0 || !pagefile_bytes(spare));
+	disk_destroy(remains);
+}
+
+TEST(a_file_that_is_renamed_over_an_open_one_does_not_get_its_spare)
+{
+	open_logged(.pages = PAGES, .real_files = true);
+	log_page(2, 10);
+	write_back();
+	copy_file(DATA_PATH, "rebuilt.db");
+	log_page(3, 11);
+	write_back();
+	assert_return_code(rename("rebuilt.db", DATA_PATH), errno);
+	assert_ok(lfb_file_abandon(rig.worker, rig.file));
+	assert_int_equal(version_seen_by_another(NULL, DATA_PATH, 0, 3), 1);
+}
+
+TEST(no_damaged_label_brings_back_a_truncated_page)
+{
+	for (uint64_t place = 0; place < SPARE_HEAD_PAGES; place++) {
+		open_logged(.pages = PAGES);
+		log_page(7, 10);
+		write_back();
+		assert_ok(lfb_file_truncate(rig.worker, rig.file, 7));
+		assert_ok(lfb_file_extend(rig.worker, rig.file, 1, NULL));
+		assert_ok(lfb_checkpoint(rig.worker));
+		stop_short();
+		tear(disk_fd(rig.disk, SPARE_PATH), place);
+		assert_ok(try_open(DATA_PATH));
+		assert_stored(7, 1, 0);
+	}
+}
+
+/* The crash tore the write of version 10, and lost that of 11. */
+TEST(a_moved_pair_is_known_by_an_older_copy_too)
+{
+	char sector[SECTOR_SIZE];
+
+	open_logged(.pages = PAGES, .real_files = true);
+	assert_return_code(mkdir("moved", 0700), errno);
+	copy_file(DATA_PATH, "moved/" DATA_PATH);
+	log_page(0, 10);
+	write_back();
+
+	int moved = open("moved/" DATA_PATH, O_RDWR | O_CLOEXEC);
+
+	assert_int_equal(pread(rig.fd, sector, sizeof(sector), 0), sizeof(sector));
+	assert_int_equal(pwrite(moved, sector, sizeof(sector), 0), sizeof(sector));
+	close(moved);
+	log_page(0, 11);
+	stop_short();
+	copy_file(SPARE_PATH, "moved/" SPARE_PATH);
+	assert_int_equal(version_seen_by_another(NULL, "moved/" DATA_PATH, 0, 0), 11);
 }
