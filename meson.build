@@ -50,6 +50,7 @@ endif
 
 if not (programs.disabled() and tests.disabled())
   subdir('kit')
+  subdir('docs/examples/btree')
 endif
 
 # The simulator takes the place of a sanitizer's runtime, so it cannot be built beside one.
