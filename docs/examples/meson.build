@@ -1,9 +1,6 @@
 examples = [
   executable('first', 'first.c', dependencies: lfbuf_dep),
-  executable('logged-store', 'logged_store.c',
-    c_args: '-Wno-unused-parameter', # The hooks' signatures are given.
-    dependencies: lfbuf_dep,
-  ),
+  executable('btree-shell', btree_sources, btree_shell_source, dependencies: lfbuf_dep),
 ]
 
 # From the header alone.
