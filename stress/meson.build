@@ -152,3 +152,4 @@ endif
 
 subdir('faults')
 subdir('crash')
+subdir('btree')
