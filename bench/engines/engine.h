@@ -52,6 +52,7 @@ struct engine {
 	/* Performs and checks a batch, through loop_perform(). */
 	void (*perform)(struct client *client, struct batch batch);
 
+	bool is_lfbuf;
 	bool writes;
 	bool own_reads;	   /* It goes around disk.h, so it has no direct I/O and no slow disk. */
 	bool no_pool;	   /* The pool's size does not limit it. */
@@ -65,7 +66,18 @@ struct engine {
 	/* Around the measured phase, while no client runs. */
 	void (*begin)(void *cache);
 	void (*end)(void *cache, struct tally *total, struct pool_counters *counters);
+
+	/*
+	 * For an engine that has files of its own, and is given none: before each trial, after one
+	 * that made updates, and after the last.
+	 */
+	void (*prepare_files)(const struct config *config);
+	void (*audit_files)(const struct config *config);
+	void (*remove_files)(void);
 };
+
+/* lfbuf under the B+tree of docs/examples/btree. It has no name of its own. */
+extern const struct engine tree_engine;
 
 extern const struct engine lfbuf_engine, hyper_clock_engine, lru_cache_engine, bdb_engine,
 	pread_engine, mmap_engine, floor_engine;

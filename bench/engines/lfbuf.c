@@ -4,20 +4,20 @@
 
 #include "designs/design.h"
 #include "engines/checkpointer.h"
-#include "engines/lfbuf_client.h"
+#include "engines/lfbuf_pool.h"
 #include "kit/memory.h"
 #include "kit/policy.h"
 #include "kit/stop.h"
 #include "pool/pool.h"
 
-static char *lfbuf_version(void)
+char *lfbuf_version(void)
 {
 	return must_format("lfbuf %s", LFB_VERSION);
 }
 
-static bool open_pool(struct lfbuf_cache *cache, const struct config *config)
+lfb_pool_options lfbuf_pool_options(struct lfbuf_cache *cache)
 {
-	char reason[256] = "";
+	const struct config *config = cache->config;
 	lfb_pool_options options = {
 		.size_bytes = config->pool_pages * config->page_size,
 		.page_size = config->page_size,
@@ -31,16 +31,27 @@ static bool open_pool(struct lfbuf_cache *cache, const struct config *config)
 		.no_io_uring = config->no_io_uring,
 		.storage = config->disk_latency_ns ? &cache->slow_storage.calls : NULL,
 		.storage_arg = &cache->slow_storage,
-		.error = reason,
-		.error_size = sizeof(reason),
+		.error = cache->reason,
+		.error_size = sizeof(cache->reason),
 		.max_writers = config->max_writers,
 	};
 
 	policy_resolve(&options);
+	return options;
+}
+
+bool lfbuf_refused(const struct lfbuf_cache *cache, int error)
+{
+	return error == -EINVAL ? fail_usage(cache->reason) : fail("%s", cache->reason);
+}
+
+static bool open_pool(struct lfbuf_cache *cache, const struct config *config)
+{
+	lfb_pool_options options = lfbuf_pool_options(cache);
 	int error = design_open(config->design, &options, &cache->pool);
 
 	if (error)
-		return error == -EINVAL ? fail_usage(reason) : fail("%s", reason);
+		return lfbuf_refused(cache, error);
 	if (lfb_worker_open(cache->pool, &cache->worker) != 0)
 		must(NULL);
 	return true;
@@ -80,7 +91,7 @@ static void *lfbuf_open(const struct config *config, const struct data_file *dat
 	return NULL;
 }
 
-static void lfbuf_begin(void *arg)
+void lfbuf_begin(void *arg)
 {
 	struct lfbuf_cache *cache = arg;
 
@@ -98,7 +109,7 @@ static void subtract_counts(lfb_stats *stats, const lfb_stats *earlier)
 			*(const uint64_t *)((const char *)earlier + at);
 }
 
-static void lfbuf_end(void *arg, struct tally *total, struct pool_counters *counters)
+void lfbuf_end(void *arg, struct tally *total, struct pool_counters *counters)
 {
 	struct lfbuf_cache *cache = arg;
 
@@ -117,6 +128,7 @@ const struct engine lfbuf_engine = {
 	.open = lfbuf_open,
 	.close = lfbuf_close,
 	.perform = lfbuf_perform,
+	.is_lfbuf = true,
 	.writes = true,
 	.attach = lfbuf_attach,
 	.detach = lfbuf_detach,

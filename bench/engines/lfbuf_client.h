@@ -16,6 +16,7 @@ struct lfbuf_cache {
 	struct slow_storage slow_storage;
 	lfb_stats stats_at_begin;
 	struct checkpointer *checkpointer;
+	char reason[256]; /* Why it did not open. */
 };
 
 void lfbuf_attach(struct client *client);

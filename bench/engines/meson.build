@@ -6,8 +6,11 @@ bench_run_sources += files(
   'kernel.c',
   'lfbuf.c',
   'slow_storage.c',
+  'tree.c',
+  'tree_files.c',
 )
-bench_measured_sources += files('lfbuf_client.c')
+bench_measured_sources += files('lfbuf_client.c', 'tree_client.c') + btree_sources
+bench_include = [bench_include, btree_include]
 
 rocksdb_dep = dependency('rocksdb', version: '>=7.8', include_type: 'system',
   required: get_option('rocksdb'))

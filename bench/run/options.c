@@ -23,10 +23,11 @@ unsigned traits_of(const struct config *config)
 			  (config->workload->takes_skew ? SKEWED : 0) |
 			  (config->workload->appends ? 0 : CHOOSES_PAGES);
 
-	if (config->engine != &lfbuf_engine)
+	if (!config->engine->is_lfbuf)
 		return traits;
 	return traits | ON_LFBUF | (config->workload->bulk ? IN_BULK : 0) |
-	       (config->direct ? 0 : BUFFERED) | (config->disk_latency_ns ? 0 : ON_REAL_DISK) |
+	       (config->workload->on_tree ? ON_TREE : ON_PAGES) | (config->direct ? 0 : BUFFERED) |
+	       (config->disk_latency_ns ? 0 : ON_REAL_DISK) |
 	       (design->source ? 0 : HAS_PARTITIONS) |
 	       (!design->source && background ? HAS_WRITERS : 0) |
 	       (design->has_marks && background ? HAS_MARKS : 0);
@@ -78,12 +79,13 @@ static void parse_marks(struct arg arg, void *member)
 	config->high_mark = (unsigned)arg_count(arg, config->low_mark, UINT32_MAX);
 }
 
-enum { WORK = 1, DATA, CACHE, LFBUF };
+enum { WORK = 1, DATA, CACHE, LFBUF, TREE };
 
 #define AT(member) OPTION_AT(struct settings, member)
 #define ALWAYS(...) .shown = SHOWN_ALWAYS, .column = { __VA_ARGS__, .setting = true }
 #define IF_GIVEN(...) .shown = SHOWN_IF_GIVEN, .column = { __VA_ARGS__, .setting = true }
 #define FOR_LFBUF(traits) .group = LFBUF, .sweep = SWEEP_LFBUF, .needs = (traits)
+#define FOR_TREE .group = TREE, .sweep = SWEEP_LFBUF, .needs = ON_TREE
 
 /* In the order of the table's columns. */
 const struct option_spec run_options[] = {
@@ -91,8 +93,8 @@ const struct option_spec run_options[] = {
 	{ "workload", "W,..", "Which pages to ask for, as below", OPTION_CHOICE, AT(workload),
 	  .preset = OPTION_FIRST, .names = workload_name, .sweep = SWEEP_WORK, ALWAYS("workload") },
 	{ "write-share", "S,..",
-	  "Updates among the operations of uniform, zipf and hot (20%; 0 with --file, --depth "
-	  "or an engine that only reads)",
+	  "Updates among the operations of uniform, zipf, hot and the B+tree (20%; 0 with --file, "
+	  "--depth or an engine that only reads)",
 	  OPTION_SHARE, AT(config.write_share), .sweep = SWEEP_WORK, .needs = SHARES_WRITES,
 	  ALWAYS("write_share", "writes", .percent = true) },
 	{ "skew", "S,..", "How steeply zipf's popularity falls, from 0 (not at all) to 10",
@@ -135,10 +137,10 @@ const struct option_spec run_options[] = {
 
 	{ .help = "For lfbuf alone:", .group = LFBUF },
 	{ "access", "A,..", "Read under a shared latch, or optimistically", OPTION_CHOICE,
-	  AT(config.view), .preset = OPTION_FIRST, .names = access_name, FOR_LFBUF(ON_LFBUF),
+	  AT(config.view), .preset = OPTION_FIRST, .names = access_name, FOR_LFBUF(ON_PAGES),
 	  IF_GIVEN("access") },
 	{ "depth", "N,..", "Read through a stream with N reads in flight (0: no stream)",
-	  OPTION_COUNT, AT(config.depth), .max = 256, FOR_LFBUF(ON_LFBUF), IF_GIVEN("depth") },
+	  OPTION_COUNT, AT(config.depth), .max = 256, FOR_LFBUF(ON_PAGES), IF_GIVEN("depth") },
 	{ "ring", "on,off", "Scans and appends recycle a ring of frames", OPTION_SWITCH,
 	  AT(config.ring), .preset = "on", FOR_LFBUF(IN_BULK), ALWAYS("ring") },
 	{ "kernel-readahead", "on,off",
@@ -146,7 +148,7 @@ const struct option_spec run_options[] = {
 	  AT(config.kernel_readahead), .preset = "on", FOR_LFBUF(BUFFERED),
 	  IF_GIVEN("kernel_readahead", "read-ahead") },
 	{ "checkpoint-interval", "TIME,..", "Start a checkpoint this often (0: never)", OPTION_TIME,
-	  AT(config.checkpoint_interval_ns), FOR_LFBUF(ON_LFBUF),
+	  AT(config.checkpoint_interval_ns), FOR_LFBUF(ON_PAGES),
 	  IF_GIVEN("checkpoint_interval_ns", "interval", .scale = REPORT_TIME) },
 	{ "partitions", "N,..", "Partitions of the pool (0: by CPUs and nodes)", OPTION_COUNT,
 	  AT(config.partitions), .max = 256, FOR_LFBUF(HAS_PARTITIONS), IF_GIVEN("partitions") },
@@ -164,6 +166,20 @@ const struct option_spec run_options[] = {
 	  FOR_LFBUF(ON_LFBUF), IF_GIVEN("no_sync", "no sync") },
 	{ "no-io-uring", NULL, "Use preadv and pwritev alone", OPTION_SWITCH,
 	  AT(config.no_io_uring), FOR_LFBUF(ON_REAL_DISK), IF_GIVEN("no_io_uring", "no io_uring") },
+
+	{ .help = "For the B+tree alone:", .group = TREE },
+	{ "commit-every", "N,..", "Each thread commits after N updates (0: never)", OPTION_COUNT,
+	  AT(config.commit_every), .preset = "100", .max = INT64_MAX, FOR_TREE,
+	  IF_GIVEN("commit_every", "commit every") },
+	{ "log-size", "SIZE", "The log's fixed size, at least 32 pages", OPTION_SIZE,
+	  AT(config.log_bytes), .preset = "16MB", .group = TREE, .needs = ON_TREE,
+	  IF_GIVEN("log_bytes", "log bytes") },
+	{ "full-checkpoints", NULL, "Cut the log by writing all dirty pages, not only the oldest",
+	  OPTION_SWITCH, AT(config.full_checkpoints), FOR_TREE,
+	  IF_GIVEN("full_checkpoints", "full checkpoints") },
+	{ "no-double-write", NULL, "Write each page once, so that a crash could tear it for good",
+	  OPTION_SWITCH, AT(config.no_double_write), FOR_TREE,
+	  IF_GIVEN("no_double_write", "no double write") },
 
 	{ "file", "PATH", "Read this file instead; it is never written", OPTION_TEXT,
 	  AT(config.file), .group = DATA, ALWAYS("file") },
@@ -200,6 +216,8 @@ char *run_doc(const char *program)
 		"  scan         the file in order, shared among the threads\n"
 		"  scan-mix     a scan, with every fifth read in a hot set of half the pool\n"
 		"  append       extend an empty file a page at a time, up to --data-size\n"
+		"  btree        a get or a put in a logged B+tree with --data-size of leaves\n"
+		"  btree-zipf   the same, with leaves as popular as zipf's pages\n"
 		"\n"
 		"Examples:\n"
 		"  %s run\n"

@@ -29,6 +29,8 @@ enum {
 	HAS_PARTITIONS = 1 << 7,
 	HAS_WRITERS = 1 << 8,
 	HAS_MARKS = 1 << 9,
+	ON_PAGES = 1 << 10,
+	ON_TREE = 1 << 11,
 };
 
 unsigned traits_of(const struct config *config);
@@ -37,7 +39,7 @@ unsigned traits_of(const struct config *config);
 extern const struct option_spec run_options[], run_result_options[];
 
 /* The last group of the help. */
-enum { RUN_RESULTS_GROUP = 5 };
+enum { RUN_RESULTS_GROUP = 6 };
 
 /* The help's text, for the caller to free. */
 char *run_doc(const char *program);

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "btree/btree.h"
 #include "designs/design.h"
 #include "kit/memory.h"
 #include "kit/rounds.h"
@@ -57,6 +58,8 @@ static void add_run(struct plan *plan, size_t point)
 	if (!config->engine)
 		usage_error("--engine: this build lacks %s; install its library and build again",
 			    engine_name(run.settings.engine));
+	if (config->workload->on_tree && config->engine->is_lfbuf)
+		config->engine = &tree_engine;
 	run.traits = traits_of(config);
 	if (!options_repeats(&plan->options, point, run.traits))
 		plan->runs[plan->run_count++] = run;
@@ -91,6 +94,8 @@ static void complete(struct config *config, double write_share)
 		config->write_share = 0;
 	else if (config->write_share < 0)
 		config->write_share = write_share;
+	if (config->workload->on_tree)
+		config->checkpoint_interval_ns = 0; /* The tree takes its own. */
 	if (config->workload->appends &&
 	    (!config->requests || config->requests > config->data_pages))
 		config->requests = config->data_pages;
@@ -107,11 +112,24 @@ static const char *conflict_in_lfbuf(const struct config *config, bool writes)
 	return NULL;
 }
 
+static const char *conflict_in_tree(const struct config *config)
+{
+	if (!config->engine->is_lfbuf || config->design != design_at(0))
+		return "the B+tree runs only on lfbuf, with its own --reclaim";
+	if (config->file)
+		return "the B+tree makes its own files, and takes no --file";
+	if (config->log_bytes / config->page_size < BTREE_LEAST_LOG_PAGES)
+		return "--log-size is less than 32 pages";
+	return NULL;
+}
+
 /* Why the run cannot be done, or NULL. */
 static const char *conflict_in(const struct config *config)
 {
 	bool writes = config->write_share > 0 || config->workload->always_writes;
 
+	if (config->workload->on_tree)
+		return conflict_in_tree(config);
 	if (writes && config->file)
 		return "--file is only ever read, and this run would write";
 	if (writes && !config->engine->writes)
@@ -120,16 +138,15 @@ static const char *conflict_in(const struct config *config)
 		return "the data has too few pages for this workload";
 	if (config->engine->own_reads && (config->direct || config->disk_latency_ns))
 		return "this engine has no --direct or --disk-latency";
-	return config->engine == &lfbuf_engine ? conflict_in_lfbuf(config, writes) : NULL;
+	return config->engine->is_lfbuf ? conflict_in_lfbuf(config, writes) : NULL;
 }
 
 /* The kernel would grant the memory and kill the run later. lfbuf touches only what it fills. */
 static void check_memory(const struct config *config)
 {
 	uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-	uint64_t pages = config->engine == &lfbuf_engine
-				 ? MIN(config->pool_pages, config->data_pages)
-				 : config->pool_pages;
+	uint64_t pages = config->engine->is_lfbuf ? MIN(config->pool_pages, config->data_pages)
+						  : config->pool_pages;
 
 	if (pages * config->page_size > machine)
 		errx(EXIT_FAILURE,
@@ -253,6 +270,8 @@ void plan_free(struct plan *plan)
 		for (unsigned i = 0; i < plan->common.repeats; i++)
 			free(run->rounds[i].host_result);
 		free(run->rounds);
+		if (run->settings.config.engine->remove_files)
+			run->settings.config.engine->remove_files();
 	}
 	free(plan->runs);
 	free((char *)plan->options.doc);
@@ -264,7 +283,7 @@ bool run_has_rival(const struct plan *plan, const struct run *run, const struct 
 	const struct config *config = &other->settings.config;
 
 	if (config->engine == &floor_engine ||
-	    (config->engine == &lfbuf_engine && config->design == design_at(0)))
+	    (config->engine->is_lfbuf && config->design == design_at(0)))
 		return false;
 	for (size_t i = 0; i < plan->options.count; i++) {
 		const struct option_state *option = &plan->options.at[i];

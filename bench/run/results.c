@@ -116,7 +116,7 @@ static void print_notes(const struct plan *plan)
 	putchar('\n');
 	if (plan_compares(plan, "engine"))
 		print_versions(plan);
-	else if (shows_contention(plan) && plan->runs[0].settings.config.engine == &lfbuf_engine)
+	else if (shows_contention(plan) && plan->runs[0].settings.config.engine->is_lfbuf)
 		puts("retries: failed compare-and-swaps. allocs: frames given to new pages; "
 		     "swept:\n"
 		     "those a worker swept for. touched: freelist entries dropped as in use "

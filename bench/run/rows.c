@@ -141,9 +141,11 @@ static void add_pool_counters(report *rows, const struct run *run)
 			stats->latch_waits + stats->io_waits + stats->frame_waits);
 	report_count_if(rows, run->traits & HAS_MARKS, "low_mark", stats->low_mark);
 	report_count_if(rows, run->traits & HAS_MARKS, "high_mark", stats->high_mark);
-	report_count_if(rows, lfbuf && run->settings.config.checkpoint_interval_ns, "checkpoints",
-			pool->checkpoints);
-	report_count_if(rows, pool->checkpoints, "checkpoint_mean_ns",
+	report_count_if(rows,
+			run->traits & ON_TREE ||
+				(lfbuf && run->settings.config.checkpoint_interval_ns),
+			"checkpoints", pool->checkpoints);
+	report_count_if(rows, pool->checkpoint_ns, "checkpoint_mean_ns",
 			pool->checkpoints ? pool->checkpoint_ns / pool->checkpoints : 0);
 }
 
@@ -209,6 +211,8 @@ static void add_row(report *rows, const struct plan *plan, const struct run *run
 	add_pool_counters(rows, run);
 	report_reserve(rows, last_fields);
 	add_settings(rows, run);
+	report_count_if(rows, run->traits & ON_TREE, "log_flushes",
+			run->median->pool.stats.log_flushes);
 	report_count(rows, "cores", cores);
 	report_flag(rows, "oversubscribed", config->threads > cores);
 	report_text(rows, "engine_version", version);

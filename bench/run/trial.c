@@ -101,6 +101,16 @@ static void make_keys(struct trial *trial)
 	}
 }
 
+/* The engine's library may be the simulator's, which works only inside a trial. */
+static void tend_own_files(const struct trial *trial, void (*task)(const struct config *config))
+{
+	if (trial->host->begin_trial)
+		trial->host->begin_trial(trial->config);
+	task(trial->config);
+	if (trial->host->end_trial)
+		trial->host->end_trial();
+}
+
 static void check_file(struct trial *trial, uint64_t updates_before)
 {
 	struct data_file *data = trial->data;
@@ -114,7 +124,10 @@ static void check_file(struct trial *trial, uint64_t updates_before)
 		fingerprints_confirm(&trial->preload_keys, data, trial->config->threads);
 		fingerprints_confirm(&trial->keys, data, trial->config->threads);
 	} else if (data->updates != updates_before) {
-		data_audit(data);
+		if (trial->config->engine->audit_files)
+			tend_own_files(trial, trial->config->engine->audit_files);
+		else
+			data_audit(data);
 	}
 }
 
@@ -163,13 +176,16 @@ static bool prepare_file(const struct config *config, struct data_file *data)
 bool trial_run(const struct host *host, const struct config *config, struct data_file *shared,
 	       const char *title, struct measurement *out)
 {
-	struct data_file appended = { 0 };
-	struct trial trial = { host, config, config->workload->appends ? &appended : shared,
-			       .title = title };
+	const struct engine *engine = config->engine;
+	struct data_file own = { .scratch = true };
+	bool shares = !config->workload->appends && !engine->prepare_files;
+	struct trial trial = { host, config, shares ? shared : &own, .title = title };
 
 	*out = (struct measurement){ 0 };
-	if (prepare_file(config, trial.data))
+	if (engine->prepare_files)
+		tend_own_files(&trial, engine->prepare_files);
+	if (engine->prepare_files ? !stop_requested() : prepare_file(config, trial.data))
 		run_on_file(&trial, out);
-	data_close(&appended);
+	data_close(&own);
 	return !stop_requested();
 }

@@ -36,7 +36,7 @@ static const struct option_spec machine_options[] = {
 static const char *refuses(const struct config *config)
 {
 	profile_load(machine_name);
-	if (config->engine != &lfbuf_engine)
+	if (!config->engine->is_lfbuf)
 		return "only lfbuf is compiled for the simulator";
 	if (policy_is_path(config->policy))
 		return "a shared object is not compiled for the simulator, and would seem free; "

@@ -32,6 +32,10 @@ struct config {
 	bool no_background_threads, prefer_clean, no_sync, no_io_uring;
 	unsigned partitions, max_writers, low_mark, high_mark, depth;
 	uint64_t checkpoint_interval_ns;
+
+	/* And these for the B+tree on it. */
+	uint64_t log_bytes, commit_every;
+	bool no_double_write, full_checkpoints;
 };
 
 #endif

@@ -104,6 +104,8 @@ static const struct workload workloads[] = {
 	{ "scan-mix", scan_mix_keys, .min_pages = 2, .bulk = true, .hot_set = true },
 	/* The file chooses an append's page, so its keys only count operations. */
 	{ "append", first_page_keys, .always_writes = true, .bulk = true, .appends = true },
+	{ "btree", uniform_keys, .takes_write_share = true, .on_tree = true },
+	{ "btree-zipf", zipf_keys, .takes_write_share = true, .takes_skew = true, .on_tree = true },
 };
 
 const char *workload_name(size_t index)

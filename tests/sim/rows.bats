@@ -17,6 +17,16 @@ load sim
 	[[ $("$JQ" '.[0].ops_per_sec' first.json) != "$("$JQ" '.[0].ops_per_sec' rows.json)" ]]
 }
 
+@test "the B+tree's updates repeat too, and wait for its log's lock" {
+	local options=(--workload btree --data-size 256KB --log-size 16KB --write-share 1)
+
+	simulate run "${options[@]}"
+	rows '.[0] | .updates > 0 and .efficiency < 0.5'
+	mv rows.json first.json
+	simulate run "${options[@]}"
+	cmp first.json rows.json
+}
+
 @test "a row does not depend on the runs before it" {
 	simulate run --pool-size 1MB
 	mv rows.json alone.json

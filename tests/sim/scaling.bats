@@ -34,6 +34,11 @@ scales() { # As on_128_cores.
 	scales descent 56MB
 }
 
+@test "lookups in the example's B+tree scale" {
+	scales btree 56MB --duration 1ms
+	rows '.[0].misses == 0'
+}
+
 @test "uniform eviction scales, and freelists serve it" {
 	scales uniform 512MB
 	rows '.[0] | .buffers_alloc > 100000 and .freelist_allocs >= 0.9 * .buffers_alloc'
