@@ -104,7 +104,10 @@ bool lfb_view_valid(const lfb_view *view)
 }
 
 /* Volatile, or the compiler would call memcpy(), which ThreadSanitizer intercepts. */
-__attribute__((no_sanitize("thread"), noinline)) static void
+#ifndef SIMULATED /* The simulator must see these loads, or a page's bytes would be free. */
+__attribute__((no_sanitize("thread")))
+#endif
+static NOINLINE void
 copy_unwatched(char *to, const char *from, size_t size)
 {
 	typedef uint64_t __attribute__((may_alias, aligned(1))) word;
