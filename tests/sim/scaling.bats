@@ -35,7 +35,7 @@ scales() { # As on_128_cores.
 }
 
 @test "lookups in the example's B+tree scale" {
-	scales btree 56MB --duration 1ms
+	scales btree 56MB
 	rows '.[0].misses == 0'
 }
 
