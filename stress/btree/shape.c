@@ -64,5 +64,5 @@ static int walk(struct btree_worker *worker, struct place place, struct shape *s
 int shape_check(struct btree_worker *worker, struct shape *out)
 {
 	*out = (struct shape){ 0 };
-	return walk(worker, (struct place){ ROOT_PAGE }, out);
+	return walk(worker, (struct place){ .page_no = ROOT_PAGE }, out);
 }

@@ -55,6 +55,7 @@ measure_tree() {
 
 @test "an interrupted run removes the tree's files" {
 	start_and_await_worker 0 --workload btree --data-size 2MB --threads 1 --duration 100s
+	# shellcheck disable=SC2154 # start_and_await_worker sets it.
 	kill -TERM "$pid"
 	ends_with 143
 	[ -z "$(ls scratch)" ]

@@ -44,8 +44,8 @@ static int transfer(struct log *log, enum direction direction, void *data, size_
 	return 0;
 }
 
-/* Moves the records from @lsn up to @end, in two pieces if they wrap round. */
-static int transfer_records(struct log *log, enum direction direction, uint64_t lsn, uint64_t end)
+/* Writes the records from @lsn up to @end, in two pieces if they wrap round. */
+static int write_records(struct log *log, uint64_t lsn, uint64_t end)
 {
 	const size_t size = sizeof(struct log_record);
 	int error = 0;
@@ -55,7 +55,7 @@ static int transfer_records(struct log *log, enum direction direction, uint64_t 
 		uint64_t count =
 			end - lsn < log->capacity - slot ? end - lsn : log->capacity - slot;
 
-		error = transfer(log, direction, &log->ring[slot], count * size,
+		error = transfer(log, WRITE, &log->ring[slot], count * size,
 				 RING_OFFSET + slot * size);
 		lsn += count;
 	}
@@ -152,7 +152,7 @@ int log_flush(struct log *log, uint64_t lsn)
 	int error = now.error;
 
 	if (!error && lsn >= now.durable) {
-		error = transfer_records(log, WRITE, now.durable, now.end);
+		error = write_records(log, now.durable, now.end);
 		error = finish_write(log, error, &log->durable, now.end);
 	}
 	pthread_mutex_unlock(&log->io_lock);
@@ -207,14 +207,14 @@ static int read_header(struct log *log, uint64_t file_bytes)
 
 static int read_ring(struct log *log)
 {
-	uint64_t lap_end = log->start + log->capacity;
+	size_t size = log->capacity * sizeof(struct log_record);
 
-	log->ring = malloc(log->capacity * sizeof(struct log_record));
-	int error = log->ring ? transfer_records(log, READ, log->start, lap_end) : -ENOMEM;
+	log->ring = malloc(size);
+	int error = log->ring ? transfer(log, READ, log->ring, size, RING_OFFSET) : -ENOMEM;
 
 	/* We may have read the kernel's cache, so none counts as durable until it is rewritten. */
 	log->durable = log->end = log->start;
-	for (uint64_t lsn = log->start; !error && lsn < lap_end; lsn++) {
+	for (uint64_t lsn = log->start; !error && lsn - log->start < log->capacity; lsn++) {
 		if (log_at(log, lsn)->checksum != checksum_at(log, lsn))
 			break;
 		if (log_at(log, lsn)->ends_group)
