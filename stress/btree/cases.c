@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "btree/node.h"
 #include "kit/team.h"
@@ -216,35 +218,86 @@ static void threads_split_one_leaf(void **state)
 
 /* ---- The log ----------------------------------------------------------- */
 
-static void commit_alone(struct team *team, void *arg)
+struct committer {
+	struct btree_worker worker;
+	atomic_int thread_id;
+};
+
+static void put_and_commit(struct team *team, void *arg)
 {
+	struct committer *self = arg;
+
 	(void)team;
-	REQUIRE(btree_commit(arg) == 0);
+	REQUIRE(btree_worker_open(&tree, &self->worker) == 0);
+	put_keys(&self->worker, 0, 1, 1);
+	self->thread_id = gettid();
+	REQUIRE(btree_commit(&self->worker) == 0);
 }
 
 static void commits_that_queue_share_a_sync(void **state)
 {
-	struct btree_worker others[THREADS];
+	struct committer leader = { 0 }, others[THREADS] = { 0 };
 
 	(void)state;
 	options.pool.no_background_threads = true;
 	open_tree();
-	put_keys(&worker, 0, 1, 1);
 	uint64_t syncs = disk_calls(disk, DISK_SYNC);
 	struct gate *gate = disk_hold(disk, DISK_SYNC, DISK_BEFORE);
-	struct team *first = team_start("first", 1, commit_alone, &worker, 0);
+	struct team *first = team_start("first", 1, put_and_commit, &leader, 0);
 
 	gate_await(gate);
-	for (unsigned i = 0; i < THREADS; i++) { /* No update waits for that sync. */
-		assert_int_equal(btree_worker_open(&tree, &others[i]), 0);
-		put_keys(&others[i], i + 1, i + 2, 1);
-	}
-	struct team *rest = team_start("rest", THREADS, commit_alone, others, sizeof(*others));
+	struct team *rest = team_start("rest", THREADS, put_and_commit, others, sizeof(*others));
 
+	/* No update waits for that sync, and each commit then queues behind it. */
+	for (unsigned i = 0; i < THREADS; i++)
+		AWAIT(others[i].thread_id && thread_is_asleep(others[i].thread_id));
 	gate_open(gate);
 	team_join(first);
 	team_join(rest);
 	assert_int_equal(disk_calls(disk, DISK_SYNC) - syncs, 2);
+	close_tree();
+}
+
+/* Finds the record by its bytes, so as to know nothing of the file's layout. */
+static void spoil(struct disk *remains, const struct log_record *record)
+{
+	static char bytes[128 * PAGE_BYTES];
+	int fd = disk_fd(remains, "log");
+
+	assert_int_equal(pread(fd, bytes, sizeof(bytes), 0), sizeof(bytes));
+	char *found = memmem(bytes, sizeof(bytes), record, sizeof(*record));
+
+	assert_non_null(found);
+	assert_int_equal(pwrite(fd, "torn", 4, found - bytes), 4);
+}
+
+static void a_log_that_ends_anywhere_gives_a_whole_tree(void **state)
+{
+	struct btree recovered;
+
+	(void)state;
+	disk_destroy(disk);
+	options.pool.storage_arg = disk = disk_create_crashable();
+	options.pool.no_background_threads = true;
+	open_tree();
+	put_keys(&worker, 0, 50, 1); /* The root deepens, and two leaves split. */
+	assert_int_equal(btree_commit(&worker), 0);
+	assert_int_equal(shape_of_tree().nodes, 4);
+	uint64_t keys = 0;
+
+	for (uint64_t lsn = tree.log.start; lsn < tree.log.end; lsn++) {
+		struct disk *remains = options.pool.storage_arg = disk_crash(disk, NULL);
+		struct shape shape;
+
+		spoil(remains, log_at(&tree.log, lsn));
+		assert_int_equal(btree_open(&recovered, &options), 0);
+		assert_int_equal(shape_check(&recovered.own, &shape), 0);
+		assert_in_range(shape.keys, keys, keys + 1);
+		keys = shape.keys;
+		assert_int_equal(btree_close(&recovered), 0);
+		disk_destroy(remains);
+	}
+	assert_int_equal(keys, 49);
 	close_tree();
 }
 
@@ -363,6 +416,7 @@ int main(void)
 		CASE(a_descent_finds_a_key_that_a_split_has_moved),
 		CASE(threads_split_one_leaf),
 		CASE(commits_that_queue_share_a_sync),
+		CASE(a_log_that_ends_anywhere_gives_a_whole_tree),
 		CASE(a_failed_sync_of_the_log_stays_failed),
 		CASE(short_transfers_are_continued),
 		CASE(checkpoints_below_an_lsn_write_fewer_pages),

@@ -18,6 +18,7 @@
 enum {
 	USUAL_HISTORIES = 20,
 	POWER_CUTS_A_HISTORY = 50,
+	STEPS_A_LIFE = 512,
 	USUAL_CLIENTS = 4,
 	PAGE_BYTES = 1024, /* Two sectors. */
 	FRAMES = 32,
@@ -25,7 +26,7 @@ enum {
 };
 
 static struct totals {
-	uint64_t power_cuts, kills, in_recovery, in_split, committed_updates;
+	uint64_t power_cuts, kills, in_recovery, in_split, committed_updates, checkpoints;
 	unsigned most_levels;
 	struct damage damage;
 } totals;
@@ -77,6 +78,7 @@ static void choose_death(struct life *life)
 static void add_to_totals(const struct life *life)
 {
 	totals.committed_updates += life->committed_updates;
+	totals.checkpoints += life->checkpoints;
 	totals.most_levels = MAX(totals.most_levels, life->shape.levels);
 	totals.kills += life->dead && !life->cuts_power;
 	if (!life->cuts_power)
@@ -104,7 +106,8 @@ static bool run_history(uint64_t number, unsigned clients, bool no_double_write)
 		life.options.pool.storage_arg = disk;
 		last = totals.power_cuts == enough_cuts; /* It only recovers, and checks. */
 		if (!last) {
-			life.steps = MAX_UPDATES;
+			life.steps = STEPS_A_LIFE;
+			life.burst = rng_one_in(&rng, 2) ? 1 : MAX_UPDATES / STEPS_A_LIFE;
 			choose_death(&life);
 		}
 		life_run(&life);
@@ -131,8 +134,9 @@ static void require_whole(uint64_t number, unsigned clients, bool no_double_writ
 static void print_totals(void)
 {
 	printf("%" PRIu64 " power cuts and %" PRIu64 " kills; %" PRIu64
-	       " committed updates, none lost; up to %u levels\n",
-	       totals.power_cuts, totals.kills, totals.committed_updates, totals.most_levels);
+	       " committed updates, none lost; %" PRIu64 " checkpoints; up to %u levels\n",
+	       totals.power_cuts, totals.kills, totals.committed_updates, totals.checkpoints,
+	       totals.most_levels);
 	printf("%" PRIu64 " cuts in recovery and %" PRIu64 " in a split; %" PRIu64
 	       " torn pages, %" PRIu64 " torn logs, %" PRIu64 " splits half logged\n",
 	       totals.in_recovery, totals.in_split, totals.damage.torn_pages,
@@ -141,7 +145,8 @@ static void print_totals(void)
 
 static void require_coverage(void)
 {
-	REQUIRE(totals.kills && totals.in_recovery && totals.in_split && totals.most_levels >= 3);
+	REQUIRE(totals.checkpoints && totals.most_levels >= 3);
+	REQUIRE(totals.kills && totals.in_recovery && totals.in_split);
 	REQUIRE(totals.damage.torn_pages && totals.damage.torn_logs && totals.damage.half_splits);
 }
 

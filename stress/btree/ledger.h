@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { KEYS = 1 << 13, MAX_CLIENTS = 8, MAX_UPDATES = 512 };
+enum { KEYS = 1 << 13, MAX_CLIENTS = 8, MAX_UPDATES = 1 << 13 };
 
 /* One client's updates since the last recovery. It alone writes this. */
 struct account {

@@ -58,13 +58,22 @@ static uint64_t own_key(struct client *self)
 	return rng_below(&self->rng, KEYS / clients) * clients + self->number;
 }
 
-static int update(struct client *self)
+static int update(struct client *self, uint64_t key)
 {
-	uint64_t key = own_key(self);
 	uint64_t value = rng_one_in(&self->rng, 8) ? 0 : rng_next(&self->rng) | 1;
 
 	ledger_begin(self->life->ledger, self->number, (struct update){ key, value });
 	return value ? btree_put(&self->worker, key, value) : btree_remove(&self->worker, key);
+}
+
+static int update_in_a_burst(struct client *self)
+{
+	uint64_t key = own_key(self);
+	int error = 0;
+
+	for (unsigned left = self->life->burst; left && !error; left--)
+		error = update(self, key);
+	return error;
 }
 
 static int commit(struct client *self)
@@ -130,7 +139,7 @@ static int step(struct client *self)
 		return commit(self);
 	if (rng_one_in(&self->rng, 32))
 		return scan(self);
-	return rng_one_in(&self->rng, 8) ? get(self) : update(self);
+	return rng_one_in(&self->rng, 8) ? get(self) : update_in_a_burst(self);
 }
 
 static void serve(struct team *team, void *arg)
@@ -207,6 +216,7 @@ static void use_tree(struct life *life, struct btree *tree, struct rng rng)
 	life->recovered = true;
 	life->counting = true;
 	run_clients(life, tree, rng);
+	life->checkpoints = tree->checkpoints;
 }
 
 void life_run(struct life *life)

@@ -25,6 +25,7 @@ struct life {
 	struct ledger *ledger;
 	struct rng rng;
 	unsigned steps; /* For all clients together. Then it closes the tree. */
+	unsigned burst; /* Updates of one key in a step. More fill the log sooner. */
 	struct death death;
 	bool counts_recovery; /* Otherwise calls count only once the tree has been checked. */
 	bool cuts_power;      /* Otherwise the next life finds the kernel's cache as it is. */
@@ -33,6 +34,7 @@ struct life {
 	struct disk *remains; /* After a power cut. */
 	bool recovered, met_torn_page, died_in_split;
 	uint64_t committed_updates; /* Of earlier lives, all found again. */
+	uint64_t checkpoints;	    /* That cut the log while clients ran. */
 	struct shape shape;
 
 	/* Its own. */

@@ -163,12 +163,10 @@ int log_flush(struct log *log, uint64_t lsn)
 int log_cut(struct log *log, uint64_t lsn)
 {
 	struct header header = header_for(log, lsn);
-	int error = log_flush(log, lsn - 1);
 
-	if (error)
-		return error;
 	pthread_mutex_lock(&log->io_lock);
-	error = log_state(log).error;
+	int error = log_state(log).error;
+
 	if (!error)
 		error = transfer(log, WRITE, &header, sizeof(header), 0);
 	error = finish_write(log, error, &log->start, lsn);

@@ -63,7 +63,7 @@ struct log_state log_state(struct log *log);
 /* Makes the record at @lsn durable, with the rest of its group. */
 int log_flush(struct log *log, uint64_t lsn);
 
-/* Frees the records below @lsn, whose changes must be durable in their pages. */
+/* Frees the records below @lsn, which must be durable, also in their pages. */
 int log_cut(struct log *log, uint64_t lsn);
 
 /* Frees them all, after recovery and before the first new group. */
