@@ -27,7 +27,7 @@ static char reason[256];
 static int set_up(void **state)
 {
 	(void)state;
-	disk = disk_create();
+	disk = disk_create_crashable();
 	options = (struct btree_options){
 		.pool = { .size_bytes = 64 * PAGE_BYTES,
 			  .page_size = PAGE_BYTES,
@@ -276,8 +276,6 @@ static void a_log_that_ends_anywhere_gives_a_whole_tree(void **state)
 	struct btree recovered;
 
 	(void)state;
-	disk_destroy(disk);
-	options.pool.storage_arg = disk = disk_create_crashable();
 	options.pool.no_background_threads = true;
 	open_tree();
 	put_keys(&worker, 0, 50, 1); /* The root deepens, and two leaves split. */
@@ -311,6 +309,34 @@ static void a_failed_sync_of_the_log_stays_failed(void **state)
 	assert_int_equal(btree_commit(&worker), -EIO);
 	assert_non_null(strstr(btree_error(&worker), "log"));
 	assert_int_equal(btree_close(&tree), -EIO);
+}
+
+static int fail_syncs_of_data(void *arg, const struct disk_call *call)
+{
+	(void)arg;
+	return call->op == DISK_SYNC && strcmp(call->path, "data") == 0 ? -EIO : 0;
+}
+
+/* The disk then shows the page to readers, and never keeps it. */
+static void recovery_rewrites_what_a_failed_sync_lost(void **state)
+{
+	(void)state;
+	options.pool.no_double_write = true; /* Or the pool would rewrite it from the spare. */
+	open_tree();
+	put_keys(&worker, 0, 5, 1);
+	disk_set_hook(disk, fail_syncs_of_data, NULL);
+	assert_int_equal(btree_close(&tree), -EIO);
+	disk_set_hook(disk, NULL, NULL);
+	open_tree();
+	close_tree();
+
+	struct disk *remains = disk_crash(disk, NULL);
+
+	disk_destroy(disk);
+	options.pool.storage_arg = disk = remains;
+	open_tree();
+	assert_int_equal(keys_between(0, UINT64_MAX, 0), 5);
+	close_tree();
 }
 
 static void short_transfers_are_continued(void **state)
@@ -418,6 +444,7 @@ int main(void)
 		CASE(commits_that_queue_share_a_sync),
 		CASE(a_log_that_ends_anywhere_gives_a_whole_tree),
 		CASE(a_failed_sync_of_the_log_stays_failed),
+		CASE(recovery_rewrites_what_a_failed_sync_lost),
 		CASE(short_transfers_are_continued),
 		CASE(checkpoints_below_an_lsn_write_fewer_pages),
 		CASE(files_that_do_not_belong_together_are_refused),
