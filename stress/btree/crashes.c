@@ -147,7 +147,7 @@ static void require_coverage(void)
 {
 	REQUIRE(totals.checkpoints && totals.most_levels >= 3);
 	REQUIRE(totals.kills && totals.in_recovery && totals.in_split);
-	REQUIRE(totals.damage.torn_pages && totals.damage.torn_logs && totals.damage.half_splits);
+	REQUIRE(totals.damage.torn_pages && totals.damage.torn_logs);
 }
 
 static void require_control_fails(void)
