@@ -15,8 +15,7 @@ struct workload {
 	bool bulk;    /* Pages outside its hot set may go through a ring. */
 	bool hot_set; /* The first half pool of pages is a hot set. */
 	bool appends; /* Each operation adds a page to an empty file. */
-	bool on_tree; /* Its pages are the leaves of a B+tree, and each operation descends to one.
-		       */
+	bool on_tree; /* Its pages are the leaves of a B+tree, reached by descent. */
 };
 
 /* For arg_choice(), and what its result stands for. */

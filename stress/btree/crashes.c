@@ -1,8 +1,7 @@
 /*
  * crashes.c - Histories of the example's tree: life after life on one disk, which tears writes.
  *
- * The control is the same without the pool's double write. It must meet a page that is torn for
- * good.
+ * The control has no double write, and must meet a page that is torn for good.
  */
 #include <inttypes.h>
 #include <stdio.h>

@@ -71,8 +71,7 @@ static int checkpoint(struct btree_worker *self, uint64_t lsn)
 		return error;
 	tree->checkpoints++;
 
-	/* In this order. The pool knows of every record below this end, but maybe of no later one.
-	 */
+	/* In this order. The pool knows of every record below this end, maybe of no later one. */
 	uint64_t end = log_state(&tree->log).end;
 	uint64_t at_risk = lfb_recovery_lsn(tree->pool);
 
