@@ -105,8 +105,9 @@ static void run_for_every_n(const struct fault *fault, struct script_setup setup
 {
 	setup.error = fault->error;
 	setup.heal = heal;
-	for (uint64_t nth = 1; run_once(fault, setup, real, nth, 1, tally); nth++)
-		run_once(fault, setup, real, nth, DISK_FOR_GOOD, tally);
+	for (setup.act = 0; setup.act < SCRIPT_ACTS; setup.act++)
+		for (uint64_t nth = 1; run_once(fault, setup, real, nth, 1, tally); nth++)
+			run_once(fault, setup, real, nth, DISK_FOR_GOOD, tally);
 }
 
 static void inject(const struct fault *fault)

@@ -215,19 +215,25 @@ static void use_old_file(struct model_file *file)
 	REQUIRE(run.setup->policy || blocking_calls() == blocking); /* Those are lock-free. */
 
 	update_by_stream(file);
-	update_asynchronously(file);
 	checkpoint();
 	WORKS(lfb_prefetch(run.worker, file->handle, pages, COUNT_OF(pages)));
-	resize(2 * FRAMES);
 	update(file, 3, 0);
-	checkpoint_below(WAL_START + run.wal.appended - GROWTH);
-	resize(FRAMES / 2);
-	resize(FRAMES);
 	truncate_by_half(file);
 	extend(file, GROWTH);
 	if (WORKS(lfb_file_open(run.worker, file->path, LFB_READ_ONLY, &reader)))
 		REQUIRE(lfb_file_abandon(run.worker, reader) == 0);
 	update(file, 5, 0);
+}
+
+static void use_changing_pool(struct model_file *file)
+{
+	update(file, 2, 0);
+	update_asynchronously(file);
+	resize(2 * FRAMES);
+	update(file, 3, 0);
+	checkpoint_below(WAL_START + run.wal.appended - GROWTH);
+	resize(FRAMES / 2);
+	resize(FRAMES);
 }
 
 static void use_new_file(struct model_file *file)
@@ -311,13 +317,23 @@ static bool open_pool(const struct script_setup *setup)
 /* Returns true if the pool closed while the trouble lasted. */
 static bool live(void)
 {
-	if (WORKS(lfb_file_open(run.worker, run.old.path, 0, &run.old.handle)))
-		use_old_file(&run.old);
-	if (WORKS(lfb_file_open(run.worker, run.new.path, LFB_CREATE_NEW, &run.new.handle)))
+	enum script_act act = run.setup->act;
+
+	if (WORKS(lfb_file_open(run.worker, run.old.path, 0, &run.old.handle))) {
+		if (act == ACT_PAGES)
+			use_old_file(&run.old);
+		else if (act == ACT_SIZES)
+			use_changing_pool(&run.old);
+		else
+			update(&run.old, 3, 0);
+	}
+	if (act == ACT_OTHER_FILES &&
+	    WORKS(lfb_file_open(run.worker, run.new.path, LFB_CREATE_NEW, &run.new.handle)))
 		use_new_file(&run.new);
 	if (run.old.handle)
 		update(&run.old, 4, 0);
-	spill();
+	if (act == ACT_OTHER_FILES)
+		spill();
 	require_invariants(run.pool);
 
 	int error = lfb_pool_close(run.pool);

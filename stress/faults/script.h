@@ -13,7 +13,11 @@
 #define SCRIPT_PATH "old.db"
 #define SCRIPT_PAGES 64
 
+/* A sweep costs the square of its script's length, so there are several short ones. */
+enum script_act { ACT_PAGES, ACT_SIZES, ACT_OTHER_FILES, SCRIPT_ACTS };
+
 struct script_setup {
+	enum script_act act;
 	struct disk *disk; /* NULL for real files, in the working directory. */
 	bool reclaimers;
 	bool stamped; /* Write through stamp_page(). */
