@@ -71,16 +71,21 @@ uint32_t lfb_partition_share(const struct lfb_frames *frames, unsigned partition
 	return dealt / count + (partition == count - 1 ? total - dealt : partition < dealt % count);
 }
 
-void lfb_partition_fit_pages(const struct lfb_frames *frames, unsigned partition)
+void lfb_partition_fit_array(const struct lfb_frames *frames, unsigned partition, void *array,
+			     size_t stride)
 {
-	uint32_t first = lfb_partition_start(frames, partition);
+	char *start = (char *)array + lfb_partition_start(frames, partition) * stride;
 	uint32_t run = lfb_partition_run(frames, partition);
 	uint32_t rest = lfb_partition_span(frames, partition) - run;
 
-	lfb_prefer_huge(lfb_frame_data(frames, first), run * frames->page_size, true);
-	lfb_prefer_huge(lfb_frame_data(frames, first + run), rest * frames->page_size, false);
-	lfb_prefer_huge(&frames->headers[first], run * sizeof(struct lfb_frame), true);
-	lfb_prefer_huge(&frames->headers[first + run], rest * sizeof(struct lfb_frame), false);
+	lfb_prefer_huge(start, run * stride, true);
+	lfb_prefer_huge(start + run * stride, rest * stride, false);
+}
+
+void lfb_partition_fit_pages(const struct lfb_frames *frames, unsigned partition)
+{
+	lfb_partition_fit_array(frames, partition, frames->pages, frames->page_size);
+	lfb_partition_fit_array(frames, partition, frames->headers, sizeof(*frames->headers));
 }
 
 /* Sequentially consistent, for a fence: the end rose before a page entered a frame below it. */

@@ -142,6 +142,9 @@ static inline uint32_t lfb_partition_run(const struct lfb_frames *frames, unsign
 uint32_t lfb_partition_share(const struct lfb_frames *frames, unsigned partition, uint32_t total);
 /* Has its run in huge pages, and the rest in none: the kernel would fill those up again. */
 void lfb_partition_fit_pages(const struct lfb_frames *frames, unsigned partition);
+/* Likewise for another mapping, which has @stride bytes for each frame. */
+void lfb_partition_fit_array(const struct lfb_frames *frames, unsigned partition, void *array,
+			     size_t stride);
 
 static inline unsigned lfb_partition_of(const struct lfb_frames *frames, uint32_t frame_no)
 {
