@@ -17,16 +17,33 @@ int lfb_side_open(struct lfb_side *side, const struct lfb_frames *frames, size_t
 	side->frames = frames;
 	side->stride = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
 	size_t bytes = frames->count * side->stride;
+	bool may_grow = lfb_frames_present(frames) < frames->count;
 
 	/* What is derived from a page may be as secret as the page. */
-	side->bytes = size ? lfb_undumped(lfb_map_huge(bytes), bytes) : NULL;
+	if (size)
+		side->bytes =
+			lfb_undumped(may_grow ? lfb_reserve(bytes) : lfb_map_huge(bytes), bytes);
 	side->unreported = report ? lfb_map(frames->count * sizeof(*side->unreported)) : NULL;
 	if ((size && !side->bytes) || (report && !side->unreported))
 		return -ENOMEM;
 	side->in_use = size || report;
 	side->report = report;
 	side->arg = arg;
+	for (unsigned i = 0; may_grow && i < frames->partition_count; i++)
+		lfb_side_fit_pages(side, i);
 	return 0;
+}
+
+void lfb_side_fit_pages(const struct lfb_side *side, unsigned partition)
+{
+	if (side->bytes)
+		lfb_partition_fit_array(side->frames, partition, side->bytes, side->stride);
+}
+
+void lfb_side_release(const struct lfb_side *side, uint32_t first, uint32_t end)
+{
+	if (side->bytes)
+		lfb_release(lfb_side_data(side, first), (end - first) * side->stride);
 }
 
 void lfb_side_close(struct lfb_side *side)

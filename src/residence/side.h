@@ -37,6 +37,11 @@ int lfb_side_open(struct lfb_side *side, const struct lfb_frames *frames, size_t
 /* Reports the pages that remain. No other thread may be using the pool. */
 void lfb_side_close(struct lfb_side *side);
 
+/* As lfb_partition_fit_pages(). */
+void lfb_side_fit_pages(const struct lfb_side *side, unsigned partition);
+/* Gives back the memory of frames that are out of use. It reads as zeros, as it did (H1). */
+void lfb_side_release(const struct lfb_side *side, uint32_t first, uint32_t end);
+
 static inline void *lfb_side_data(const struct lfb_side *side, uint32_t frame_no)
 {
 	return side->bytes ? side->bytes + frame_no * side->stride : NULL;
