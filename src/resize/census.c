@@ -80,9 +80,12 @@ void lfb_census_announce(struct lfb_census *self, uint32_t size)
 }
 
 /* Z3. A stale view's reads fail its validation, since the claim raised the version (V1). */
-static void release(const struct lfb_frames *frames, uint32_t first, uint32_t end)
+static void release(const struct lfb_residence *residence, uint32_t first, uint32_t end)
 {
+	const struct lfb_frames *frames = &residence->frames;
+
 	lfb_release(lfb_frame_data(frames, first), (end - first) * frames->page_size);
+	lfb_side_release(&residence->side, first, end);
 }
 
 /* Adds its strays to the @listed ones, and returns how many that makes. */
@@ -94,14 +97,15 @@ static uint32_t settle(struct lfb_census *self, unsigned partition, uint32_t lis
 	uint32_t end = lfb_partition_run(frames, partition);
 
 	lfb_partition_fit_pages(frames, partition);
+	lfb_side_fit_pages(&self->residence->side, partition);
 	for (uint32_t offset = end; offset < load_relaxed(&extent->end); offset++) {
 		if (!is_in_use(frames, partition, offset))
 			continue;
 		store_relaxed(&self->residence->strays.frames[listed++], first + offset);
-		release(frames, first + end, first + offset);
+		release(self->residence, first + end, first + offset);
 		end = offset + 1;
 	}
-	release(frames, first + end, lfb_partition_start(frames, partition + 1));
+	release(self->residence, first + end, lfb_partition_start(frames, partition + 1));
 	atomic_store(&extent->end, end); /* Pairs with lfb_frames_next(). */
 	store_relaxed(&extent->size, self->in_use[partition]);
 	return listed;

@@ -37,10 +37,11 @@ static int resize(lfb_worker *worker, uint32_t size)
 
 	lfb_census_begin(&census, worker);
 	uint32_t before = census.total;
+	size_t frame_bytes = worker->frames->page_size + census.residence->side.stride;
 
 	if (size == before && !load_relaxed(&census.residence->strays.count))
 		return 0;
-	if (size > before && !lfb_could_map((size - before) * worker->frames->page_size))
+	if (size > before && !lfb_could_map((size - before) * frame_bytes))
 		return lfb_fail(&worker->error, -ENOMEM, "cannot grow the pool to %u frames: %s",
 				size, lfb_error_text(-ENOMEM));
 	if (size <= before)

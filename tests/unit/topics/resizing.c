@@ -45,17 +45,22 @@ static void heat(uint64_t first_page, uint64_t count)
 		read_range(first_page, count);
 }
 
-/* How much of the frames' memory the system has given to the process. */
-static uint64_t backed_bytes(void)
+/* How much of an array, with @stride bytes for each frame, the system has given to the process. */
+static uint64_t backed_part_of(void *array, size_t stride)
 {
 	static unsigned char pages[1 << 16];
-	const struct lfb_frames *frames = &rig.pool->residence.frames;
+	size_t size = rig.pool->residence.frames.count * stride;
 	uint64_t page_size = (uint64_t)sysconf(_SC_PAGESIZE), backed = 0;
 
-	assert_ok(mincore(frames->pages, frames->count * rig.page_size, pages));
-	for (uint64_t i = 0; i < frames->count * rig.page_size / page_size; i++)
+	assert_ok(mincore(array, size, pages));
+	for (uint64_t i = 0; i < size / page_size; i++)
 		backed += pages[i] & 1;
 	return backed * page_size;
+}
+
+static uint64_t backed_bytes(void)
+{
+	return backed_part_of(rig.pool->residence.frames.pages, rig.page_size);
 }
 
 TEST(sizes_out_of_range_are_refused)
@@ -189,6 +194,34 @@ TEST(the_resident_size_follows_and_a_large_maximum_costs_little)
 	assert_ok(resize_to(SMALL));
 	assert_in_range(resident_bytes(), before + 7 * MIB, before + 14 * MIB);
 	assert_ok(lfb_pool_close(rig.pool)); /* The rig would check 32 million headers. */
+	rig.pool = NULL;
+}
+
+TEST(side_data_goes_with_its_frames)
+{
+	enum { SIDE = 3000, FRAMES = 4096 };
+
+	rig_open(.frames = FRAMES, .pages = FRAMES, .pool.partitions = 2, .pool.side_bytes = SIDE);
+	read_range(0, FRAMES);
+	lfb_page stray = pin(FRAMES - 100, LFB_SHARED);
+	char *side = memset(lfb_page_side(rig.worker, &stray), 7, SIDE);
+
+	assert_ok(resize_to(64));
+	assert_in_range(backed_part_of(rig.pool->residence.side.bytes, SIDE), 0,
+			64 * SIDE + 4 * (uint64_t)sysconf(_SC_PAGESIZE));
+	assert_true(side[0] == 7 && side[SIDE - 1] == 7);
+	unpin(&stray);
+}
+
+TEST(side_data_for_a_large_maximum_is_only_address_space)
+{
+	uint64_t before = resident_bytes();
+
+	rig_open(.frames = 256, .pool.page_size = 8192, .pool.partitions = 16,
+		 .pool.side_bytes = 4096, .pool.max_size_bytes = 256 * MIB << 10);
+	read_range(0, 512);
+	assert_in_range(resident_bytes(), before, before + 24 * MIB);
+	assert_ok(lfb_pool_close(rig.pool)); /* As above. */
 	rig.pool = NULL;
 }
 
