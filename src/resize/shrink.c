@@ -116,18 +116,31 @@ static bool runs_can_spare(const struct shrink *self, uint32_t count)
 	return !wanted;
 }
 
+static unsigned longest_run(const struct lfb_frames *frames)
+{
+	unsigned longest = 0;
+
+	for (unsigned i = 1; i < frames->partition_count; i++)
+		if (lfb_partition_run(frames, i) > lfb_partition_run(frames, longest))
+			longest = i;
+	return longest;
+}
+
+/* Only frames that could be had count, or each of the others would cost a round and its search. */
 static void take_from_runs(struct shrink *self, uint32_t count)
 {
 	const struct lfb_frames *frames = self->worker->frames;
 	uint32_t first = self->going.count;
 
-	for (; count > 0; count--) {
-		unsigned longest = 0;
+	while (count) {
+		unsigned partition = longest_run(frames);
+		uint32_t run = lfb_partition_run(frames, partition);
 
-		for (unsigned i = 1; i < frames->partition_count; i++)
-			if (lfb_partition_run(frames, i) > lfb_partition_run(frames, longest))
-				longest = i;
-		shorten_run(self, longest, lfb_partition_run(frames, longest) - 1);
+		if (!run)
+			break;
+		shorten_run(self, partition, run - 1);
+		count -= could_be_had(
+			self, &frames->headers[lfb_partition_start(frames, partition) + run - 1]);
 	}
 	retire_all(self, first);
 }

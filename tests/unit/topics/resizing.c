@@ -475,3 +475,17 @@ TEST(pages_that_cannot_be_written_refuse_a_shrink_only_if_they_are_many)
 	assert_stored(0, 100, 2);
 	assert_stored(250, 3, 2);
 }
+
+/* Were they met one at a time, each would cost a write and a search of the pool. */
+TEST(a_small_shrink_passes_many_unwritable_pages_at_once)
+{
+	rig_open(.frames = 4096, .pages = 4096, .pool.policy = "fifo");
+	read_range(0, 4096);
+	write_range(2048, 2048, 2);
+	disk_fail(rig.disk, DISK_WRITE, 1, DISK_FOR_GOOD, -ENOSPC);
+	resize(4095);
+	assert_in_range(disk_calls(rig.disk, DISK_WRITE), 1, 2048 / 8);
+	disk_heal(rig.disk);
+	assert_ok(lfb_checkpoint(rig.worker));
+	assert_stored(2048, 2048, 2);
+}
