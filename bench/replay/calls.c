@@ -38,6 +38,7 @@ struct thing {
 struct player {
 	struct stage stage;
 	struct cursor cursor;
+	bool resizes;
 	GHashTable *things;
 	/* Where the log got to in each flush that the next call made; and its end. */
 	GArray *flushes;
@@ -265,6 +266,17 @@ static int checkpoint(lfb_worker *worker, lfb_file *file, uint64_t below_lsn)
 	return result == -EAGAIN ? 0 : result;
 }
 
+static int resize(const struct player *player, lfb_worker *worker, uint64_t frames)
+{
+	size_t bytes = stage_bytes(frames, player->cursor.tape->recorded.page_size);
+	int result;
+
+	do
+		result = player->resizes ? lfb_pool_resize(worker, bytes) : 0;
+	while (needed_log(player, result));
+	return result;
+}
+
 static int play_file_call(struct player *player, lfb_worker *worker, const struct lfb_record *call)
 {
 	struct thing *thing = find(player, LFB_OP_OPEN, call);
@@ -321,6 +333,8 @@ static void play_worker_call(struct player *player, const struct lfb_record *cal
 				   call->value ? LFB_TEMPORARY : 0);
 	} else if (call->op == LFB_OP_CHECKPOINT && !call->file) {
 		stage_check(worker, checkpoint(worker, NULL, call->value));
+	} else if (call->op == LFB_OP_RESIZE) {
+		stage_check(worker, resize(player, worker, call->value));
 	} else {
 		stage_check(worker, play_file_call(player, worker, call));
 	}
@@ -360,6 +374,7 @@ static void end_all(struct player *player)
 struct play_result play_calls(const struct tape *tape, const struct play_setup *setup)
 {
 	struct player player = { .cursor.tape = tape,
+				 .resizes = setup->resizes,
 				 .things = g_hash_table_new(hash_key, same_key),
 				 .flushes = g_array_new(false, false, sizeof(uint64_t)) };
 	lfb_pool_options options = { .page_size = tape->recorded.page_size,

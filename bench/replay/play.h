@@ -14,6 +14,8 @@ struct play_setup {
 	uint64_t pool_pages;
 	unsigned threads, partitions;
 	bool reclaimers, prefer_clean;
+	uint64_t max_pages; /* Or 0, for pool_pages. */
+	bool resizes;	    /* As a recorded pool did. */
 };
 
 struct play_result {

@@ -95,6 +95,9 @@ static struct play_setup setup_for(const struct replay_options *options, const s
 				   : pages_of(options->size, tape);
 	if (setup.pool_pages == recorded->frames && !is_given(options, "partitions"))
 		setup.partitions = (unsigned)recorded->partitions;
+	if (setup.pool_pages == recorded->frames)
+		setup.max_pages = recorded->max_frames;
+	setup.resizes = !is_given(options, "pool-pages");
 	setup.prefer_clean |= recorded->prefers_clean && !is_given(options, "prefer-clean");
 	return setup;
 }

@@ -72,12 +72,19 @@ static const lfb_storage null_storage = {
 	.sync = sync_nothing,
 };
 
+size_t stage_bytes(uint64_t pages, size_t page_size)
+{
+	size_t bytes;
+
+	return __builtin_mul_overflow(pages, page_size, &bytes) ? SIZE_MAX : bytes;
+}
+
 void stage_open(struct stage *stage, const struct play_setup *setup, lfb_pool_options options)
 {
 	char error[256];
 
-	if (__builtin_mul_overflow(setup->pool_pages, options.page_size, &options.size_bytes))
-		options.size_bytes = SIZE_MAX;
+	options.size_bytes = stage_bytes(setup->pool_pages, options.page_size);
+	options.max_size_bytes = stage_bytes(setup->max_pages, options.page_size);
 	options.policy = setup->policy;
 	options.partitions = setup->partitions;
 	options.no_background_threads = !setup->reclaimers;

@@ -11,6 +11,9 @@ struct stage {
 	uint64_t file_number, file_pages; /* Of the file that is being opened. */
 };
 
+/* If that is too many to count, a size that the pool refuses. */
+size_t stage_bytes(uint64_t pages, size_t page_size);
+
 /* The caller's @options give the page size and the log's hook. */
 void stage_open(struct stage *stage, const struct play_setup *setup, lfb_pool_options options);
 /* Counts, and closes all. No page may be pinned. */

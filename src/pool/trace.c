@@ -17,10 +17,10 @@ int lfb_trace_open(lfb_pool *pool)
 		return 0;
 	snprintf(settings, sizeof(settings),
 		 "frames=%u page_size=%zu partitions=%u flush_log=%d double_write=%d "
-		 "prefer_clean=%d policy=%.*s",
+		 "prefer_clean=%d max_frames=%u policy=%.*s",
 		 lfb_frames_present(frames), frames->page_size, frames->partition_count,
 		 options->flush_log != NULL, lfb_writes_twice(options), options->prefer_clean,
-		 (int)strcspn(policy, " ,\r\n"), policy);
+		 frames->count, (int)strcspn(policy, " ,\r\n"), policy);
 	int error = lfb_recorder_open(options->trace_path,
 				      options->trace_buffer_bytes ? options->trace_buffer_bytes
 								  : DEFAULT_BUFFER_BYTES,

@@ -22,6 +22,7 @@
 	X(REVERT, "revert")                                                                        \
 	X(CLOSE, "close")                                                                          \
 	X(CHECKPOINT, "checkpoint")                                                                \
+	X(RESIZE, "resize")                                                                        \
 	X(DURABLE, "durable")                                                                      \
 	X(FLUSHED, "flushed")                                                                      \
 	X(WORKER, "worker")                                                                        \

@@ -46,6 +46,9 @@ static int resize(lfb_worker *worker, uint32_t size)
 				size, lfb_error_text(-ENOMEM));
 	if (size <= before)
 		error = lfb_shrink(&census, size);
+	/* Between the two, so that the pins in a trace always fit the size that it last gave. */
+	if (!error)
+		LFB_RECORD(worker->recorder, RESIZE, .worker = worker->number, .value = size);
 	lfb_census_fill(&census, error ? before : size);
 	lfb_census_end(&census);
 	/* Only now, so that a shrink's own batches are long. */

@@ -20,6 +20,20 @@ counts() { # TRACE OPTION...
 	grep -q 'recorded by a pool of 1080 pages' notes
 }
 
+@test "it follows a pool's resizes, unless it is given a size" {
+	local policy seed live
+	for policy in adaptive clock lru lru2 fifo; do
+		for seed in 1 2; do
+			rm -f trace
+			live=$("$HOST" trace "$policy" 100 "$seed" 10000 $((200 * seed ** 2)))
+			[ "$(counts trace --policy "$policy") 0" = "$live" ]
+		done
+	done
+	grep -v ^resize trace >fixed
+	[ "$(counts trace --pool-pages 100)" = "$(counts fixed)" ]
+	[ "$(counts trace)" != "$(counts fixed)" ]
+}
+
 @test "other pools and policies play it too, and none beats Belady" {
 	"$HOST" trace adaptive 200 1 20000
 	"$LFB_BENCH" replay trace --policy belady,adaptive,clock --pool-pages 50,1000 --threads 1,2 \

@@ -1,8 +1,9 @@
 /*
  * recording_host.c - One thread makes seeded calls of every kind on a pool that records them.
  *
- * usage: recording_host TRACE POLICY FRAMES SEED STEPS
- * It prints the pool's misses, pages written, log flushes and dropped records.
+ * usage: recording_host TRACE POLICY FRAMES SEED STEPS [MAX_FRAMES]
+ * It prints the pool's misses, pages written, log flushes and dropped records. With MAX_FRAMES
+ * it also resizes the pool.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -13,13 +14,13 @@
 #include "support/disk.h"
 #include "support/require.h"
 
-enum { FILES = 3, WORKERS = 2, HELD = 6, STREAMS = 3, PAGE_BYTES = 512 };
+enum { FILES = 3, WORKERS = 2, HELD = 6, STREAMS = 3, PAGE_BYTES = 512, LEAST_FRAMES = 32 };
 
 static const char *const paths[FILES] = { "a", "b", "c" };
 
 static struct host {
 	struct rng rng;
-	uint64_t frames, log_end;
+	uint64_t frames, max_frames, log_end;
 	lfb_pool *pool;
 	lfb_worker *workers[WORKERS];
 	lfb_file *files[FILES];
@@ -148,6 +149,10 @@ static void step(void)
 
 	if (lot < 3)
 		do_chore(worker);
+	else if (lot == 3 && host.max_frames)
+		REQUIRE(!lfb_pool_resize(worker,
+					 (LEAST_FRAMES + below(host.max_frames - LEAST_FRAMES)) *
+						 PAGE_BYTES));
 	else if (lot < 10)
 		lfb_log_durable(host.pool, host.log_end);
 	else if (lot < 50)
@@ -160,11 +165,12 @@ static void step(void)
 
 int main(int argc, char **argv)
 {
-	REQUIRE(argc == 6);
+	REQUIRE(argc == 6 || argc == 7);
 	struct disk *disk = disk_create();
 	lfb_stats stats;
 
 	host.frames = strtoull(argv[3], NULL, 10);
+	host.max_frames = argc == 7 ? strtoull(argv[6], NULL, 10) : 0;
 	host.rng = (struct rng){ strtoull(argv[4], NULL, 10) };
 	lfb_pool_options options = { host.frames * PAGE_BYTES,
 				     PAGE_BYTES,
@@ -175,7 +181,8 @@ int main(int argc, char **argv)
 				     .prefer_clean = below(2),
 				     .storage = &disk_storage,
 				     .storage_arg = disk,
-				     .trace_path = argv[1] };
+				     .trace_path = argv[1],
+				     .max_size_bytes = host.max_frames * PAGE_BYTES };
 
 	REQUIRE(!lfb_pool_open(&options, &host.pool));
 	for (size_t i = 0; i < WORKERS; i++)
@@ -188,7 +195,8 @@ int main(int argc, char **argv)
 		step();
 	lfb_pool_stats(host.pool, &stats);
 	printf("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", stats.misses,
-	       stats.writes_by_worker + stats.writes_by_ring + stats.writes_by_checkpoint,
+	       stats.writes_by_worker + stats.writes_by_reclaimer + stats.writes_by_ring +
+		       stats.writes_by_checkpoint,
 	       stats.log_flushes, stats.trace_dropped);
 	for (size_t i = 0; i < HELD; i++)
 		release(&host.held[i]);

@@ -62,6 +62,7 @@ static bool read_settings(struct trace *trace, struct fields *fields, struct lin
 		return trace_fail(trace, "this release reads recorded traces of version %d only",
 				  LFB_TRACE_VERSION);
 	find_setting(row, "double_write", &pool->writes_twice);
+	find_setting(row, "max_frames", &pool->max_frames);
 	return read_setting(trace, row, "frames", &pool->frames) &&
 	       read_setting(trace, row, "page_size", &pool->page_size) &&
 	       read_setting(trace, row, "partitions", &pool->partitions) &&

@@ -55,6 +55,7 @@ struct trace_request {
 /* The pool that recorded a trace. For any other trace, all are 0. */
 struct recorded_pool {
 	uint64_t frames, page_size, partitions, has_flush_log, writes_twice, prefers_clean;
+	uint64_t max_frames; /* 0 if the trace does not say. */
 	uint64_t dropped;
 };
 
