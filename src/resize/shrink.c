@@ -116,6 +116,32 @@ static bool runs_can_spare(const struct shrink *self, uint32_t count)
 	return !wanted;
 }
 
+static bool shares_have_room(const struct shrink *self, uint32_t size)
+{
+	const struct lfb_frames *frames = self->worker->frames;
+
+	for (unsigned i = 0; i < frames->partition_count; i++) {
+		const struct lfb_frame *run = &frames->headers[lfb_partition_start(frames, i)];
+		uint32_t kept =
+			min_u32(lfb_partition_run(frames, i), lfb_partition_share(frames, i, size));
+
+		for (uint32_t offset = 0; offset < kept; offset++)
+			if (could_be_had(self, &run[offset]))
+				return true;
+	}
+	return false;
+}
+
+/* Likewise, if every frame of the new runs is held, they stay longer until the rest can go. */
+static uint32_t first_goal(const struct shrink *self)
+{
+	uint32_t goal = self->size;
+
+	while (goal < self->census->total && !shares_have_room(self, goal))
+		goal = min_u32(goal + goal / SPARE_DIVISOR, self->census->total);
+	return goal;
+}
+
 static unsigned longest_run(const struct lfb_frames *frames)
 {
 	unsigned longest = 0;
@@ -173,6 +199,7 @@ int lfb_shrink(struct lfb_census *census, uint32_t size)
 	lfb_worker *worker = census->worker;
 	const struct lfb_strays *strays = &census->residence->strays;
 	struct shrink self = { census, worker, .size = size };
+	uint32_t goal = first_goal(&self);
 
 	if (!lfb_frame_list_open(&self.going, census->total))
 		return lfb_fail(&worker->error, -ENOMEM, "cannot shrink the pool: %s",
@@ -181,7 +208,7 @@ int lfb_shrink(struct lfb_census *census, uint32_t size)
 	for (uint32_t i = 0; i < load_relaxed(&strays->count); i++)
 		lfb_frame_list_add(&self.going, worker->frames, load_relaxed(&strays->frames[i]));
 	for (unsigned i = 0; i < worker->frames->partition_count; i++)
-		shorten_run(&self, i, lfb_partition_share(worker->frames, i, size));
+		shorten_run(&self, i, lfb_partition_share(worker->frames, i, goal));
 	lfb_census_announce(census, size);
 
 	lfb_keep_hot_pages(census, &self.going, size);

@@ -387,6 +387,21 @@ TEST(a_shrink_waits_for_pins_that_it_cannot_do_without)
 	assert_usable_frames(16);
 }
 
+TEST(a_shrink_that_pins_will_refuse_leaves_frames_for_misses)
+{
+	lfb_page pages[20];
+
+	rig_open(.frames = 64);
+	pin_range(pages, 0, 20);
+	struct job *shrink = job_start(resizing, .page_no = 16);
+
+	job_await_blocked(shrink);
+	read_range(100, 10);
+	assert_error(job_finish(shrink), -EBUSY);
+	unpin_all(pages, 20);
+	assert_usable_frames(64);
+}
+
 TEST(an_idle_stream_keeps_its_frames_and_goes_on)
 {
 	lfb_stream_options options = { .first_page = 1000, .page_count = 500, .depth = 4 };
