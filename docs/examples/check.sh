@@ -5,16 +5,10 @@ set -euo pipefail
 
 first=$(realpath "$1")
 shell=$(realpath "$2")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+# shellcheck source=tests/examples/scratch.sh
+source "$(dirname "$0")/../../tests/examples/scratch.sh"
 
 keys=5003 puts_a_commit=25
-
-fail() {
-	echo "$1" >&2
-	exit 1
-}
 
 # Put number i stores i, under a key that hops from leaf to leaf.
 commands_after() { # LAST_PUT

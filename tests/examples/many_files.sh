@@ -5,14 +5,8 @@ set -euo pipefail
 
 plain=$(realpath "$1")
 watched=$(realpath "$2")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-
-fail() {
-	echo "$1" >&2
-	exit 1
-}
+# shellcheck source=tests/examples/scratch.sh
+source "$(dirname "$0")/scratch.sh"
 
 counts() { # How many files have each count.
 	for file in ./*.db; do

@@ -4,14 +4,8 @@
 set -euo pipefail
 
 program=$(realpath "$1")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-
-fail() {
-	echo "$1" >&2
-	exit 1
-}
+# shellcheck source=tests/examples/scratch.sh
+source "$(dirname "$0")/scratch.sh"
 
 expect() { # FRAMES PATTERN CASE: serves the pages in the file "wanted"
 	local output

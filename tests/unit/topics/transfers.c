@@ -186,6 +186,17 @@ TEST(a_stream_reads_from_its_opening_only_if_asked)
 	}
 }
 
+TEST(a_stream_over_a_range_always_does)
+{
+	lfb_stream *stream;
+
+	rig_open(.frames = 1024, .pages = 256);
+	assert_ok(lfb_stream_open(rig.worker, rig.file, &(lfb_stream_options){ .page_count = 8 },
+				  &stream));
+	assert_true(is_resident(0) && is_resident(7) && !is_resident(8));
+	lfb_stream_close(stream);
+}
+
 TEST(such_a_stream_has_reads_in_flight_and_may_close_at_once)
 {
 	need_direct_io();
