@@ -80,6 +80,8 @@ int lfb_load_run_hooks(lfb_worker *worker, const struct lfb_want *want, uint32_t
 	const lfb_pool_options *options = worker->files->options;
 
 	LFB_COUNT(worker->residence.counts, &worker->frames->headers[frame_no], pages_read);
+	if (unlikely(worker->asker))
+		add_relaxed(&worker->asker->delegated.pages_read, 1);
 	if (!options->verify_page && !options->decode_page)
 		return 0;
 	const lfb_file *file = lfb_inode_file(want->file->inode);

@@ -58,6 +58,8 @@ int lfb_worker_stats(const lfb_worker *worker, lfb_stats *out)
 #define X(name) out->name -= worker->counted_before.name;
 	LFB_COUNTERS(X)
 #undef X
+	out->misses += load_relaxed(&worker->delegated.misses);
+	out->pages_read += load_relaxed(&worker->delegated.pages_read);
 	return 0;
 }
 

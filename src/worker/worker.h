@@ -1,7 +1,8 @@
 /*
  * worker.h - What the public calls are given: each layer's part of a worker, and the host's pins.
  *
- * The pool puts it together. Other threads read only its slots and its entry in the roster.
+ * The pool puts it together. Other threads read only its slots and its entry in the roster, and its
+ * runners add to what it has delegated.
  */
 #ifndef LFB_WORKER_WORKER_H
 #define LFB_WORKER_WORKER_H
@@ -16,6 +17,11 @@
 struct lfb_slips {
 	_Atomic uint32_t deserted_workers;
 	_Atomic uintptr_t refused_file; /* A stale handle's lfb_file, which may be freed. */
+};
+
+/* The loads that runners have made for a worker. The pool's sums have them from the runners. */
+struct lfb_delegated {
+	_Atomic uint64_t misses, pages_read;
 };
 
 struct lfb_worker {
@@ -39,7 +45,9 @@ struct lfb_worker {
 	struct lfb_detached *detached;
 	lfb_pool *pool;
 	struct cds_hlist_node link; /* The pool's. */
+	lfb_worker *asker;	    /* In a runner, the worker whose errands it runs. */
 	lfb_stats counted_before;   /* By the earlier workers that had its entry in the roster. */
+	struct lfb_delegated delegated;
 
 	/* Last, since an idle worker leaves most of their memory untouched. */
 	struct lfb_reclaim_worker reclaim;

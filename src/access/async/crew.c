@@ -232,7 +232,7 @@ static void *hire_as_needed(void *arg)
 	return NULL;
 }
 
-int lfb_crew_open(struct lfb_crew *crew, const lfb_worker *owner, struct lfb_errands *errands)
+int lfb_crew_open(struct lfb_crew *crew, lfb_worker *owner, struct lfb_errands *errands)
 {
 	crew->owner = owner;
 	crew->errands = errands;

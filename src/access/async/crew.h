@@ -7,7 +7,7 @@
 #define LFB_LARGEST_CREW 32U
 
 struct lfb_crew {
-	const lfb_worker *owner;
+	lfb_worker *owner;
 	struct lfb_errands *errands;
 	struct lfb_queue waiting; /* Errands, by number. */
 	struct lfb_queue dirty;	  /* Victims to clean. Only hints, as on a freelist. */
@@ -28,7 +28,7 @@ struct lfb_crew {
 };
 
 /* Blocking. Takes zeroed memory. Returns 0, -ENOMEM or -EAGAIN; close follows even a failure. */
-int lfb_crew_open(struct lfb_crew *crew, const lfb_worker *owner, struct lfb_errands *errands);
+int lfb_crew_open(struct lfb_crew *crew, lfb_worker *owner, struct lfb_errands *errands);
 /* Waits for the errands that have begun, and ends the rest undone. */
 void lfb_crew_close(struct lfb_crew *crew);
 

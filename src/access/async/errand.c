@@ -7,7 +7,7 @@
 #include "access/load.h"
 #include "sys/memory.h"
 
-int lfb_runner_start(const lfb_worker *owner, const char *name, void *(*run)(void *), void *arg,
+int lfb_runner_start(lfb_worker *owner, const char *name, void *(*run)(void *), void *arg,
 		     struct lfb_runner **out)
 {
 	struct lfb_runner *runner = lfb_alloc(sizeof(*runner));
@@ -17,6 +17,7 @@ int lfb_runner_start(const lfb_worker *owner, const char *name, void *(*run)(voi
 	lfb_worker *worker = &runner->worker;
 
 	runner->arg = arg;
+	worker->asker = owner;
 	worker->frames = owner->frames;
 	worker->files = owner->files;
 	int error = lfb_reclaim_worker_open(&worker->reclaim, owner->reclaim.shared,
@@ -75,8 +76,9 @@ int lfb_errand_end_load(lfb_worker *worker, struct lfb_errand *errand, int resul
 {
 	uint32_t frame_no = load_relaxed(&errand->frame_no);
 
-	/* An I/O claim, not a pin, which would make a truncate or a close refuse rather than wait.
-	 */
+	if (!result) /* First, so that one who has collected the page finds it counted. */
+		add_relaxed(&worker->asker->delegated.misses, 1);
+	/* An I/O claim, not a pin: a truncate or a close is to wait for it, and not refuse. */
 	if (!result && lfb_load_publish(worker, &errand->want, frame_no, STATE_WRITING)) {
 		lfb_frame_end_io(&worker->frames->headers[frame_no], 0);
 		return 0;

@@ -56,7 +56,7 @@ struct lfb_runner {
 };
 
 /* Blocking. @run gets the runner. Returns 0, -ENOMEM or -EAGAIN. */
-int lfb_runner_start(const lfb_worker *owner, const char *name, void *(*run)(void *), void *arg,
+int lfb_runner_start(lfb_worker *owner, const char *name, void *(*run)(void *), void *arg,
 		     struct lfb_runner **out);
 /* Accepts NULL. */
 void lfb_runner_join(struct lfb_runner *runner);

@@ -119,6 +119,52 @@ TEST(the_same_call_collects_the_page_and_counts_one_miss)
 	}
 }
 
+static void assert_counted(const lfb_worker *worker, uint64_t hits, uint64_t misses, uint64_t reads)
+{
+	lfb_stats own;
+
+	assert_ok(lfb_worker_stats(worker, &own));
+	assert_int_equal(own.hits, hits);
+	assert_int_equal(own.misses, misses);
+	assert_int_equal(own.pages_read, reads);
+}
+
+TEST(its_loads_count_for_the_worker_that_asked_and_once_for_the_pool)
+{
+	for (enum way way = 0; way < WAYS; way++) {
+		open_by(way, 64, (lfb_pool_options){ 0 });
+		lfb_worker *second = another_worker();
+
+		run_loop(8);
+		assert_counted(rig.worker, 0, 8, 8);
+		assert_ok(ask_by(second, 0));
+		assert_error(ask_by(second, 8), -EINPROGRESS);
+		async_await(second);
+		assert_counted(second, 1, 1, 1);
+		assert_ok(lfb_worker_close(second));
+		end_errands();
+		assert_counted(rig.worker, 0, 0, 0);
+		assert_true(stats().hits == 1 && stats().misses == 9 && stats().pages_read == 9);
+	}
+}
+
+TEST(a_miss_is_counted_by_the_time_that_it_is_collected)
+{
+	struct gate gate;
+
+	rig_open(0);
+	gate_init(&gate);
+	stop_anyone_at(LFB_PAUSE_LOAD_PUBLISHED, &gate);
+	assert_error(ask(3), -EINPROGRESS);
+	gate_await(&gate);
+	int result = ask(3);
+
+	gate_open(&gate);
+	assert_ok(result);
+	assert_counted(rig.worker, 0, 1, 1);
+	end_errands();
+}
+
 TEST(the_eventfd_fires_when_the_read_ends_and_not_before)
 {
 	rig_open(0);
