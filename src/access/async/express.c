@@ -162,9 +162,20 @@ static void release(struct lfb_express *self)
 	close(self->bell);
 }
 
+/*
+ * One that hung would hold up every read in the ring. Nor can the crew run it for a load begun
+ * here: all its runners may be waiting for that very frame.
+ */
+static bool miss_runs_hooks(const lfb_pool_options *options)
+{
+	return options->verify_page || options->decode_page || options->page_left;
+}
+
 void lfb_express_open(struct lfb_express *self, struct lfb_crew *crew)
 {
-	if (!lfb_pending_may_bypass(crew->owner->files->options, false))
+	const lfb_pool_options *options = crew->owner->files->options;
+
+	if (!lfb_pending_may_bypass(options, false) || miss_runs_hooks(options))
 		return;
 	self->crew = crew;
 	self->bell = lfb_bell_open(0);

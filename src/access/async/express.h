@@ -6,7 +6,7 @@
 
 struct lfb_express {
 	struct lfb_crew *crew;
-	struct lfb_runner *runner; /* NULL if there is no io_uring to be had. */
+	struct lfb_runner *runner; /* NULL if io_uring cannot serve. */
 	struct lfb_queue waiting;  /* Errands, by number. */
 	int bell;		   /* Rung by the kernel, and by the worker. */
 	atomic_bool asleep, stopping;

@@ -363,6 +363,54 @@ TEST(reads_that_hang_hold_a_quarter_of_the_frames_and_one_a_worker)
 	end_errands();
 }
 
+static struct gate *_Atomic hook_gate; /* Stops the next hook. */
+
+static int stop_in_hook(void)
+{
+	struct gate *gate = atomic_exchange(&hook_gate, NULL);
+
+	if (gate)
+		gate_stop(gate);
+	return 0;
+}
+
+static int slow_verify(void *arg, const lfb_file *file, uint64_t page_no, const void *data)
+{
+	(void)arg, (void)file, (void)page_no, (void)data;
+	return stop_in_hook();
+}
+
+static int slow_decode(void *arg, const lfb_file *file, uint64_t page_no, void *data)
+{
+	return slow_verify(arg, file, page_no, data);
+}
+
+static void slow_page_left(void *arg, const lfb_file *file, uint64_t page_no, void *side)
+{
+	slow_verify(arg, file, page_no, side);
+}
+
+TEST(a_hook_that_hangs_holds_up_no_other_read)
+{
+	static const lfb_pool_options hooked[] = { { .verify_page = slow_verify },
+						   { .decode_page = slow_decode },
+						   { .page_left = slow_page_left } };
+	struct gate gate;
+
+	gate_init(&gate);
+	for (size_t i = 0; i < COUNT_OF(hooked); i++) {
+		open_by(BUFFERED, 32, hooked[i]);
+		read_range(0, rig.frames);
+		hook_gate = &gate;
+		assert_error(ask(100), -EINPROGRESS);
+		gate_await(&gate);
+		assert_ok(collect(101));
+		gate_open(&gate);
+		assert_ok(collect(100));
+		end_errands();
+	}
+}
+
 /* ---- Victims ---- */
 
 static int refuse_the_callers_io(void *arg, const struct disk_call *call)
