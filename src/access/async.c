@@ -4,6 +4,9 @@
  * A page may be evicted before it is collected, and is then asked for again. A caller who wants
  * more pages than the pool holds could lose every one so, lap after lap. Hence the favourite: one
  * errand whose page was lost, and is now spared until it is collected or its caller loses interest.
+ *
+ * An error may be left from a pin that was abandoned long ago. One that looks so is doubted, and
+ * the page is tried again; but only once, so that a lasting error reaches the slowest caller.
  */
 #include "access/async.h"
 
@@ -12,8 +15,15 @@
 #include "sys/bell.h"
 #include "sys/memory.h"
 
-/* So many pins of other pages show that the favourite is no longer wanted. */
-#define FAVOURITE_PINS (16 * LFB_ERRANDS)
+/* So many pins of other pages show that a page is no longer wanted. */
+#define PATIENCE_PINS (16 * LFB_ERRANDS)
+
+/* How things stood when an errand was posted. */
+struct posting {
+	uint64_t pins; /* Or when its page was last asked for. */
+	uint32_t fence_turn;
+	bool follows_error;
+};
 
 struct lfb_async {
 	struct lfb_crew crew;
@@ -23,9 +33,10 @@ struct lfb_async {
 	/* The worker's own. The page that each errand answers for, if its file's id is not 0. */
 	alignas(CACHE_LINE) struct lfb_tag tags[LFB_ERRANDS];
 	uint32_t uncollected;
-	uint64_t displaced;
+	uint64_t displaced, pins;
 	struct lfb_errand *favourite;
 	uint32_t favourite_pins; /* How many more. */
+	struct posting postings[LFB_ERRANDS];
 };
 
 /* Pairs with lfb_errand_end(), after which the errand and its outcome are the worker's. */
@@ -48,6 +59,11 @@ static struct lfb_errand *find(struct lfb_async *async, struct lfb_tag tag)
 		if (async->tags[i].page_no == tag.page_no && async->tags[i].file_id == tag.file_id)
 			return &async->errands.all[i];
 	return NULL;
+}
+
+static struct posting *posting_of(struct lfb_async *async, const struct lfb_errand *errand)
+{
+	return &async->postings[lfb_errand_number(&async->errands, errand)];
 }
 
 /* It may still be running. */
@@ -109,6 +125,10 @@ static void post(lfb_worker *worker, struct lfb_errand *errand, const struct lfb
 	struct lfb_async *async = worker->async;
 	struct lfb_tag *tag = &async->tags[lfb_errand_number(&async->errands, errand)];
 
+	*posting_of(async, errand) =
+		(struct posting){ async->pins, lfb_event_read(&want->file->inode->fence_turn),
+				  .follows_error =
+					  errand == find(async, want->tag) && errand->error };
 	async->uncollected += !tag->file_id;
 	*tag = want->tag;
 	errand->want = lfb_want_page(want->file, want->tag.page_no, want->latch, 0);
@@ -157,6 +177,23 @@ void lfb_async_close(lfb_worker *worker)
 	worker->async = NULL;
 }
 
+/*
+ * Another's load of the page is no cause for doubt: two workers that both fail could then take
+ * turns for ever.
+ */
+static bool error_stands(lfb_worker *worker, const struct lfb_want *want,
+			 const struct lfb_errand *failed)
+{
+	const struct posting *posting = posting_of(worker->async, failed);
+	uint32_t frame_no = lfb_residence_find(&worker->residence, want->tag);
+
+	if (frame_no != LFB_NO_FRAME && lfb_load_is_there(worker, want->tag, frame_no))
+		return false;
+	return posting->follows_error ||
+	       (worker->async->pins - posting->pins < PATIENCE_PINS &&
+		posting->fence_turn == lfb_event_read(&want->file->inode->fence_turn));
+}
+
 /* For a page that cannot be pinned yet. @ended is its last errand, if that is still known. */
 static int ask(lfb_worker *worker, const struct lfb_want *want, struct lfb_errand *ended)
 {
@@ -166,7 +203,7 @@ static int ask(lfb_worker *worker, const struct lfb_want *want, struct lfb_erran
 
 	if (error)
 		return error;
-	if (ended && ended->error) {
+	if (ended && ended->error && error_stands(worker, want, ended)) {
 		forget(async, ended);
 		return lfb_fail(&worker->error, ended->error, "%s%s", lfb_file_path(want->file),
 				async->errands.reasons[lfb_errand_number(&async->errands, ended)]);
@@ -175,7 +212,7 @@ static int ask(lfb_worker *worker, const struct lfb_want *want, struct lfb_erran
 		if (async->favourite)
 			end_favour(worker);
 		async->favourite = ended;
-		async->favourite_pins = FAVOURITE_PINS;
+		async->favourite_pins = PATIENCE_PINS;
 	}
 	struct lfb_errand *errand = ended ? ended : make_room(async, want->tag);
 
@@ -209,6 +246,10 @@ int lfb_async_pin(lfb_worker *worker, const struct lfb_want *want, lfb_page *out
 		result = ask(worker, want, errand);
 	else if (result != -EINPROGRESS && errand)
 		forget(worker->async, errand);
+	else if (errand)
+		posting_of(worker->async, errand)->pins = worker->async->pins;
+	if (worker->async)
+		worker->async->pins++;
 	age_favourite(worker);
 	return result == -EINPROGRESS ? lfb_want_refuse(worker, want, result, "it is on its way")
 				      : result;

@@ -488,6 +488,71 @@ TEST(a_failed_read_reaches_the_caller_once)
 	end_errands();
 }
 
+static void abandon_a_failure(uint64_t page_no)
+{
+	disk_fail(rig.disk, DISK_READ, 1, 1, -ENXIO);
+	assert_error(ask(page_no), -EINPROGRESS);
+	async_await(rig.worker);
+}
+
+static void pin_others_for_long(void)
+{
+	for (int i = 0; i < 20000; i++)
+		assert_ok(ask(0));
+}
+
+TEST(an_old_error_is_not_given_for_a_resident_page)
+{
+	rig_open(0);
+	abandon_a_failure(3);
+	write_page(3, 2);
+	struct gate *write = disk_hold(rig.disk, DISK_WRITE, DISK_BEFORE);
+	struct job *checkpoint = job_start(checkpointing);
+
+	gate_await(write);
+	int result = try_write(rig.worker, 3, LFB_PIN_ASYNC, 3, 0);
+
+	gate_open(write);
+	assert_ok(job_finish(checkpoint));
+	assert_error(result, -EINPROGRESS);
+	async_await(rig.worker);
+	assert_ok(try_write(rig.worker, 3, LFB_PIN_ASYNC, 3, 0));
+}
+
+TEST(nor_after_a_drop_or_a_reopening_or_many_other_pins)
+{
+	rig_open(0);
+	abandon_a_failure(3);
+	assert_ok(lfb_file_close(rig.worker, rig.file));
+	rig.file = open_file(DATA_PATH, 0);
+	assert_ok(collect(3));
+	end_errands();
+
+	abandon_a_failure(4);
+	assert_ok(lfb_file_discard(rig.worker, rig.file, 4, 1));
+	assert_ok(collect(4));
+	end_errands();
+
+	read_page(0);
+	abandon_a_failure(5);
+	pin_others_for_long();
+	assert_ok(collect(5));
+	end_errands();
+}
+
+TEST(a_lasting_error_reaches_even_a_caller_who_is_always_late)
+{
+	rig_open(0);
+	read_page(0);
+	disk_fail(rig.disk, DISK_READ, 1, DISK_FOR_GOOD, -ENXIO);
+	for (int tries = 0; tries < 2; tries++) {
+		assert_error(ask(3), -EINPROGRESS);
+		async_await(rig.worker);
+		pin_others_for_long();
+	}
+	assert_error(ask(3), -ENXIO);
+}
+
 TEST(a_refused_page_reaches_the_caller)
 {
 	for (enum way way = 0; way < WAYS; way++) {
