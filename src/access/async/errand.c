@@ -93,7 +93,8 @@ void lfb_errand_end(struct lfb_errands *errands, lfb_worker *worker, struct lfb_
 {
 	struct lfb_inode *inode = errand->want.file->inode;
 
-	errand->error = error;
+	errand->error =
+		error == -EINPROGRESS ? -EIO : error; /* Or the caller would wait on (E3). */
 	if (error)
 		snprintf(errands->reasons[lfb_errand_number(errands, errand)],
 			 sizeof(*errands->reasons), "%.*s", (int)sizeof(*errands->reasons) - 1,

@@ -553,6 +553,16 @@ TEST(a_lasting_error_reaches_even_a_caller_who_is_always_late)
 	assert_error(ask(3), -ENXIO);
 }
 
+TEST(no_error_passes_for_a_pin_in_progress)
+{
+	rig_open(0);
+	disk_fail(rig.disk, DISK_READ, 1, 1, -EINPROGRESS);
+	assert_error(ask(3), -EINPROGRESS);
+	async_await(rig.worker);
+	assert_error(ask(3), -EIO);
+	assert_blames("page 3: cannot read");
+}
+
 TEST(a_refused_page_reaches_the_caller)
 {
 	for (enum way way = 0; way < WAYS; way++) {
