@@ -95,9 +95,9 @@ struct lfb_request *lfb_own_ring_take(struct lfb_own_ring *self)
 	abort();
 }
 
-void lfb_own_ring_wait(struct lfb_own_ring *self)
+void lfb_own_ring_wait(struct lfb_own_ring *self, int limit_ms)
 {
-	(void)self;
+	(void)self, (void)limit_ms;
 	abort();
 }
 

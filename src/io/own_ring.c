@@ -2,6 +2,7 @@
 #include "io/own_ring.h"
 
 #include <liburing.h>
+#include <poll.h>
 #include <sys/syscall.h>
 
 #include "io/uring.h"
@@ -72,7 +73,8 @@ struct lfb_request *lfb_own_ring_take(struct lfb_own_ring *self)
 	return request;
 }
 
-void lfb_own_ring_wait(struct lfb_own_ring *self)
+void lfb_own_ring_wait(struct lfb_own_ring *self, int limit_ms)
 {
-	eventfd_read(self->bell, &(eventfd_t){ 0 });
+	if (!limit_ms || poll(&(struct pollfd){ self->bell, .events = POLLIN }, 1, limit_ms) > 0)
+		eventfd_read(self->bell, &(eventfd_t){ 0 });
 }

@@ -18,7 +18,7 @@ void lfb_own_ring_add(struct lfb_own_ring *self, int descriptor, struct lfb_requ
 /* A request that the ring is done with, advanced by what it moved, which may be nothing. Or NULL.
  */
 struct lfb_request *lfb_own_ring_take(struct lfb_own_ring *self);
-/* Until the bell rings, for whatever cause. */
-void lfb_own_ring_wait(struct lfb_own_ring *self);
+/* Until the bell rings, for whatever cause; or for @limit_ms at most, unless that is 0. */
+void lfb_own_ring_wait(struct lfb_own_ring *self, int limit_ms);
 
 #endif

@@ -11,6 +11,8 @@
 #include "io/pending.h"
 #include "sys/bell.h"
 
+#define NAP_MS 10
+
 /* Sequentially consistent, as the push is: the runner's last look finds it, or we find it asleep.
  */
 void lfb_express_post(struct lfb_express *self, lfb_worker *worker, const struct lfb_errand *errand)
@@ -109,6 +111,12 @@ static bool end_reads(struct lfb_express *self, lfb_worker *worker)
 	return self->reads < before;
 }
 
+/* No one says that the allowance has come back, and the reads that hold the rest may hang. */
+static void rest(struct lfb_express *self)
+{
+	lfb_own_ring_wait(self->ring, self->next ? NAP_MS : 0);
+}
+
 static void serve(struct lfb_express *self, lfb_worker *worker)
 {
 	for (;;) {
@@ -123,7 +131,7 @@ static void serve(struct lfb_express *self, lfb_worker *worker)
 				atomic_store(&self->asleep, true);
 				continue;
 			}
-			lfb_own_ring_wait(self->ring);
+			rest(self);
 		}
 		if (announced)
 			atomic_store(&self->asleep, false);

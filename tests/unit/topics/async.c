@@ -2,6 +2,7 @@
  * async.c - Pins that leave their miss to other threads, and callers who never come back.
  */
 #include <fcntl.h>
+#include <linux/io_uring.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "support/async.h"
 #include "support/disk_stall.h"
 #include "support/page.h"
+#include "worker/worker.h"
 
 enum way { TEST_DISK, BUFFERED, DIRECT, NO_IO_URING, WAYS };
 
@@ -409,6 +411,50 @@ TEST(a_hook_that_hangs_holds_up_no_other_read)
 		assert_ok(collect(100));
 		end_errands();
 	}
+}
+
+static int silent_pipe[2];
+static atomic_int ring_thread;
+
+/* The first read goes to a pipe, and so hangs in the ring. */
+static int pipe_at_first(void *arg, void *handle, lfb_advice advice)
+{
+	if (ring_thread)
+		return lfb_posix_storage.descriptor(arg, handle, advice);
+	stop_in_hook();
+	ring_thread = (int)syscall(SYS_gettid);
+	return silent_pipe[0];
+}
+
+TEST(the_ring_sees_the_allowance_come_back_though_its_reads_hang)
+{
+	static lfb_storage storage;
+	int ring = (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){ 0 });
+	uint32_t reserved = 0;
+	struct gate gate;
+
+	if (ring < 0)
+		skip_because("io_uring is not available");
+	close(ring);
+	storage = lfb_posix_storage;
+	storage.descriptor = pipe_at_first;
+	open_by(BUFFERED, 32, (lfb_pool_options){ .storage = &storage });
+	assert_ok(pipe2(silent_pipe, O_CLOEXEC));
+	gate_init(&gate);
+	hook_gate = &gate;
+	assert_error(ask(0), -EINPROGRESS);
+	gate_await(&gate);
+	while (lfb_io_reserve_frame(&rig.worker->io)) /* As a checkpoint might. */
+		reserved++;
+	assert_error(ask(1), -EINPROGRESS);
+	gate_open(&gate);
+	AWAIT(ring_thread && thread_is_asleep(ring_thread));
+	lfb_io_return_frames(&rig.worker->io, reserved);
+	assert_ok(collect(1));
+	close(silent_pipe[1]);
+	assert_ok(collect(0));
+	close(silent_pipe[0]);
+	end_errands();
 }
 
 /* ---- Victims ---- */
