@@ -151,7 +151,7 @@ static int open_async(lfb_worker *worker)
 	int error = async ? async->errands.bell = lfb_bell_open(EFD_NONBLOCK) : -ENOMEM;
 
 	if (error >= 0)
-		error = lfb_crew_open(&async->crew, worker, &async->errands);
+		error = lfb_crew_open(&async->crew, worker, &async->errands, lfb_crew_run_errand);
 	if (error) {
 		lfb_async_close(worker);
 		return lfb_fail(&worker->error, error, "cannot prepare for asynchronous pins: %s",

@@ -20,12 +20,22 @@ static _Atomic uint64_t *retries_of(lfb_worker *worker)
 	return &worker->residence.counts->cas_retries;
 }
 
-void lfb_crew_post(struct lfb_crew *crew, lfb_worker *worker, const struct lfb_errand *errand)
+void lfb_crew_add(struct lfb_crew *crew, lfb_worker *worker, const struct lfb_errand *errand)
 {
 	uint32_t number = lfb_errand_number(crew->errands, errand);
 
 	lfb_queue_push(&crew->waiting, &number, 1, retries_of(worker)); /* It has room for all. */
+}
+
+void lfb_crew_call(struct lfb_crew *crew)
+{
 	lfb_event_signal(&crew->calls, 1);
+}
+
+void lfb_crew_post(struct lfb_crew *crew, lfb_worker *worker, const struct lfb_errand *errand)
+{
+	lfb_crew_add(crew, worker, errand);
+	lfb_crew_call(crew);
 }
 
 uint32_t lfb_crew_take_clean(struct lfb_crew *crew, lfb_worker *worker, uint64_t file_id)
@@ -39,7 +49,7 @@ uint32_t lfb_crew_take_clean(struct lfb_crew *crew, lfb_worker *worker, uint64_t
 	worker->reclaim.passed = NULL;
 	if (passed.count) {
 		lfb_queue_push(&crew->dirty, passed.frames, passed.count, retries_of(worker));
-		lfb_event_signal(&crew->calls, 1);
+		lfb_crew_call(crew);
 	}
 	return frame_no;
 }
@@ -129,7 +139,7 @@ static int load_within_allowance(struct lfb_crew *crew, lfb_worker *worker,
 	return result;
 }
 
-static void run_errand(struct lfb_crew *crew, lfb_worker *worker, struct lfb_errand *errand)
+void lfb_crew_run_errand(struct lfb_crew *crew, lfb_worker *worker, struct lfb_errand *errand)
 {
 	int result = LFB_LOOK_AGAIN;
 
@@ -163,7 +173,7 @@ static bool try_errand(struct lfb_crew *crew, lfb_worker *worker)
 	if (!lfb_queue_pop(&crew->waiting, &number, 1, retries_of(worker)))
 		return false;
 	occupy(crew);
-	run_errand(crew, worker, &crew->errands->all[number]);
+	crew->job(crew, worker, &crew->errands->all[number]);
 	atomic_fetch_add(&crew->unoccupied, 1);
 	return true;
 }
@@ -232,8 +242,10 @@ static void *hire_as_needed(void *arg)
 	return NULL;
 }
 
-int lfb_crew_open(struct lfb_crew *crew, lfb_worker *owner, struct lfb_errands *errands)
+int lfb_crew_open(struct lfb_crew *crew, lfb_worker *owner, struct lfb_errands *errands,
+		  lfb_crew_job *job)
 {
+	crew->job = job;
 	crew->owner = owner;
 	crew->errands = errands;
 	if (lfb_queue_open(&crew->waiting, LFB_ERRANDS) ||

@@ -3,6 +3,9 @@
  *
  * Other threads may be waiting for its loads, so it waits for nothing else. Whatever is harder, or
  * goes wrong in the ring, the crew does afresh; only the errors of its plain calls count.
+ *
+ * A hook may hang, so a page that needs one goes to the judges: a second crew, which does nothing
+ * else. The first would not do, since all its runners may be waiting for that very frame.
  */
 #include "access/async/express.h"
 
@@ -83,10 +86,29 @@ static int judge_read(lfb_worker *worker, struct lfb_errand *errand)
 {
 	if (errand->request.part_count)
 		return LFB_LOOK_AGAIN;
-	lfb_request_run(
-		&errand->request); /* S2: nothing is left to read, but there may be a loss. */
+	/* S2: nothing is left to read, but there may be a loss. */
+	lfb_request_run(&errand->request);
 	return lfb_load_judge(worker, &errand->want, load_relaxed(&errand->frame_no),
 			      &errand->request);
+}
+
+/* Returns whether the errand has ended too, and so the bell is to ring (E3). */
+static bool end_read(struct lfb_express *self, lfb_worker *worker, struct lfb_errand *errand)
+{
+	int result = lfb_errand_end_load(worker, errand, judge_read(worker, errand));
+
+	lfb_io_return_frames(&worker->io, 1);
+	if (result == LFB_LOOK_AGAIN)
+		lfb_crew_post(self->crew, worker, errand);
+	else
+		lfb_errand_end(self->crew->errands, worker, errand, result);
+	return result != LFB_LOOK_AGAIN;
+}
+
+static void judge(struct lfb_crew *judges, lfb_worker *worker, struct lfb_errand *errand)
+{
+	if (end_read((struct lfb_express *)judges, worker, errand))
+		lfb_bell_ring(judges->errands->bell);
 }
 
 /* Submits what has been started. Returns whether any read had ended. */
@@ -94,27 +116,35 @@ static bool end_reads(struct lfb_express *self, lfb_worker *worker)
 {
 	struct lfb_request *request;
 	uint32_t before = self->reads;
+	bool ended = false;
 
-	while ((request = lfb_own_ring_take(self->ring))) {
-		struct lfb_errand *errand = (struct lfb_errand *)request;
-		int result = lfb_errand_end_load(worker, errand, judge_read(worker, errand));
-
-		self->reads--;
-		lfb_io_return_frames(&worker->io, 1);
-		if (result == LFB_LOOK_AGAIN)
-			lfb_crew_post(self->crew, worker, errand);
+	for (; (request = lfb_own_ring_take(self->ring)); self->reads--) {
+		if (self->has_judges)
+			lfb_crew_add(&self->judges, worker, (struct lfb_errand *)request);
 		else
-			lfb_errand_end(self->crew->errands, worker, errand, result);
+			ended |= end_read(self, worker, (struct lfb_errand *)request);
 	}
-	if (self->reads < before)
-		lfb_bell_ring(self->crew->errands->bell); /* E3 */
+	if (ended)
+		lfb_bell_ring(self->crew->errands->bell);
+	if (self->has_judges && self->reads < before)
+		lfb_crew_call(&self->judges);
 	return self->reads < before;
 }
 
-/* No one says that the allowance has come back, and the reads that hold the rest may hang. */
+static bool judges_lag(const struct lfb_express *self)
+{
+	return self->has_judges && lfb_queue_depth(&self->judges.waiting);
+}
+
+/*
+ * No one says that the allowance has come back, and the reads that hold the rest may hang. Nor does
+ * anyone say that the one judge who was called for a batch is stuck.
+ */
 static void rest(struct lfb_express *self)
 {
-	lfb_own_ring_wait(self->ring, self->next ? NAP_MS : 0);
+	lfb_own_ring_wait(self->ring, self->next || judges_lag(self) ? NAP_MS : 0);
+	if (judges_lag(self))
+		lfb_crew_call(&self->judges);
 }
 
 static void serve(struct lfb_express *self, lfb_worker *worker)
@@ -154,6 +184,9 @@ static void *run(void *arg)
 
 static bool start(struct lfb_express *self)
 {
+	if (self->has_judges &&
+	    lfb_crew_open(&self->judges, self->crew->owner, self->crew->errands, judge))
+		return false;
 	if (lfb_queue_open(&self->waiting, LFB_ERRANDS) ||
 	    lfb_runner_start(self->crew->owner, "lfb-async-ring", run, self, &self->runner))
 		return false;
@@ -166,26 +199,20 @@ static void release(struct lfb_express *self)
 {
 	lfb_runner_join(self->runner);
 	self->runner = NULL;
+	if (self->has_judges)
+		lfb_crew_close(&self->judges);
 	lfb_queue_close(&self->waiting);
 	close(self->bell);
-}
-
-/*
- * One that hung would hold up every read in the ring. Nor can the crew run it for a load begun
- * here: all its runners may be waiting for that very frame.
- */
-static bool miss_runs_hooks(const lfb_pool_options *options)
-{
-	return options->verify_page || options->decode_page || options->page_left;
 }
 
 void lfb_express_open(struct lfb_express *self, struct lfb_crew *crew)
 {
 	const lfb_pool_options *options = crew->owner->files->options;
 
-	if (!lfb_pending_may_bypass(options, false) || miss_runs_hooks(options))
+	if (!lfb_pending_may_bypass(options, false))
 		return;
 	self->crew = crew;
+	self->has_judges = options->verify_page || options->decode_page;
 	self->bell = lfb_bell_open(0);
 	if (self->bell >= 0 && !start(self))
 		release(self);

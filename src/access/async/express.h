@@ -5,6 +5,8 @@
 #include "access/async/crew.h"
 
 struct lfb_express {
+	struct lfb_crew judges; /* First, for judge(). Open only if reads have hooks. */
+	bool has_judges;
 	struct lfb_crew *crew;
 	struct lfb_runner *runner; /* NULL if io_uring cannot serve. */
 	struct lfb_queue waiting;  /* Errands, by number. */

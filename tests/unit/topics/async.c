@@ -387,30 +387,25 @@ static int slow_decode(void *arg, const lfb_file *file, uint64_t page_no, void *
 	return slow_verify(arg, file, page_no, data);
 }
 
-static void slow_page_left(void *arg, const lfb_file *file, uint64_t page_no, void *side)
-{
-	slow_verify(arg, file, page_no, side);
-}
-
 TEST(a_hook_that_hangs_holds_up_no_other_read)
 {
 	static const lfb_pool_options hooked[] = { { .verify_page = slow_verify },
-						   { .decode_page = slow_decode },
-						   { .page_left = slow_page_left } };
+						   { .decode_page = slow_decode } };
 	struct gate gate;
 
 	gate_init(&gate);
-	for (size_t i = 0; i < COUNT_OF(hooked); i++) {
-		open_by(BUFFERED, 32, hooked[i]);
-		read_range(0, rig.frames);
-		hook_gate = &gate;
-		assert_error(ask(100), -EINPROGRESS);
-		gate_await(&gate);
-		assert_ok(collect(101));
-		gate_open(&gate);
-		assert_ok(collect(100));
-		end_errands();
-	}
+	for (enum way way = 0; way < WAYS; way++)
+		for (size_t i = 0; i < COUNT_OF(hooked); i++) {
+			open_by(way, 64, hooked[i]);
+			hook_gate = &gate;
+			abandon_range(0, 8);
+			gate_await(&gate);
+			AWAIT(stats().misses == 7);
+			assert_ok(collect(100));
+			gate_open(&gate);
+			run_loop(8);
+			end_errands();
+		}
 }
 
 static int silent_pipe[2];
