@@ -8,6 +8,8 @@
 
 #include "spare/format.h"
 #include "spare_rig.h"
+#include "support/async.h"
+#include "support/disk_transfer.h"
 
 enum { PAGES = 8 };
 
@@ -108,6 +110,28 @@ TEST(a_read_only_open_serves_mended_pages_and_writes_nothing)
 	evict_everything();
 	assert_int_equal(read_page(3), 12);
 	assert_int_equal(read_page(7), 0);
+}
+
+TEST(so_do_asynchronous_pins_and_gathered_transfers)
+{
+	for (int gathers = 0; gathers <= 1; gathers++) {
+		lfb_page page;
+
+		rig_close();
+		open_logged(.pages = PAGES, .real_files = !gathers,
+			    .pool.storage = gathers ? disk_storage_with_transfer() : NULL);
+		leave_a_spare();
+		for (uint64_t page_no = 1; page_no < PAGES; page_no += 2)
+			tear(rig.fd, page_no);
+		rig.file = open_file(DATA_PATH, LFB_READ_ONLY);
+		assert_ok(pin_patiently(rig.worker, rig.file, 1, LFB_SHARED, LFB_PIN_ASYNC, &page));
+		unpin(&page);
+		assert_ok(lfb_prefetch(rig.worker, rig.file, (uint64_t[]){ 2, 3, 5, 7 }, 4));
+		for (uint64_t page_no = 0; page_no < PAGES; page_no++)
+			assert_int_equal(read_page(page_no), 11);
+		assert_ok(lfb_worker_close(rig.worker));
+		assert_ok(lfb_worker_open(rig.pool, &rig.worker));
+	}
 }
 
 TEST(a_page_that_passes_verify_page_is_left_alone)
