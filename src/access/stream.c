@@ -365,6 +365,7 @@ int lfb_stream_open(lfb_worker *worker, lfb_file *file, const lfb_stream_options
 	if (starts) {
 		size_window(stream);
 		read_ahead(stream);
+		LFB_TIME_IO(&worker->io, read_ns);
 		lfb_pending_poll_for(&worker->io, file->inode,
 				     lfb_gather_find(&worker->io, file->inode));
 	}

@@ -8,7 +8,7 @@
 
 static struct {
 	size_t calls[2], transfers[2]; /* By is_write. */
-	uint64_t named;
+	uint64_t named, read_ns;
 } seen;
 
 static void count_call(bool is_write, size_t count)
@@ -184,6 +184,26 @@ TEST(a_stream_reads_from_its_opening_only_if_asked)
 		stream_all(true);
 		assert_int_equal(disk_calls(rig.disk, DISK_READ), rig.pages);
 	}
+}
+
+static void noting_the_time(void *disk, void *handle, bool is_write, lfb_transfer *transfers,
+			    size_t count, lfb_advice advice)
+{
+	seen.read_ns = stats().read_ns;
+	counting(disk, handle, is_write, transfers, count, advice);
+}
+
+TEST(time_io_counts_the_transfer_at_an_opening)
+{
+	static lfb_storage storage;
+
+	storage = disk_storage;
+	storage.transfer = noting_the_time;
+	rig_open(.frames = 1024, .pages = 512, .pool = { .storage = &storage, .time_io = true });
+	lfb_stream *stream = open_stream(rig.file, &seen.named, true);
+
+	assert_true(seen.read_ns > 0 && stats().read_ns > seen.read_ns);
+	lfb_stream_close(stream);
 }
 
 TEST(such_a_stream_has_reads_in_flight_and_may_close_at_once)
