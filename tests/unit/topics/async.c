@@ -2,6 +2,7 @@
  * async.c - Pins that leave their miss to other threads, and callers who never come back.
  */
 #include <fcntl.h>
+#include <linux/io_uring.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "support/async.h"
 #include "support/disk_stall.h"
 #include "support/page.h"
+#include "worker/worker.h"
 
 enum way { TEST_DISK, BUFFERED, DIRECT, NO_IO_URING, WAYS };
 
@@ -117,6 +119,52 @@ TEST(the_same_call_collects_the_page_and_counts_one_miss)
 		assert_ok(ask(3));
 		assert_int_equal(stats().hits, 1);
 	}
+}
+
+static void assert_counted(const lfb_worker *worker, uint64_t hits, uint64_t misses, uint64_t reads)
+{
+	lfb_stats own;
+
+	assert_ok(lfb_worker_stats(worker, &own));
+	assert_int_equal(own.hits, hits);
+	assert_int_equal(own.misses, misses);
+	assert_int_equal(own.pages_read, reads);
+}
+
+TEST(its_loads_count_for_the_worker_that_asked_and_once_for_the_pool)
+{
+	for (enum way way = 0; way < WAYS; way++) {
+		open_by(way, 64, (lfb_pool_options){ 0 });
+		lfb_worker *second = another_worker();
+
+		run_loop(8);
+		assert_counted(rig.worker, 0, 8, 8);
+		assert_ok(ask_by(second, 0));
+		assert_error(ask_by(second, 8), -EINPROGRESS);
+		async_await(second);
+		assert_counted(second, 1, 1, 1);
+		assert_ok(lfb_worker_close(second));
+		end_errands();
+		assert_counted(rig.worker, 0, 0, 0);
+		assert_true(stats().hits == 1 && stats().misses == 9 && stats().pages_read == 9);
+	}
+}
+
+TEST(a_miss_is_counted_by_the_time_that_it_is_collected)
+{
+	struct gate gate;
+
+	rig_open(0);
+	gate_init(&gate);
+	stop_anyone_at(LFB_PAUSE_LOAD_PUBLISHED, &gate);
+	assert_error(ask(3), -EINPROGRESS);
+	gate_await(&gate);
+	int result = ask(3);
+
+	gate_open(&gate);
+	assert_ok(result);
+	assert_counted(rig.worker, 0, 1, 1);
+	end_errands();
 }
 
 TEST(the_eventfd_fires_when_the_read_ends_and_not_before)
@@ -317,6 +365,93 @@ TEST(reads_that_hang_hold_a_quarter_of_the_frames_and_one_a_worker)
 	end_errands();
 }
 
+static struct gate *_Atomic hook_gate; /* Stops the next hook. */
+
+static int stop_in_hook(void)
+{
+	struct gate *gate = atomic_exchange(&hook_gate, NULL);
+
+	if (gate)
+		gate_stop(gate);
+	return 0;
+}
+
+static int slow_verify(void *arg, const lfb_file *file, uint64_t page_no, const void *data)
+{
+	(void)arg, (void)file, (void)page_no, (void)data;
+	return stop_in_hook();
+}
+
+static int slow_decode(void *arg, const lfb_file *file, uint64_t page_no, void *data)
+{
+	return slow_verify(arg, file, page_no, data);
+}
+
+TEST(a_hook_that_hangs_holds_up_no_other_read)
+{
+	static const lfb_pool_options hooked[] = { { .verify_page = slow_verify },
+						   { .decode_page = slow_decode } };
+	struct gate gate;
+
+	gate_init(&gate);
+	for (enum way way = 0; way < WAYS; way++)
+		for (size_t i = 0; i < COUNT_OF(hooked); i++) {
+			open_by(way, 64, hooked[i]);
+			hook_gate = &gate;
+			abandon_range(0, 8);
+			gate_await(&gate);
+			AWAIT(stats().misses == 7);
+			assert_ok(collect(100));
+			gate_open(&gate);
+			run_loop(8);
+			end_errands();
+		}
+}
+
+static int silent_pipe[2];
+static atomic_int ring_thread;
+
+/* The first read goes to a pipe, and so hangs in the ring. */
+static int pipe_at_first(void *arg, void *handle, lfb_advice advice)
+{
+	if (ring_thread)
+		return lfb_posix_storage.descriptor(arg, handle, advice);
+	stop_in_hook();
+	ring_thread = (int)syscall(SYS_gettid);
+	return silent_pipe[0];
+}
+
+TEST(the_ring_sees_the_allowance_come_back_though_its_reads_hang)
+{
+	static lfb_storage storage;
+	int ring = (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){ 0 });
+	uint32_t reserved = 0;
+	struct gate gate;
+
+	if (ring < 0)
+		skip_because("io_uring is not available");
+	close(ring);
+	storage = lfb_posix_storage;
+	storage.descriptor = pipe_at_first;
+	open_by(BUFFERED, 32, (lfb_pool_options){ .storage = &storage });
+	assert_ok(pipe2(silent_pipe, O_CLOEXEC));
+	gate_init(&gate);
+	hook_gate = &gate;
+	assert_error(ask(0), -EINPROGRESS);
+	gate_await(&gate);
+	while (lfb_io_reserve_frame(&rig.worker->io)) /* As a checkpoint might. */
+		reserved++;
+	assert_error(ask(1), -EINPROGRESS);
+	gate_open(&gate);
+	AWAIT(ring_thread && thread_is_asleep(ring_thread));
+	lfb_io_return_frames(&rig.worker->io, reserved);
+	assert_ok(collect(1));
+	close(silent_pipe[1]);
+	assert_ok(collect(0));
+	close(silent_pipe[0]);
+	end_errands();
+}
+
 /* ---- Victims ---- */
 
 static int refuse_the_callers_io(void *arg, const struct disk_call *call)
@@ -392,6 +527,81 @@ TEST(a_failed_read_reaches_the_caller_once)
 	assert_blames(DATA_PATH ": page 3: cannot read");
 	assert_ok(collect(3));
 	end_errands();
+}
+
+static void abandon_a_failure(uint64_t page_no)
+{
+	disk_fail(rig.disk, DISK_READ, 1, 1, -ENXIO);
+	assert_error(ask(page_no), -EINPROGRESS);
+	async_await(rig.worker);
+}
+
+static void pin_others_for_long(void)
+{
+	for (int i = 0; i < 20000; i++)
+		assert_ok(ask(0));
+}
+
+TEST(an_old_error_is_not_given_for_a_resident_page)
+{
+	rig_open(0);
+	abandon_a_failure(3);
+	write_page(3, 2);
+	struct gate *write = disk_hold(rig.disk, DISK_WRITE, DISK_BEFORE);
+	struct job *checkpoint = job_start(checkpointing);
+
+	gate_await(write);
+	int result = try_write(rig.worker, 3, LFB_PIN_ASYNC, 3, 0);
+
+	gate_open(write);
+	assert_ok(job_finish(checkpoint));
+	assert_error(result, -EINPROGRESS);
+	async_await(rig.worker);
+	assert_ok(try_write(rig.worker, 3, LFB_PIN_ASYNC, 3, 0));
+}
+
+TEST(nor_after_a_drop_or_a_reopening_or_many_other_pins)
+{
+	rig_open(0);
+	abandon_a_failure(3);
+	assert_ok(lfb_file_close(rig.worker, rig.file));
+	rig.file = open_file(DATA_PATH, 0);
+	assert_ok(collect(3));
+	end_errands();
+
+	abandon_a_failure(4);
+	assert_ok(lfb_file_discard(rig.worker, rig.file, 4, 1));
+	assert_ok(collect(4));
+	end_errands();
+
+	read_page(0);
+	abandon_a_failure(5);
+	pin_others_for_long();
+	assert_ok(collect(5));
+	end_errands();
+}
+
+TEST(a_lasting_error_reaches_even_a_caller_who_is_always_late)
+{
+	rig_open(0);
+	read_page(0);
+	disk_fail(rig.disk, DISK_READ, 1, DISK_FOR_GOOD, -ENXIO);
+	for (int tries = 0; tries < 2; tries++) {
+		assert_error(ask(3), -EINPROGRESS);
+		async_await(rig.worker);
+		pin_others_for_long();
+	}
+	assert_error(ask(3), -ENXIO);
+}
+
+TEST(no_error_passes_for_a_pin_in_progress)
+{
+	rig_open(0);
+	disk_fail(rig.disk, DISK_READ, 1, 1, -EINPROGRESS);
+	assert_error(ask(3), -EINPROGRESS);
+	async_await(rig.worker);
+	assert_error(ask(3), -EIO);
+	assert_blames("page 3: cannot read");
 }
 
 TEST(a_refused_page_reaches_the_caller)
