@@ -9,14 +9,6 @@ pages=$((${size%MB} * 128))
 runtime=$(full_or_quick 400ms 50ms)
 stream=(run --file data --cold --threads 1 --pool-size 16MB)
 
-# Keeps a row like lfb-bench's, in which an operation is the read of a page.
-measure_fio() { # CASE OPTION...
-	note_command fio --name=read --filename=data "${@:2}"
-	fio --name=read --filename=data "${@:2}" --output-format=json |
-		jq '[{engine: "fio", engine_version: ."fio version", miss_ratio: 1,
-			ops_per_sec: (.jobs[0].read.bw_bytes / 8192)}]' | keep_rows "$1"
-}
-
 fio --name=write --filename=data --size="$size" --rw=write --bs=1M --refill_buffers \
 	--end_fsync=1 >/dev/null
 for ((round = $(full_or_quick 9 1); round > 0; round--)); do

@@ -80,6 +80,14 @@ measure() { # CASE ROUNDS DURATION ARGUMENT...
 	record "$1" "${@:4}" --repeat "$(full_or_quick "$2" 1)" --duration "$(full_or_quick "$3" 10ms)"
 }
 
+# Has fio read the file "data". Keeps a row like lfb-bench's, in which an operation is the read of a page.
+measure_fio() { # CASE OPTION...
+	note_command fio --name=read --filename=data "${@:2}"
+	fio --name=read --filename=data "${@:2}" --output-format=json |
+		jq '[{engine: "fio", engine_version: ."fio version", miss_ratio: 1,
+			ops_per_sec: (.jobs[0].read.bw_bytes / 8192)}]' | keep_rows "$1"
+}
+
 # Runs lfb-sim and keeps its rows. Virtual time is exact, so one round is enough.
 simulate() { # CASE DURATION_OR_REQUESTS ARGUMENT...
 	local arguments=(run "${@:3}" --duration "$(full_or_quick "$2" 20us)")
