@@ -143,8 +143,8 @@ typedef struct {
 	/*
 	 * How many threads may write a partition's scattered victims at once: up to 256,
 	 * and 16 by default. They start only when writes sleep and io_uring cannot overlap
-	 * them, or when writes outrun the reclaimer on a large machine. With 1 none starts,
-	 * and the reclaimer always writes alone.
+	 * them, when pages are written twice, or when writes outrun the reclaimer on a large
+	 * machine. With 1 none starts, and the reclaimer always writes alone.
 	 */
 	unsigned max_writers;
 

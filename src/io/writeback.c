@@ -334,6 +334,7 @@ static void write_batch(struct lfb_io_worker *worker, struct lfb_write_batch *ba
 						: LFB_WRITE_BATCH;
 	uint64_t slept = batch->pace ? lfb_thread_sleeps() : 0;
 	bool overlapped = false, direct = load_relaxed(&batch->pages[0].inode->direct);
+	bool twice = lfb_inode_spare(batch->pages[0].inode);
 
 	/* A write past a cut would hide it, and the pages between would read as zeros. */
 	for (uint32_t i = 0; i < batch->count; i++)
@@ -348,7 +349,8 @@ static void write_batch(struct lfb_io_worker *worker, struct lfb_write_batch *ba
 	if (batch->pace)
 		*batch->pace = (struct lfb_write_pace){
 			batch->pace->pages + batch->count,
-			batch->pace->sleeps + (overlapped ? 0 : lfb_thread_sleeps() - slept), direct
+			batch->pace->sleeps + (overlapped ? 0 : lfb_thread_sleeps() - slept),
+			direct, twice
 		};
 }
 

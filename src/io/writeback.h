@@ -35,8 +35,8 @@ struct lfb_write {
 /* How some batches' writes went, not counting the log's flush. */
 struct lfb_write_pace {
 	uint32_t pages;
-	uint64_t sleeps; /* None for those that io_uring overlapped. */
-	bool direct;	 /* Of the last batch. */
+	uint64_t sleeps;    /* None for those that io_uring overlapped. */
+	bool direct, twice; /* Of the last batch. */
 };
 
 struct lfb_write_batch {

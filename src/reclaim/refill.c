@@ -106,7 +106,7 @@ static bool leave_to_writers(struct lfb_reclaim_worker *worker, struct lfb_recla
 	if (!lfb_io_reserve_frame(worker->io))
 		return false;
 	lfb_io_return_frames(worker->io, 1);
-	if (!flush_log_once(worker, self, victims))
+	if (!load_relaxed(&self->writers.in_batches) && !flush_log_once(worker, self, victims))
 		return false;
 	for (uint32_t i = 0; i < victims->dirty_count; i++)
 		if (lfb_freelist_offer(&worker->frames->headers[victims->dirty[i].frame_no],

@@ -10,7 +10,7 @@
 #define FRAMES_PER_WRITER 8U
 /* One write says too little of the storage, and is never given to io_uring. */
 #define LEAST_SAMPLE 2U
-#define PAGES_A_SYNC 16U
+#define PAGES_A_SYNC 64U
 /* After this many writes in a row that seem not to need writers, the reclaimer tries alone. */
 #define QUICK_WRITES_TO_STAND_DOWN 16U
 
@@ -31,11 +31,12 @@ bool lfb_writers_do_without(struct lfb_reclaim_worker *worker, struct lfb_writer
 void lfb_writers_consider(struct lfb_reclaim *reclaim, struct lfb_writers *writers,
 			  const struct lfb_write_pace *pace)
 {
-	if (pace->pages < LEAST_SAMPLE || pace->sleeps * 2 <= pace->pages)
+	if (pace->pages < LEAST_SAMPLE || (pace->sleeps * 2 <= pace->pages && !pace->twice))
 		return;
 	if (!load_relaxed(&writers->count))
 		lfb_writers_hire(reclaim, writers);
 	store_relaxed(&writers->for_direct, pace->direct);
+	store_relaxed(&writers->in_batches, pace->twice);
 	store_relaxed(&writers->needed, load_relaxed(&writers->count) > 0);
 }
 
@@ -86,7 +87,9 @@ static void serve(struct lfb_reclaim_worker *worker, struct lfb_writers *writers
 	lfb_writers_do_without(worker, writers, &batch);
 
 	/* A direct write always sleeps, but the reclaimer's io_uring might overlap it. */
-	bool confirms = pace.sleeps && pace.direct == load_relaxed(&writers->for_direct);
+	bool confirms = (pace.sleeps || pace.twice) &&
+			pace.direct == load_relaxed(&writers->for_direct) &&
+			pace.twice == load_relaxed(&writers->in_batches);
 
 	*quick_writes = confirms ? 0 : (*quick_writes + 1) % QUICK_WRITES_TO_STAND_DOWN;
 	if (!confirms && !*quick_writes)
@@ -117,7 +120,7 @@ void lfb_writers_call(struct lfb_writers *writers, const uint32_t *frames, uint3
 	_Atomic uint64_t retries = 0;
 
 	if (lfb_queue_push(&writers->backlog, frames, count, &retries))
-		lfb_event_signal(&writers->calls, count);
+		lfb_event_signal(&writers->calls, load_relaxed(&writers->in_batches) ? 1 : count);
 }
 
 /* They inherit the reclaimer's CPUs. */

@@ -3,7 +3,8 @@
  *
  * A reclaimer that waits out one write after another cleans no faster than one worker
  * dirties. So it then leaves its dirty victims in a backlog, for as many writers as it
- * takes. The backlog's entries are hints like the freelist's (L1 to L3), and no frame is
+ * takes. So it does if pages are written twice, since each batch then waits for a sync.
+ * The backlog's entries are hints like the freelist's (L1 to L3), and no frame is
  * claimed until its write begins.
  */
 #ifndef LFB_RECLAIM_WRITERS_H
@@ -21,6 +22,7 @@ struct lfb_writers {
 	_Atomic bool stopping;
 	/* Whether writes have been sleeping, and of which kind. Relaxed: any answer is safe. */
 	_Atomic bool needed, for_direct;
+	_Atomic bool in_batches; /* The pages are written twice, so one writer takes many. */
 	/* Only the reclaimer adds a writer. None leaves before the pool closes. */
 	_Atomic uint32_t count;
 	uint32_t most;
