@@ -4,14 +4,17 @@
 
 #include "sys/base.h"
 
-/* Each is also a field of lfb_stats. */
+/* Each is also a field of lfb_stats. Those of a common miss come first, in one cache line. */
 #define LFB_COUNTERS(X)                                                                            \
 	X(hits)                                                                                    \
 	X(misses)                                                                                  \
 	X(pages_read)                                                                              \
+	X(evictions)                                                                               \
+	X(buffers_alloc)                                                                           \
+	X(local_allocs)                                                                            \
+	X(freelist_allocs)                                                                         \
 	X(pages_dirtied)                                                                           \
 	X(unused_read_ahead)                                                                       \
-	X(evictions)                                                                               \
 	X(writes_by_worker)                                                                        \
 	X(writes_by_reclaimer)                                                                     \
 	X(writes_by_ring)                                                                          \
@@ -29,10 +32,7 @@
 	X(frame_wait_ns)                                                                           \
 	X(read_ns)                                                                                 \
 	X(write_ns)                                                                                \
-	X(buffers_alloc)                                                                           \
-	X(local_allocs)                                                                            \
 	X(remote_allocs)                                                                           \
-	X(freelist_allocs)                                                                         \
 	X(buffers_backend_clocksweep)                                                              \
 	X(buffers_touched_freelist)                                                                \
 	X(reclaimer_wakes)
