@@ -39,8 +39,8 @@ struct lfb_reclaim_worker {
 	bool takes_risks;      /* It will write to a file that seems to hang, for want of any other
 				  frame. */
 	struct lfb_passed *passed; /* If set, a sweep lists dirty victims here, and writes none. */
-	uint32_t fitted_to;    /* The pool's size when its rings and sweeps were sized. */
-	uint64_t strays_due;   /* See strays.c. */
+	uint32_t fitted_to;	   /* The pool's size when its rings and sweeps were sized. */
+	uint64_t strays_due;	   /* See strays.c. */
 	struct lfb_ring read_ring, write_ring;
 };
 

@@ -178,7 +178,7 @@ bug 'queue positions cannot wrap' interleave \
 
 bug 'a call to the writers leaves their futex word as it was' interleave \
 	'writers sleep through a backlog' \
-	'lfb_event_signal(&writers->calls, count);' 'lfb_futex_wake(&writers->calls, count);'
+	'lfb_event_signal(&writers->calls, load' 'lfb_futex_wake(&writers->calls, load'
 
 # ---- Write-back and checkpoints ----
 

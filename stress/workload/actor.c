@@ -33,8 +33,7 @@ static const struct step {
 	STEP(extend, CHORES, 4),      STEP(truncate, CHORES, 3),     STEP(discard, CHORES, 2),
 	STEP(visit, CHORES, 3),	      STEP(pass_through, CHORES, 1), STEP(renew_worker, CHORES, 1),
 	STEP(async_read, READS, 1),   STEP(async_update, WRITES, 1), STEP(async_abandon, READS, 1),
-	STEP(relay_read, READS, 3),   STEP(relay_update, WRITES, 1),
-	STEP(resize, CHORES, 2),
+	STEP(relay_read, READS, 3),   STEP(relay_update, WRITES, 1), STEP(resize, CHORES, 2),
 #undef STEP
 };
 

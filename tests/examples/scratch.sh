@@ -2,7 +2,7 @@
 # Moves into a folder that goes when the script ends.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+cd "$scratch" || exit
 
 fail() {
 	echo "$1" >&2

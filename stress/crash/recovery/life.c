@@ -59,7 +59,8 @@ static void advance_checkpoint(struct client *client)
 	if (client->phase == IDLE) {
 		client->redo_point = store_begin_checkpoint(store);
 		if (store->plan->writes_twice) /* Any LSN will do. */
-			client->redo_point -= rng_below(&client->rng, client->redo_point < 32 ? client->redo_point : 32);
+			client->redo_point -= rng_below(
+				&client->rng, client->redo_point < 32 ? client->redo_point : 32);
 		client->phase = BEGUN;
 	} else if (client->phase == BEGUN) {
 		int error = store_write_checkpoint(store, client->worker, client->redo_point);
