@@ -5,7 +5,7 @@ source "$(dirname "$0")/../lib/experiment.sh"
 
 cd "$scratch"
 size=$(megabytes 256)
-runtime=$(full_or_quick 1000ms 50ms)
+runtime=$(full_or_quick 400ms 50ms)
 
 fio --name=write --filename=data --size="$size" --rw=write --bs=1M --refill_buffers \
 	--end_fsync=1 >/dev/null
@@ -23,8 +23,8 @@ table "One thread's random direct reads of 8 KiB, a second: median (spread)." <<
 	reads: (if .case == "fio" then "fio, 32 in flight" elif .depth == 0 then "plain pins"
 		else "asynchronous, \(.depth) in flight" end),
 	io_uring: (if .io_uring == false then "off" else "on" end), speed: speed,
-	"over plain pins": (.ops_per_sec / $plain.ops_per_sec | times),
-	"of fio": (.ops_per_sec / $fio.ops_per_sec | percent)
+	"over plain pins": (over($plain) | ratio),
+	"over fio": (over($fio) | ratio)
 }
 END
 publish

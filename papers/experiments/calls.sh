@@ -16,11 +16,11 @@ measure length 7 10ms calls --call "$on_a_file" --no-sync \
 	--pool-size "$(full_or_quick 64MB,640MB 1MB,10MB)" --file-pages 1,4000000
 
 usual=$(query 'first | "\(.pool_pages) frames, \(.files) other files and \(.workers) other workers"')
-table "Time for a call with $usual, and with ten times as many: median (spread), and its ratio to the first." <<'END'
+table "Time for a call with $usual, median (spread), and how it grows with ten times as many." <<'END'
 map(select(.case == "growth")) | groups(.call) | first as $usual
 | def grown($frames; $files; $workers): one(.pool_pages == $frames * $usual.pool_pages
 		and .files == $files * $usual.files and .workers == $workers * $usual.workers)
-	| "\(with_spread(.mean_ns | time)), \(.mean_ns / $usual.mean_ns | times)";
+	| over($usual; .mean_ns) | ratio;
 {
 	call: $usual.call, usual: ($usual | with_spread(.mean_ns | time)),
 	"10x frames": grown(10; 1; 1), "10x files": grown(1; 10; 1), "10x workers": grown(1; 1; 10),
@@ -32,7 +32,7 @@ map(select(.case == "length")) | groups([.call, .pool_pages]) | {
 	call: first.call, frames: first.pool_pages,
 	"1 page": (first | with_spread(.mean_ns | time)),
 	"\(last.file_pages) pages": (last | with_spread(.mean_ns | time)),
-	ratio: (last.mean_ns / first.mean_ns | times),
+	ratio: (first as $short | last | over($short; .mean_ns) | ratio),
 	"frames visited, long": (last.frames_visited | round)
 }
 END

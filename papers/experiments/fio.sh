@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Read streams beside fio. See papers/targets.md.
+# Read streams beside fio. See papers/paper.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 
@@ -25,9 +25,9 @@ done
 
 table "One thread, from a cold start. Pages read from the file a second: median (spread)." <<'END'
 map(.ops_per_sec *= .miss_ratio) | groups(.case)
-| [groups(.engine) | median_round] as [$lfbuf, $fio] | ($lfbuf.ops_per_sec / $fio.ops_per_sec) as $ratio | {
-	reads: first.case, lfbuf: ($lfbuf | speed), fio: ($fio | speed), "lfbuf / fio": ($ratio | percent),
-	"reaches 85%": ($ratio >= 0.85 | verdict)
+| [groups(.engine) | median_round] as [$lfbuf, $fio] | ($lfbuf | over($fio)) as $ratio | {
+	reads: first.case, lfbuf: ($lfbuf | speed), fio: ($fio | speed), "lfbuf / fio": ($ratio | ratio),
+	"reaches 0.85": ($ratio | reaches(0.85))
 }
 END
 publish

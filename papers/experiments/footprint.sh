@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The memory that a pool takes beyond its pages. See papers/targets.md.
+# The memory that a pool takes beyond its pages. See papers/paper.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# How many evictions a reclaimer with a core to itself serves. See papers/targets.md.
+# How many evictions a reclaimer with a core to itself serves. See papers/paper.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 
-measure "" 3 400ms run --workload uniform,zipf --write-share 0,20% --no-sync --threads 1 \
+measure "" 7 300ms run --workload uniform,zipf --write-share 0,20% --no-sync --threads 1 \
 	--pool-size 64MB --data-size "$(full_or_quick 256MB 96MB)"
 
 table "One worker. The freelist must serve 95% of evictions, with under 5% of entries touched." <<'END'

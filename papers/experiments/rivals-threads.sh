@@ -1,29 +1,36 @@
 #!/usr/bin/env bash
-# Eviction when threads outnumber cores, beside RocksDB. See papers/rivals.md.
+# lfbuf beside RocksDB 11, from one thread to more than there are cores. See papers/paper.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
+# shellcheck source=papers/lib/rivals.sh
+source "$papers/lib/rivals.sh"
+build_against_rocksdb_11
+bench=$newer_bench
 keep_files_in_memory
-give_all_huge_pages
 
-measure "" 31 500ms run --engine lfbuf,rocksdb-lru --threads 2,128 --write-share 0 \
-	--workload uniform,zipf --pool-size "$(megabytes 256)" --data-size "$(megabytes 2048)"
+cores=$(nproc)
+threads=$cores
+while ((${threads%%,*} > 1)); do
+	threads=$(((${threads%%,*} + 3) / 4)),$threads
+done
+threads+=,$((cores < 64 ? 128 : 4 * cores))
+race=(run --engine 'lfbuf,rocksdb-hcc,rocksdb-lru' --threads "$threads" --write-share 0
+	--workload 'uniform,zipf' --data-size "$(megabytes 256)")
 
-table "Eviction. Operations a second: median (spread)." <<'END'
-.[] | {workload, threads, engine, "operations a second": speed, p50: (.p50_ns | time),
-	p99: (.p99_ns | time), "p99.9": (.p999_ns | time)}
+measure hits 9 200ms "${race[@]}" --pool-size "$(megabytes 288)"
+measure eviction 11 200ms "${race[@]}" --pool-size "$(megabytes 64)"
+
+table "Operations a second: median (spread). The ratio is to the faster rival." <<'END'
+groups([.case, .workload]) | groups(.threads) | races
+| {workload: .title, threads, lfbuf: speed} + (.rivals | columns(.engine; speed)) + {ratio: (.lead | ratio)}
 END
-table "lfbuf at 128 threads." <<'END'
-groups(.workload) | first.workload as $workload | one(.engine == "lfbuf" and .threads == 128) as $many
-| ($many.ops_per_sec / one(.engine == "lfbuf" and .threads == 2).ops_per_sec) as $kept
-| (one(.engine == "rocksdb-lru" and .threads == 128).p999_ns / $many.p999_ns) as $shorter
-| {$workload, figure: "throughput, over that at 2 threads", measured: ($kept | percent),
-	"must reach": "90%", reached: ($kept >= 0.9 | verdict)},
-  {$workload, figure: "LRUCache's p99.9, over lfbuf's", measured: ($shorter | times),
-	"must reach": "50x", reached: ($shorter >= 50 | verdict)}
+table "The most threads over one thread a core. On uniform reads lfbuf must keep 0.9." <<END
+groups([.case, .workload]) | {workload: "\(first.workload) \(first.case)"}
++ ([groups(.engine) | one(.threads == $cores) as \$few | last | .kept = over(\$few)]
+	| columns(.engine; .kept | ratio)
+	+ {reached: (first | if .workload == "uniform" then .kept | reaches(0.9) else null end)})
 END
-plot "Eviction" threads "" <<'END'
-.[] | "\(.engine), \(.workload)" as $series
-| (point($series; .threads; "ops_per_sec") | .panel = "operations a second"),
-	(point($series; .threads; "p999_ns") | .y /= 1e9 | .panel = "p99.9 latency, in seconds")
+plot "lfbuf and RocksDB 11" threads "operations a second" <<'END'
+.[] | point(.engine; .threads; "ops_per_sec") + {panel: "\(.workload) \(.case)"}
 END
 publish

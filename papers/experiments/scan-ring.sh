@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What a scan costs the hot set. See papers/targets.md.
+# What a scan costs the hot set. See papers/paper.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 

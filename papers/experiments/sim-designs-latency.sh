@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The five designs with dirty pages on a slow disk, on simulated cores. See papers/designs.md.
+# The five designs with dirty pages on a slow disk, on simulated cores. See papers/appendix/designs.md.
 # shellcheck source=papers/lib/designs.sh
 source "$(dirname "$0")/../lib/designs.sh"
 keep_files_in_memory

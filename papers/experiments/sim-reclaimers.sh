@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# When do reclaimers beat workers that sweep for themselves? See papers/designs.md.
+# When do reclaimers beat workers that sweep for themselves? See papers/appendix/designs.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 keep_files_in_memory

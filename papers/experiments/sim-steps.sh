@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What each mechanism adds on 128 simulated cores, from the commits that brought them.
-# See papers/scaling.md.
+# See papers/paper.md.
 # shellcheck source=papers/lib/workloads.sh
 source "$(dirname "$0")/../lib/workloads.sh"
 simulator=$scratch/lfb-sim

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Thread A at its own numbers of clients, on simulated cores. See papers/thread-a.md.
+# Thread A at its own numbers of clients, on simulated cores. See papers/appendix/thread-a.md.
 # shellcheck source=papers/lib/designs.sh
 source "$(dirname "$0")/../lib/designs.sh"
 keep_files_in_memory

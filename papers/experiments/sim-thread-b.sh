@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Thread B at its own numbers of clients, on simulated cores. See papers/thread-b.md.
+# Thread B at its own numbers of clients, on simulated cores. See papers/appendix/thread-b.md.
 # shellcheck source=papers/lib/designs.sh
 source "$(dirname "$0")/../lib/designs.sh"
 keep_files_in_memory

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The workloads from 1 simulated core to 128. See papers/scaling.md.
+# The workloads from 1 simulated core to 128. See papers/paper.md.
 # shellcheck source=papers/lib/workloads.sh
 source "$(dirname "$0")/../lib/workloads.sh"
 

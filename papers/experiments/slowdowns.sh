@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A search for work that slots or the fair latch make slower. See papers/scaling.md.
+# A search for work that slots or the fair latch make slower. See papers/paper.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 cd "$scratch"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The present hits and evictions over those of a pool whose every pin is a call that writes the
-# header. See papers/scaling.md.
+# header. See papers/paper.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 cd "$scratch"
@@ -17,12 +17,12 @@ reads=(--threads 2 --write-share 0)
 hits=("${reads[@]}" --pool-size "$(megabytes 1024)" --data-size "$(megabytes 896)")
 misses=("${reads[@]}" --pool-size "$(megabytes 64)" --data-size "$(megabytes 512)")
 
-race "uniform hits" 21 2s "${hits[@]}" --workload uniform
-race "zipf hits" 21 2s "${hits[@]}" --workload zipf
+race "uniform hits" 21 1s "${hits[@]}" --workload uniform
+race "zipf hits" 21 1s "${hits[@]}" --workload zipf
 race "uniform hits, dependent keys" 21 400ms "${hits[@]}" --workload uniform --dependent
 race "one hot page, pinned" 31 50ms "${hits[@]}" --workload hot --data-size 1MB
-race "uniform eviction" 41 500ms "${misses[@]}" --workload uniform
-race "zipf eviction" 41 500ms "${misses[@]}" --workload zipf
+race "uniform eviction" 41 400ms "${misses[@]}" --workload uniform
+race "zipf eviction" 41 400ms "${misses[@]}" --workload zipf
 
 table "Operations a second at two threads: medians, and the median ratio with its 95% interval." <<'END'
 {
@@ -31,7 +31,7 @@ table "Operations a second at two threads: medians, and the median ratio with it
 } as $targets | .[] | $targets[.case] as [$must, $aim] | {
 	workload: .case, "3fa9eb8": (.old_ops_per_sec | count), present: (.new_ops_per_sec | count),
 	ratio: ratio, "must reach": "\($must)x", aim: "\($aim)x",
-	reached: (if .ratio >= $aim then "the aim" else .ratio >= $must | verdict end)
+	reached: reaches($must)
 }
 END
 publish

@@ -19,11 +19,11 @@ done
 table "One row by its key, right after another process's commit. Time for a query: median (spread)." <<'END'
 groups(.journal) | groups(.frames) | [groups(.engine) | median_round]
 | one(.engine == "stock") as $stock | one(.engine == "lfbuf") as $lfbuf
-| ($stock.ops_per_sec / $lfbuf.ops_per_sec) as $ratio
+| ($stock | over($lfbuf)) as $ratio
 | {journal: first.journal, pool: (first.frames * 4096 | bytes)}
 + ([$stock, $lfbuf] | columns(.engine; with_spread(1e9 / .ops_per_sec | time))) + {
-	"lfbuf / stock": ($ratio | times), "at most 3x": ($ratio <= 3 | verdict),
-	"the same, of means": ($lfbuf.mean_ns / $stock.mean_ns | times),
+	"lfbuf / stock": ($ratio | ratio), "at most 3x": ($ratio | stays_under(3)),
+	"the same, of means": ($lfbuf | over($stock; .mean_ns) | ratio),
 	"invalidations a query": ($lfbuf.invalidations | fixed(2))
 }
 END

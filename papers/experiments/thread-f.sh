@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Do LRU-2, or sparing dirty pages, beat the clock? See papers/thread-f.md.
+# Do LRU-2, or sparing dirty pages, beat the clock? See papers/appendix/thread-f.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 

@@ -1,16 +1,18 @@
 #!/usr/bin/env bash
-# Fixed against adaptive water marks. See papers/thread-b.md.
+# Fixed against adaptive water marks. See papers/appendix/thread-b.md.
 # shellcheck source=papers/lib/experiment.sh
 source "$(dirname "$0")/../lib/experiment.sh"
 
 # 8:40 is bgreclaimer's rule for this pool. The others keep the adaptive marks' proportion.
-measure "" 3 300ms run --marks adaptive,8:40,27:40,107:160,427:640,1707:2560 \
+measure "" 7 150ms run --marks adaptive,8:40,27:40,107:160,427:640,1707:2560 \
 	--workload uniform,zipf --write-share 0,20% --no-sync --threads 1 --pool-size 64MB \
 	--data-size "$(full_or_quick 256MB 96MB)"
 
 table "One worker and 8,192 frames. Operations a second: median (spread)." <<'END'
-.[] | {workload, updates: (.write_share | percent), marks, "high mark at the end": .high_mark,
-	"operations a second": speed, swept: (swept_share | percent),
+groups([.workload, .write_share]) | first as $adaptive
+| .[] | {workload, updates: (.write_share | percent), marks, "high mark at the end": .high_mark,
+	"operations a second": speed, "over adaptive": (if .marks == "adaptive" then null else over($adaptive) | ratio end),
+	swept: (swept_share | percent),
 	touched: (touched_share | percent), misses: (.miss_ratio | percent)}
 END
 plot "The two failures of a freelist" "high mark (*: low mark a fifth of it)" "share" "set format y '%g%%'" <<'END'

@@ -10,8 +10,8 @@ five_designs=locked-sweep,bgwriter,bgreclaimer,atomic-sweep,partitioned
 compare_designs() { # TITLE DESIGN HEADING OTHERS_REGEX
 	table "$1. Operations a second$(query 'if any(.spread) then ": median (spread)" else "" end')." <<-END
 		groups(.threads) | {threads: .[0].threads} + columns(.reclaim; speed) + {
-			"$3": (one(.reclaim == "$2").ops_per_sec
-				/ (map(select(.reclaim | test("$4")).ops_per_sec) | max) | times)
+			"$3": ((map(select(.reclaim | test("$4"))) | fastest) as \$other
+				| one(.reclaim == "$2") | over(\$other) | ratio)
 		}
 	END
 	table "What each design did, with the fewest threads and with the most." <<-'END'
@@ -19,7 +19,7 @@ compare_designs() { # TITLE DESIGN HEADING OTHERS_REGEX
 			threads, design: .reclaim, misses: (.miss_ratio | percent),
 			swept: (swept_share | percent), touched: (touched_share | percent),
 			"writes by workers": (share(.writes_by_worker; .writes) | percent),
-			"background CPU": (background_share | percent), "p99.9": (.p999_ns | time)
+			"background CPU": (background_share | percent), "p99.9": (median_of(.p999_ns) | time)
 		}
 	END
 	plot "$1" threads "operations a second" <<<'.[] | point(.reclaim; .threads; "ops_per_sec")'

@@ -8,16 +8,20 @@ if (($# != 2)); then
 	echo "usage: $0 BUILD_DIRECTORY OUTPUT_DIRECTORY" >&2
 	exit 2
 fi
-bench=$(realpath -m "$1/bench/lfb-bench")
+build=$(realpath -m "$1")
+bench=$build/bench/lfb-bench
 if [[ ! -x $bench ]]; then
 	echo "$0: $bench is missing; build it first" >&2
 	exit 1
 fi
-simulator=${bench%/*}/simulated/lfb-sim
+simulator=$build/bench/simulated/lfb-sim
 mkdir -p "$2"
 output=$(realpath "$2")
 name=$(basename "$0" .sh)
 papers=$(realpath "$(dirname "$0")/..")
+# shellcheck source=papers/lib/code.sh
+source "$papers/lib/code.sh"
+commit=$(git --git-dir="$papers/../.git" rev-parse --short=12 HEAD 2>/dev/null) || commit=
 scratch=$(mktemp -d -p "${TMPDIR:-/var/tmp}")
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/results"
@@ -50,12 +54,6 @@ keep_files_in_memory() {
 	note_command export TMPDIR=/dev/shm
 }
 
-# lfbuf asks for huge pages, and the rivals' allocator does not.
-give_all_huge_pages() {
-	export MALLOC_CONF=thp:always
-	note_command export MALLOC_CONF=thp:always
-}
-
 # Builds one program of an earlier commit, and moves it into the scratch folder.
 build_commit() { # COMMIT TARGET NAME
 	local tree=$scratch/tree
@@ -77,7 +75,11 @@ record() { # CASE ARGUMENT...
 
 # The same, in interleaved rounds.
 measure() { # CASE ROUNDS DURATION ARGUMENT...
-	record "$1" "${@:4}" --repeat "$(full_or_quick "$2" 1)" --duration "$(full_or_quick "$3" 10ms)"
+	local arguments=("${@:4}" --repeat "$(full_or_quick "$2" 1)" --duration "$(full_or_quick "$3" 10ms)")
+
+	note_command lfb-bench "${arguments[@]}" --each-round
+	"$bench" "${arguments[@]}" --each-round --output json |
+		jq -L "$papers/lib" 'include "rounds"; median_rounds' | keep_rows "$1"
 }
 
 # Has fio read the file "data". Keeps a row like lfb-bench's, in which an operation is the read of a page.
@@ -101,7 +103,7 @@ simulate() { # CASE DURATION_OR_REQUESTS ARGUMENT...
 # Applies a jq program to the array of all rows so far.
 query() { # PROGRAM [JQ_OPTION...]
 	jq --raw-output --slurp -L "$papers/lib" \
-		"include \"tables\"; include \"plots\"; $1" "${@:2}" <"$scratch/rows.json"
+		"include \"rounds\"; include \"tables\"; include \"plots\"; $1" "${@:2}" <"$scratch/rows.json"
 }
 
 # The program on standard input yields an object for each line; its keys are the headings.
@@ -132,16 +134,18 @@ describe_machine() {
 	versions=$(query 'map(.engine_version // empty) | unique | map(. + ". ") | add // ""')
 	echo "$versions$cpu, $(nproc) cores, Linux $(uname -r | cut -d. -f1,2)," \
 		"$(df --output=fstype "${TMPDIR:-/var/tmp}" | tail -n 1)."
-	if [[ $(query 'any(.oversubscribed)') == true ]]; then
-		echo "$(nproc) cores cannot show what 128 would: with more threads than cores, a figure"
-		echo "shows how a design bears preemption, not how it scales."
-	fi
 }
 
+# "stale" reads the line that names the commit.
 publish() {
+	local code="at commit \`$commit\`"
+
+	printf '%s\n' "${commands[@]}" >"$scratch/commands"
+	[[ -n $commit && -z $(changed_since "$papers/.." "$commit" "$scratch/commands") ]] ||
+		code="on uncommitted code"
 	{
 		describe_machine
-		printf '\n%s\n' "From \`papers/regenerate $name\`, which runs:"
+		printf '\n%s\n' "From \`papers/regenerate $name\` $code, which runs:"
 		printf '%s\n' '' '```sh' "${commands[@]}" '```'
 	} >>"$page"
 	mv "$scratch"/results/* "$output"

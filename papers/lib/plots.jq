@@ -7,6 +7,9 @@ include "tables";
 def point(series; x; $field):
 	{series: series, x: x, y: .[$field], low: .[$field + "_min"], high: .[$field + "_max"]};
 
+# Of a ratio, whose whiskers are its interval.
+def ratio_point($series; $x): {$series, $x, y: .ratio, low: .ratio_ci_low, high: .ratio_ci_high};
+
 def with_data($style; $data): [groups(.series)] as $all
 	| "plot " + ([$all[] | "'-' with \($style) title \(first.series | tojson)"] | join(", ")),
 	  ($all[] | (.[] | [.x, .y, .low // .y, .high // .y] + $data | map(. // "NaN" | tostring) | join(" ")), "e");

@@ -2,7 +2,7 @@
 # What the experiments on SQLite share. Source it after experiment.sh, which sets these:
 # shellcheck disable=SC2154
 
-sqlite_bench=${bench%/*}/sqlite/sqlite-bench
+sqlite_bench=$build/bench/sqlite/sqlite-bench
 if [[ ! -x $sqlite_bench ]]; then
 	echo "$0: $sqlite_bench is missing; install libsqlite3-dev, then build" >&2
 	exit 1

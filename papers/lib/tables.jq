@@ -1,4 +1,5 @@
 # Grouping rows, wording figures, and Markdown. A figure that is null prints as "-".
+include "rounds";
 
 # As group_by(f)[], but in order of first appearance.
 def groups(f): to_entries | group_by(.value | f) | sort_by(.[0].key)[] | map(.value);
@@ -10,14 +11,10 @@ def swept_share: share(.buffers_backend_clocksweep; .buffers_alloc);
 def touched_share: share(.buffers_touched_freelist; .buffers_touched_freelist + .freelist_allocs);
 def background_share: share(.background_cpu_ns; .elapsed_ns);
 
-# Makes one row of several rounds, as lfb-bench's --repeat does.
-def median_round: sort_by(.ops_per_sec) | length as $rounds | .[(length - 1) / 2 | floor] + {
-	ops_per_sec_min: first.ops_per_sec, ops_per_sec_max: last.ops_per_sec
-} | if $rounds > 1 then .spread = (.ops_per_sec_max - .ops_per_sec_min) / .ops_per_sec else . end;
-
-# Of rows that ran the same work: each of lfbuf's, with a title and its rivals' rows.
+# Of rows that ran the same work: each of lfbuf's, with a title, its rivals' rows, and its lead
+# over the fastest of them. The floor is a bound, and no rival.
 def races: map(select(.engine != "lfbuf")) as $rivals | .[] | select(.engine == "lfbuf") | . + {
-	$rivals,
+	$rivals, lead: over($rivals | map(select(.engine != "floor")) | fastest),
 	title: (if .workload != "hot" then "\(.workload) \(.case)"
 		elif .access == "view" then "one hot page, viewed" else "one hot page, pinned" end)
 };
@@ -51,5 +48,13 @@ def markdown: (first | keys_unsorted) as $headings | . as $lines
 # The cache line that took most of the simulated cores' time, if 1% or more.
 def hot_line: if .hot_line_share >= 0.01 then "\(.hot_line) (\(.hot_line_share | percent))" else "-" end;
 
-# Of a row of "lfb-bench compare".
-def ratio: "\(.ratio | times) (\(.ratio_ci_low | fixed(2)) to \(.ratio_ci_high | fixed(2)))";
+# Of what "over" gives, or a row of "lfb-bench compare".
+def ratio: (.ratio | times) + if .ratio_ci_low
+	then " (\(.ratio_ci_low | three_digits) to \(.ratio_ci_high | three_digits))" else "" end;
+
+# Whether a ratio reaches a target. It is unproven while its interval includes the target.
+def reaches($target): if (.ratio_ci_low // .ratio) >= $target then "yes"
+	elif (.ratio_ci_high // .ratio) < $target then "**no**"
+	elif .ratio >= $target then "yes, unproven" else "**no**, unproven" end;
+def stays_under($limit): map_values(-.) | {ratio, ratio_ci_low: .ratio_ci_high, ratio_ci_high: .ratio_ci_low}
+	| reaches(-$limit);
