@@ -127,7 +127,7 @@ describe_machine() {
 	[[ -z ${PAPERS_QUICK-} ]] || echo "**A smoke test: these figures mean nothing.**"
 	if [[ $(query 'all(.simulated)') == true ]]; then
 		echo "**These figures are [simulated](../../docs/simulator.md)**, with a core for each" \
-			"thread, on the profile \`$(query 'first.machine')\`."
+			"thread. Profile: $(query 'map(.machine) | unique | join(", ")')."
 		return
 	fi
 	cpu=$(lscpu | sed -n '0,/^Model name: */s///p')
