@@ -5,13 +5,28 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#define CONFIDENCE 0.95
+
 const struct option_spec rounds_options[] = {
 	{ "duration", "TIME", "Measure each run this long", OPTION_TIME,
 	  OPTION_AT(struct rounds, duration_ns), .preset = "200ms", .min = 1 },
 	{ "repeat", "N", "Interleave N rounds of all runs, and give medians", OPTION_COUNT,
 	  OPTION_AT(struct rounds, count), .preset = "3", .min = 1, .max = ROUNDS_MAX },
+	{ "each-round", NULL, "Print a row for each round, in place of the medians", OPTION_SWITCH,
+	  OPTION_AT(struct rounds, each) },
 	{ 0 },
 };
+
+bool span_next(struct span *span, unsigned count, bool each)
+{
+	*span = (struct span){ span->first + span->count, each ? 1 : count, each };
+	return span->first < count;
+}
+
+void span_report(report *rows, struct span span)
+{
+	report_count_if(rows, span.numbered, "round", span.first + 1);
+}
 
 /* It counts instead of sorting, so that the index still names a round. */
 static size_t index_of_rank(const double *values, size_t count, size_t rank)
@@ -73,4 +88,28 @@ void rounds_report(report *rows, const char *field, const double *values, size_t
 	add_bound(rows, field, "min", least);
 	add_bound(rows, field, "max", most);
 	report_real(rows, "spread", count > 1 ? (most - least) / median : NAN);
+}
+
+double rounds_report_interval(report *rows, const char *field, const double *values, size_t count)
+{
+	struct median_bounds bounds = median_bounds(values, count, CONFIDENCE);
+
+	add_bound(rows, field, "ci_low", bounds.low);
+	add_bound(rows, field, "ci_high", bounds.high);
+	return bounds.confidence;
+}
+
+void rounds_report_ratio(report *rows, const char *field, const double *values, const double *bases,
+			 size_t count)
+{
+	double ratios[ROUNDS_MAX] = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		if (bases[i] > 0)
+			ratios[i] = values[i] / bases[i];
+		else
+			count = 0;
+	}
+	report_real(rows, field, count ? ratios[median_index(ratios, count)] : NAN);
+	rounds_report_interval(rows, field, ratios, count);
 }

@@ -9,10 +9,23 @@ enum { ROUNDS_MAX = 1000 };
 struct rounds {
 	unsigned count;
 	uint64_t duration_ns;
+	bool each;
 };
 
-/* --duration and --repeat for a small benchmark. */
+/* --duration, --repeat and --each-round for a small benchmark. */
 extern const struct option_spec rounds_options[];
+
+/* The rounds that one row stands for. */
+struct span {
+	unsigned first, count;
+	bool numbered;
+};
+
+/* Steps a zeroed @span through @count rounds: one by one if @each, or else all at once. */
+bool span_next(struct span *span, unsigned count, bool each);
+
+/* Adds the field "round": from 1, or null in a row of medians. */
+void span_report(report *rows, struct span span);
 
 /* The index of the median: of an even number of values, the lesser of the middle two. */
 size_t median_index(const double *values, size_t count);
@@ -30,5 +43,15 @@ struct median_bounds median_bounds(const double *values, size_t count, double co
 
 /* Adds the median as @field, then FIELD_min, FIELD_max and spread. */
 void rounds_report(report *rows, const char *field, const double *values, size_t count);
+
+/* Adds the median's 95% interval, as FIELD_ci_low and FIELD_ci_high. Returns its confidence. */
+double rounds_report_interval(report *rows, const char *field, const double *values, size_t count);
+
+/*
+ * Adds the median of each round's value over its base as @field, and its interval. The pairing
+ * cancels a drift that falls on both. With no rounds, or a base of 0, all three are null.
+ */
+void rounds_report_ratio(report *rows, const char *field, const double *values, const double *bases,
+			 size_t count);
 
 #endif

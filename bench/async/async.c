@@ -1,5 +1,4 @@
 /* async.c - "lfb-bench async": one thread's misses, with many in flight and with one. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "async/misses.h"
@@ -40,18 +39,15 @@ static const struct report_column columns[] = {
 	{ .field = "direct", .setting = true },
 	{ "io_uring", "io_uring", .setting = true },
 	{ .field = "depth" },
+	{ .field = "round" },
 	{ "misses_per_sec", "misses/s", .scale = REPORT_COUNT },
 	{ "spread", .percent = true },
 	{ "speedup", .decimals = 2 },
 	{ 0 },
 };
 
-static double median_rate(const struct run *run, unsigned rounds)
-{
-	return run->rates[median_index(run->rates, rounds)];
-}
-
-static void add_row(report *rows, const struct run *run, const struct run *first, unsigned rounds)
+static void add_row(report *rows, const struct run *run, const struct run *first, unsigned rounds,
+		    struct span span)
 {
 	report_row(rows);
 	report_count(rows, "depth", run->setting.depth);
@@ -59,12 +55,13 @@ static void add_row(report *rows, const struct run *run, const struct run *first
 	report_flag(rows, "io_uring", run->setting.io_uring);
 	report_count(rows, "pool_pages", run->setting.pool_bytes / FIXTURE_PAGE_SIZE);
 	report_count(rows, "data_pages", run->data_bytes / FIXTURE_PAGE_SIZE);
-	rounds_report(rows, "misses_per_sec", run->rates, rounds);
-	double base = median_rate(first, rounds);
-
-	report_real(rows, "speedup", base > 0 ? median_rate(run, rounds) / base : NAN);
+	rounds_report(rows, "misses_per_sec", run->rates + span.first, span.count);
+	report_reserve(rows, (const char *const[]){ "speedup", NULL });
 	report_count(rows, "repeats", rounds);
 	report_text(rows, "commit", build_commit);
+	span_report(rows, span);
+	rounds_report_ratio(rows, "speedup", run->rates + span.first, first->rates + span.first,
+			    span.count);
 }
 
 static void run_round(struct run *run, struct data_file *data, unsigned round,
@@ -110,7 +107,8 @@ static int async_main(int argc, char **argv)
 	report *rows = report_new();
 
 	for (size_t i = 0; i < options.points; i++)
-		add_row(rows, &runs[i], &runs[i - i % depths], rounds.count);
+		for (struct span span = { 0 }; span_next(&span, rounds.count, rounds.each);)
+			add_row(rows, &runs[i], &runs[i - i % depths], rounds.count, span);
 	report_print(rows, format, columns);
 	report_free(rows);
 	data_close(&data);

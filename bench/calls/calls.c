@@ -14,7 +14,7 @@ struct run {
 	size_t call;
 	struct subject_setting setting;
 	struct subject *subject;
-	double mean_ns[ROUNDS_MAX], frames_visited;
+	double mean_ns[ROUNDS_MAX], frames_visited[ROUNDS_MAX];
 };
 
 static const struct option_spec table[] = {
@@ -61,6 +61,7 @@ static const struct report_column columns[] = {
 	{ .field = "files", .setting = true },
 	{ .field = "workers", .setting = true },
 	{ "file_pages", "file pages", .setting = true },
+	{ .field = "round" },
 	{ "mean_ns", "time", .scale = REPORT_TIME },
 	{ "spread", .percent = true },
 	{ "frames_visited", .heading = "frames visited" },
@@ -75,27 +76,33 @@ static void run_round(struct run *run, unsigned round, const struct rounds *roun
 
 	progress_clear();
 	run->mean_ns[round] = cost.ns;
-	run->frames_visited = cost.frames_visited;
+	run->frames_visited[round] = cost.frames_visited;
 }
 
-static void print_runs(const struct run *runs, size_t count, unsigned rounds,
+static void add_row(report *rows, const struct run *run, unsigned rounds, struct span span)
+{
+	report_row(rows);
+	report_text(rows, "call", call_name(run->call));
+	report_count(rows, "pool_pages", run->setting.pool_bytes / FIXTURE_PAGE_SIZE);
+	report_count(rows, "files", run->setting.files);
+	report_count(rows, "workers", run->setting.workers);
+	report_count(rows, "file_pages", run->setting.file_pages);
+	rounds_report(rows, "mean_ns", run->mean_ns + span.first, span.count);
+	report_count(rows, "repeats", rounds);
+	report_real(rows, "frames_visited", run->frames_visited[span.first + span.count - 1]);
+	report_flag(rows, "no_sync", run->setting.no_sync);
+	report_text(rows, "commit", build_commit);
+	span_report(rows, span);
+}
+
+static void print_runs(const struct run *runs, size_t count, const struct rounds *rounds,
 		       enum report_format format)
 {
 	report *rows = report_new();
 
-	for (const struct run *run = runs; run < runs + count; run++) {
-		report_row(rows);
-		report_text(rows, "call", call_name(run->call));
-		report_count(rows, "pool_pages", run->setting.pool_bytes / FIXTURE_PAGE_SIZE);
-		report_count(rows, "files", run->setting.files);
-		report_count(rows, "workers", run->setting.workers);
-		report_count(rows, "file_pages", run->setting.file_pages);
-		rounds_report(rows, "mean_ns", run->mean_ns, rounds);
-		report_count(rows, "repeats", rounds);
-		report_real(rows, "frames_visited", run->frames_visited);
-		report_flag(rows, "no_sync", run->setting.no_sync);
-		report_text(rows, "commit", build_commit);
-	}
+	for (const struct run *run = runs; run < runs + count; run++)
+		for (struct span span = { 0 }; span_next(&span, rounds->count, rounds->each);)
+			add_row(rows, run, rounds->count, span);
 	report_print(rows, format, columns);
 	report_free(rows);
 }
@@ -141,7 +148,7 @@ static int calls_main(int argc, char **argv)
 		for (size_t i = 0; i < options.points && !stop_requested(); i++)
 			run_round(&runs[i], round, &rounds);
 	if (!stop_requested())
-		print_runs(runs, options.points, rounds.count, format);
+		print_runs(runs, options.points, &rounds, format);
 	for (size_t i = 0; i < pools; i++)
 		subject_close(&subjects[i]);
 	free(subjects);

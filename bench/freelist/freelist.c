@@ -24,7 +24,7 @@ struct run {
 	unsigned threads;
 	const struct queue_kind *kind;
 	double ops_per_sec[ROUNDS_MAX];
-	uint64_t false_empties, lost, doubled; /* Over all rounds. */
+	uint64_t false_empties[ROUNDS_MAX], lost[ROUNDS_MAX], doubled[ROUNDS_MAX];
 };
 
 static const struct option_spec table[] = {
@@ -43,6 +43,7 @@ static const struct report_column columns[] = {
 	{ .field = "cores", .setting = true },
 	{ .field = "threads" },
 	{ .field = "queue" },
+	{ .field = "round" },
 	{ "ops_per_sec", "ops/s", .scale = REPORT_COUNT },
 	{ "spread", .percent = true },
 	{ "false_empties", .heading = "false empties" },
@@ -60,24 +61,34 @@ static void run_round(struct run *run, unsigned round, const struct rounds *roun
 
 	progress_clear();
 	run->ops_per_sec[round] = result.ops_per_sec;
-	run->false_empties += result.false_empties;
-	run->lost += result.lost;
-	run->doubled += result.doubled;
+	run->false_empties[round] = result.false_empties;
+	run->lost[round] = result.lost;
+	run->doubled[round] = result.doubled;
 }
 
-static void add_row(report *rows, const struct run *run, unsigned rounds)
+static uint64_t sum_of(const uint64_t *counts, struct span span)
+{
+	uint64_t sum = 0;
+
+	for (unsigned i = 0; i < span.count; i++)
+		sum += counts[span.first + i];
+	return sum;
+}
+
+static void add_row(report *rows, const struct run *run, unsigned rounds, struct span span)
 {
 	report_row(rows);
 	report_text(rows, "queue", run->kind->name);
 	report_count(rows, "threads", run->threads);
-	rounds_report(rows, "ops_per_sec", run->ops_per_sec, rounds);
+	rounds_report(rows, "ops_per_sec", run->ops_per_sec + span.first, span.count);
 	report_count(rows, "repeats", rounds);
-	report_count(rows, "false_empties", run->false_empties);
-	report_count(rows, "lost", run->lost);
-	report_count(rows, "doubled", run->doubled);
+	report_count(rows, "false_empties", sum_of(run->false_empties, span));
+	report_count(rows, "lost", sum_of(run->lost, span));
+	report_count(rows, "doubled", sum_of(run->doubled, span));
 	report_count(rows, "cores", team_cores());
 	report_flag(rows, "oversubscribed", run->threads > team_cores());
 	report_text(rows, "commit", build_commit);
+	span_report(rows, span);
 }
 
 static int freelist_main(int argc, char **argv)
@@ -109,8 +120,11 @@ static int freelist_main(int argc, char **argv)
 		for (size_t i = 0; i < count; i++)
 			run_round(&runs[i], round, &rounds);
 	for (struct run *run = runs; run < runs + count; run++) {
-		add_row(rows, run, rounds.count);
-		if (run->lost || run->doubled) {
+		struct span all = { .count = rounds.count };
+
+		for (struct span span = { 0 }; span_next(&span, rounds.count, rounds.each);)
+			add_row(rows, run, rounds.count, span);
+		if (sum_of(run->lost, all) || sum_of(run->doubled, all)) {
 			warnx("%s lost or doubled values at %u threads", run->kind->name,
 			      run->threads);
 			status = EXIT_FAILURE;

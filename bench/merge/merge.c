@@ -22,7 +22,7 @@ struct run {
 	uint64_t data_bytes;
 	struct file_set *set;
 	double page_ns[ROUNDS_MAX];
-	double most_reads, most_writes;
+	double most_reads[ROUNDS_MAX], most_writes[ROUNDS_MAX];
 };
 
 static const struct option_spec table[] = {
@@ -58,6 +58,7 @@ static const struct report_column columns[] = {
 	{ .field = "direct", .setting = true },
 	{ .field = "files" },
 	{ .field = "access" },
+	{ .field = "round" },
 	{ "page_ns", "time a page", .scale = REPORT_TIME },
 	{ "spread", .percent = true },
 	{ "reads_per_page", "reads a page", .decimals = 3 },
@@ -72,37 +73,53 @@ static void run_round(struct run *run, unsigned round, const struct rounds *roun
 
 	progress_show("[%u/%u] %s, %u files", round + 1, rounds->count,
 		      access_name(run->pass.access), run->files);
+	run->most_reads[round] = run->most_writes[round] = NAN;
 	do {
 		struct pass_cost cost = pass_measure(&run->pass, run->set);
 
 		page_ns += cost.ns;
 		passes++;
-		run->most_reads = fmax(run->most_reads, cost.reads);
-		run->most_writes = fmax(run->most_writes, cost.writes);
+		run->most_reads[round] = fmax(run->most_reads[round], cost.reads);
+		run->most_writes[round] = fmax(run->most_writes[round], cost.writes);
 	} while (team_clock_ns() - start_ns < rounds->duration_ns);
 	progress_clear();
 	run->page_ns[round] = page_ns / passes;
 }
 
-static void print_runs(const struct run *runs, size_t count, unsigned rounds,
+static double most_of(const double *values, struct span span)
+{
+	double most = NAN;
+
+	for (unsigned i = 0; i < span.count; i++)
+		most = fmax(most, values[span.first + i]);
+	return most;
+}
+
+static void add_row(report *rows, const struct run *run, unsigned rounds, struct span span)
+{
+	report_row(rows);
+	report_text(rows, "access", access_name(run->pass.access));
+	report_count(rows, "files", run->files);
+	report_flag(rows, "direct", run->direct);
+	report_count(rows, "pool_pages", run->pass.pool_bytes / FIXTURE_PAGE_SIZE);
+	report_count(rows, "data_pages", run->files * run->set->pages_each);
+	rounds_report(rows, "page_ns", run->page_ns + span.first, span.count);
+	report_count(rows, "repeats", rounds);
+	report_real(rows, "reads_per_page", most_of(run->most_reads, span));
+	report_real(rows, "writes_per_page", most_of(run->most_writes, span));
+	report_flag(rows, "no_sync", run->pass.no_sync);
+	report_text(rows, "commit", build_commit);
+	span_report(rows, span);
+}
+
+static void print_runs(const struct run *runs, size_t count, const struct rounds *rounds,
 		       enum report_format format)
 {
 	report *rows = report_new();
 
-	for (const struct run *run = runs; run < runs + count; run++) {
-		report_row(rows);
-		report_text(rows, "access", access_name(run->pass.access));
-		report_count(rows, "files", run->files);
-		report_flag(rows, "direct", run->direct);
-		report_count(rows, "pool_pages", run->pass.pool_bytes / FIXTURE_PAGE_SIZE);
-		report_count(rows, "data_pages", run->files * run->set->pages_each);
-		rounds_report(rows, "page_ns", run->page_ns, rounds);
-		report_count(rows, "repeats", rounds);
-		report_real(rows, "reads_per_page", run->most_reads);
-		report_real(rows, "writes_per_page", run->most_writes);
-		report_flag(rows, "no_sync", run->pass.no_sync);
-		report_text(rows, "commit", build_commit);
-	}
+	for (const struct run *run = runs; run < runs + count; run++)
+		for (struct span span = { 0 }; span_next(&span, rounds->count, rounds->each);)
+			add_row(rows, run, rounds->count, span);
 	report_print(rows, format, columns);
 	report_free(rows);
 }
@@ -125,7 +142,7 @@ static void create_sets(const struct run *runs, size_t count, size_t runs_per_se
 static int merge_main(int argc, char **argv)
 {
 	struct options options = { .doc = doc };
-	struct run selected = { .most_reads = NAN, .most_writes = NAN };
+	struct run selected = { 0 };
 	enum report_format format;
 	struct rounds rounds;
 
@@ -148,7 +165,7 @@ static int merge_main(int argc, char **argv)
 	for (unsigned round = 0; round < rounds.count; round++)
 		for (size_t i = 0; i < options.points; i++)
 			run_round(&runs[i], round, &rounds);
-	print_runs(runs, options.points, rounds.count, format);
+	print_runs(runs, options.points, &rounds, format);
 	for (size_t i = 0; i < set_count; i++)
 		file_set_close(&sets[i]);
 	free(sets);

@@ -196,6 +196,8 @@ const struct option_spec run_result_options[] = {
 	{ .help = "The results:", .group = RUN_RESULTS_GROUP },
 	{ "repeat", "N", "Interleave N rounds of all runs, and give medians", OPTION_COUNT,
 	  AT(repeats), .preset = "1", .min = 1, .max = ROUNDS_MAX, ALWAYS("repeats") },
+	{ "each-round", NULL, "Print a row for each round, in place of the medians", OPTION_SWITCH,
+	  AT(each_round) },
 	{ "plot", "FILE", "Also draw throughput and tail latency against threads, as SVG",
 	  AT(plot_path), .parse = plot_parse_path },
 	{ 0 },

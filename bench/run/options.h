@@ -11,6 +11,7 @@ struct settings {
 	size_t workload, engine, design;
 	uint64_t data_size;
 	unsigned repeats;
+	bool each_round;
 	const char *plot_path;
 };
 

@@ -10,10 +10,11 @@
 #include "kit/team.h"
 #include "run/rows.h"
 
-enum { EFFICIENCY_COLUMN = 2, P99_COLUMN = 8 };
+enum { EFFICIENCY_COLUMN = 3, P99_COLUMN = 9 };
 
 static const struct report_column figures[] = {
 	{ .field = "threads" },
+	{ .field = "round" },
 	{ "ops_per_sec", "ops/s", .scale = REPORT_COUNT },
 	[EFFICIENCY_COLUMN] = { "efficiency", "effic.", .decimals = 1, .percent = true },
 	{ "spread", .percent = true },

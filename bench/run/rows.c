@@ -13,8 +13,6 @@
 #include "kit/team.h"
 #include "workloads/workload.h"
 
-#define CONFIDENCE 0.95
-
 /* Scripts may read CSV by position, so these keep their places. A new option's field comes last. */
 static const char *const first_fields[] = { "workload", "threads",    "engine", "reclaim",
 					    "policy",	"pool_pages", NULL };
@@ -73,14 +71,13 @@ static double ratio(uint64_t part, uint64_t whole)
 	return whole ? (double)part / (double)whole : NAN;
 }
 
-static void add_speed(report *rows, const struct run *run, const struct run *rival)
+static void add_speed(report *rows, const struct run *run)
 {
 	const struct measurement *median = run->median;
 	double values[ROUNDS_MAX];
 
 	rounds_report(rows, "ops_per_sec", run_throughputs(run, values), run->round_count);
-	report_real(rows, "vs_best_rival",
-		    rival ? median->ops_per_sec / rival->median->ops_per_sec : NAN);
+	report_reserve(rows, (const char *const[]){ "vs_best_rival", NULL });
 	report_count(rows, "p50_ns", median_latency(run, P50));
 	report_count(rows, "p99_ns", median_latency(run, P99));
 	report_count(rows, "p999_ns", median_latency(run, P999));
@@ -89,23 +86,31 @@ static void add_speed(report *rows, const struct run *run, const struct run *riv
 	report_count(rows, "background_cpu_ns", median->background_cpu_ns);
 }
 
-static double efficiency(const struct run *run)
+static double efficiency(const struct run *run, const struct run *baseline)
 {
-	if (!run->baseline || !run->baseline->round_count)
+	if (!baseline->round_count)
 		return NAN;
 	return run->median->ops_per_sec /
-	       (run->settings.config.threads * run->baseline->median->ops_per_sec);
+	       (run->settings.config.threads * baseline->median->ops_per_sec);
 }
 
 static void add_interval(report *rows, const struct run *run)
 {
 	double values[ROUNDS_MAX];
-	struct median_bounds bounds =
-		median_bounds(run_throughputs(run, values), run->round_count, CONFIDENCE);
+	double confidence = rounds_report_interval(rows, "ops_per_sec",
+						   run_throughputs(run, values), run->round_count);
 
-	report_real(rows, "ops_per_sec_ci_low", bounds.low);
-	report_real(rows, "ops_per_sec_ci_high", bounds.high);
-	report_real(rows, "ci_confidence", bounds.confidence);
+	report_real(rows, "ci_confidence", confidence);
+}
+
+/* After a stop, one of the two may lack the last round. */
+static void add_ratio_to_rival(report *rows, const struct run *run, const struct run *rival)
+{
+	double own[ROUNDS_MAX], rivals[ROUNDS_MAX];
+
+	rounds_report_ratio(rows, "vs_best_rival", run_throughputs(run, own),
+			    run_throughputs(rival, rivals),
+			    MIN(run->round_count, rival->round_count));
 }
 
 static void add_tally(report *rows, const struct config *config, const struct tally *tally)
@@ -177,7 +182,6 @@ static void add_settings(report *rows, const struct run *run)
 	report_text(rows, "marks", marks);
 	/* The simulated disk has none. */
 	report_flag_if(rows, lfbuf, "no_io_uring", config->no_io_uring || config->disk_latency_ns);
-	report_count(rows, "repeats", run->round_count);
 	free(marks);
 }
 
@@ -194,34 +198,56 @@ static void add_host_fields(report *rows, const struct plan *plan, const struct 
 void rows_add_settings(report *rows, const struct plan *plan, const struct run *run)
 {
 	add_settings(rows, run);
+	report_count(rows, "repeats", run->round_count);
 	report_text(rows, "commit", build_commit);
 	add_host_fields(rows, plan, run);
 }
 
-static void add_row(report *rows, const struct plan *plan, const struct run *run)
+/* @run as if it had only the rounds of @span. It has none if it is NULL, or did not get so far. */
+static struct run part_of(const struct run *run, struct span span)
 {
-	const struct config *config = &run->settings.config;
+	if (!run || span.first >= run->round_count)
+		return (struct run){ 0 };
+
+	struct run part = *run;
+
+	if (span.numbered) {
+		part.median = part.rounds += span.first;
+		part.round_count = 1;
+	}
+	return part;
+}
+
+static void add_row(report *rows, const struct plan *plan, const struct run *whole,
+		    struct span span)
+{
+	const struct config *config = &whole->settings.config;
+	const struct run run = part_of(whole, span), baseline = part_of(whole->baseline, span),
+			 rival = part_of(best_rival(plan, whole), span);
 	unsigned cores = plan->host->simulated ? config->threads : team_cores();
 	char *version = config->engine->version();
 
 	report_row(rows);
 	report_reserve(rows, first_fields);
-	add_speed(rows, run, best_rival(plan, run));
-	add_tally(rows, config, &run->median->tally);
-	add_pool_counters(rows, run);
+	add_speed(rows, &run);
+	add_tally(rows, config, &run.median->tally);
+	add_pool_counters(rows, &run);
 	report_reserve(rows, last_fields);
-	add_settings(rows, run);
-	report_count_if(rows, run->traits & ON_TREE, "log_flushes",
-			run->median->pool.stats.log_flushes);
+	add_settings(rows, &run);
+	report_count(rows, "repeats", whole->round_count);
+	report_count_if(rows, run.traits & ON_TREE, "log_flushes",
+			run.median->pool.stats.log_flushes);
 	report_count(rows, "cores", cores);
 	report_flag(rows, "oversubscribed", config->threads > cores);
 	report_text(rows, "engine_version", version);
-	report_real(rows, "efficiency", efficiency(run));
-	add_interval(rows, run);
+	report_real(rows, "efficiency", efficiency(&run, &baseline));
+	add_interval(rows, &run);
 	report_text(rows, "commit", build_commit);
-	add_host_fields(rows, plan, run);
+	add_host_fields(rows, plan, &run);
 	if (plan->host->add_fields)
-		plan->host->add_fields(rows, run->median->host_result);
+		plan->host->add_fields(rows, run.median->host_result);
+	span_report(rows, span);
+	add_ratio_to_rival(rows, &run, &rival);
 	free(version);
 }
 
@@ -229,8 +255,9 @@ report *rows_of(struct plan *plan)
 {
 	report *rows = report_new();
 
-	for (size_t i = 0; i < plan->run_count; i++)
-		if (plan->runs[i].round_count)
-			add_row(rows, plan, &plan->runs[i]);
+	for (const struct run *run = plan->runs; run < plan->runs + plan->run_count; run++)
+		for (struct span span = { 0 };
+		     span_next(&span, run->round_count, plan->common.each_round);)
+			add_row(rows, plan, run, span);
 	return rows;
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # "lfb-bench run" measures what it says. Only counts are asserted, never speeds.
+# shellcheck disable=SC2016 # jq's variables, and a test of backticks.
 
 load run
 
@@ -121,8 +122,15 @@ load run
 	measure_scratch --engine lfbuf,pread,floor --access pin,view --repeat 3
 	rows 'map(.engine) == ["lfbuf", "lfbuf", "pread", "floor"] and .[2].cas_retries == null'
 	rows 'all(.repeats == 3 and .ops_per_sec_min <= .ops_per_sec and .ops_per_sec <= .ops_per_sec_max)'
-	# shellcheck disable=SC2016 # jq's variable
-	rows '.[2].ops_per_sec as $rival | all((.vs_best_rival * $rival / .ops_per_sec - 1 | fabs) < 1e-6)'
+	rows 'all(.round == null and ([.vs_best_rival_ci_low, .vs_best_rival, .vs_best_rival_ci_high] | . == sort))'
+	rows '.[2] | [.vs_best_rival_ci_low, .vs_best_rival_ci_high] == [1, 1]'
+}
+
+@test "each round has a row of its own, paired with the rival's of that round" {
+	measure_scratch --engine lfbuf,pread --repeat 3 --each-round
+	rows 'map([.engine, .round]) == [("lfbuf", "pread") as $engine | [$engine, 1], [$engine, 2], [$engine, 3]]'
+	rows 'all(.repeats == 3 and (.requests * 1e9 / .elapsed_ns / .ops_per_sec - 1 | fabs) < 1e-6)'
+	rows 'group_by(.round) | all((.[0].vs_best_rival * .[1].ops_per_sec / .[0].ops_per_sec - 1 | fabs) < 1e-6)'
 }
 
 @test "efficiency is against the same run on one thread" {

@@ -108,3 +108,13 @@ bench() {
 	run -1 "$LFB_BENCH" calls --pool-size 8KB
 	[[ $output == *16* ]]
 }
+
+@test "--each-round gives every round its own row" {
+	for command in 'freelist --threads 1 --queue lfbuf' 'calls --pool-size 256KB --call pin' \
+		'merge --files 2 --access pin --pool-size 256KB --data-size 1MB' \
+		'async --direct=off --depth 0 --pool-size 256KB --data-size 1MB'; do
+		read -ra words <<<"$command"
+		bench "${words[@]}" --duration 1ms --repeat 3 --each-round
+		rows 'map([.round, .repeats, .spread]) == [[1, 3, null], [2, 3, null], [3, 3, null]]'
+	done
+}

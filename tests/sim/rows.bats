@@ -72,3 +72,12 @@ load sim
 	simulate run --output table
 	grep -q simulated rows.json
 }
+
+@test "the ratio to a rival is the median of the rounds' ratios, within its interval" {
+	local options=(--threads 2 --pool-size 1MB --reclaim 'partitioned,locked-sweep' --repeat 3)
+
+	simulate run "${options[@]}" --each-round
+	ratios=$("$JQ" -c '.[:3] | map(.vs_best_rival) | sort' rows.json)
+	simulate run "${options[@]}"
+	rows ".[0] | [.vs_best_rival_ci_low, .vs_best_rival, .vs_best_rival_ci_high] == $ratios"
+}
