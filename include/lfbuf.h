@@ -719,7 +719,7 @@ typedef struct {
 	uint64_t write_errors, log_flushes;
 	/* Headers examined in search of victims, and by checkpoints and drops. */
 	uint64_t frames_swept, frames_visited;
-	uint64_t cas_retries;
+	uint64_t cas_retries; /* The sum of the four kinds of retries below. */
 	/* Sleeps: for a latch, for another thread's I/O on a page, and for a frame. */
 	uint64_t latch_waits, io_waits, frame_waits;
 	/* Frames given to new pages, and whether they lay on the worker's NUMA node. */
@@ -737,10 +737,14 @@ typedef struct {
 	uint64_t frames, freelist_depth, low_mark, high_mark, dirty_pages, resident_pages;
 	/* Pages read from storage, which LFB_PIN_OVERWRITE's are not; and clean ones made dirty. */
 	uint64_t pages_read, pages_dirtied;
-	/* How long the sleeps took. */
+	/* How long those waits took. Spinning counts, whether or not a sleep follows. */
 	uint64_t latch_wait_ns, io_wait_ns, frame_wait_ns;
 	/* With time_io: how long a thread's own reads and write-backs kept it, hooks included. */
 	uint64_t read_ns, write_ns;
+	/* Races lost: for a page's header, a chain of the page table, a freelist, and a victim. */
+	uint64_t pin_retries, table_retries, freelist_retries, sweep_retries;
+	/* The time spent on backing off from those, and on trying again. */
+	uint64_t pin_retry_ns, table_retry_ns, freelist_retry_ns, sweep_retry_ns;
 } lfb_stats;
 
 /* Sums the counters since the pool opened. Workers are never delayed. Blocking. */
