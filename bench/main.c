@@ -9,6 +9,12 @@ static const struct command *const commands[] = {
 	&merge_command, &async_command,	  &footprint_command, &machine_command,	 NULL,
 };
 
+/*
+ * jemalloc reads this. lfbuf asks for huge pages, so the rivals get them too, for the pages and
+ * tables that they allocate. MALLOC_CONF overrides it.
+ */
+__attribute__((visibility("default"))) const char *malloc_conf = "thp:always";
+
 int main(int argc, char **argv)
 {
 	static const struct program program = { "lfb-bench", LFB_VERSION,

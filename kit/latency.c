@@ -22,12 +22,14 @@ static uint64_t middle_of(unsigned bucket)
 void latencies_add(struct latencies *histogram, uint64_t ns, uint64_t operations)
 {
 	histogram->operations[MIN(bucket_of(ns), LATENCY_BUCKETS - 1)] += operations;
+	histogram->max_ns = MAX(histogram->max_ns, ns);
 }
 
 void latencies_merge(struct latencies *into, const struct latencies *from)
 {
 	for (unsigned i = 0; i < LATENCY_BUCKETS; i++)
 		into->operations[i] += from->operations[i];
+	into->max_ns = MAX(into->max_ns, from->max_ns);
 }
 
 uint64_t latencies_quantile(const struct latencies *histogram, double share)

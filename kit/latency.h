@@ -9,6 +9,7 @@ enum { LATENCY_STEP_BITS = 5, LATENCY_BUCKETS = 37 << LATENCY_STEP_BITS };
 
 struct latencies {
 	uint64_t operations[LATENCY_BUCKETS];
+	uint64_t max_ns; /* Exact. */
 };
 
 /* Records a sample that stands for @operations operations. */

@@ -12,11 +12,13 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "kit/memory.h"
+#include "kit/table.h"
 #include "kit/text.h"
 
 enum { PANEL_WIDTH = 600, PANEL_HEIGHT = 420, KEY_LINE_HEIGHT = 18 };
@@ -56,7 +58,8 @@ static char *line_name(const report *rows, const json_t *row, const struct plot 
 	for (size_t i = 0; i < COUNT_OF(plot->line_fields) && plot->line_fields[i]; i++) {
 		json_t *value = json_object_get(row, plot->line_fields[i]);
 
-		if (json_is_null(value) || report_common_value(rows, plot->line_fields[i]))
+		if (!value || json_is_null(value) ||
+		    report_common_value(rows, plot->line_fields[i]))
 			continue;
 
 		char *part = name_part(plot->line_fields[i], value);
@@ -86,59 +89,174 @@ static json_t *group_lines(const report *rows, const struct plot *plot)
 	return lines;
 }
 
-static void put_points(FILE *script, const json_t *line, const char *x_field, const char *y_field)
+bool plot_has_numbers(const report *rows, const char *field)
 {
-	for (size_t i = 0; i < json_array_size(line); i++) {
-		json_t *x = json_object_get(json_array_get(line, i), x_field);
-		json_t *y = json_object_get(json_array_get(line, i), y_field);
-
-		if (json_is_number(x) && json_is_number(y))
-			fprintf(script, "%.12g %.12g\n", json_number_value(x),
-				json_number_value(y));
-	}
-	fputs("e\n", script);
+	for (size_t i = 0; i < json_array_size(rows); i++)
+		if (json_is_number(json_object_get(json_array_get(rows, i), field)))
+			return true;
+	return false;
 }
 
-static void put_panel(FILE *script, json_t *lines, const struct plot_axis *x,
-		      const struct plot_axis *y)
+/* A script in the making. */
+struct drawing {
+	FILE *script;
+	const struct plot_axis *x;
+	json_t *lines;
+	json_t *marks; /* The distinct values of x, if it is marked at each. */
+};
+
+static size_t index_in(const json_t *array, const json_t *value)
 {
-	const char *separator = "\nplot ";
+	size_t index = 0;
+
+	while (index < json_array_size(array) && !json_equal(json_array_get(array, index), value))
+		index++;
+	return index;
+}
+
+static json_t *marks_of(const report *rows, const struct plot_axis *x)
+{
+	json_t *marks = must(json_array());
+
+	for (size_t i = 0; x->marked_as && i < json_array_size(rows); i++) {
+		json_t *value = json_object_get(json_array_get(rows, i), x->field);
+
+		if (!json_is_null(value) && index_in(marks, value) == json_array_size(marks))
+			json_array_append(marks, value);
+	}
+	return marks;
+}
+
+static double in_units(const json_t *number, const struct plot_axis *axis)
+{
+	return json_number_value(number) / (axis->unit > 0 ? axis->unit : 1);
+}
+
+static double position_of(const struct drawing *drawing, const json_t *x)
+{
+	return json_is_number(x) ? in_units(x, drawing->x) : (double)index_in(drawing->marks, x);
+}
+
+static void put_points(const struct drawing *drawing, const json_t *line,
+		       const struct plot_axis *axis, const char *field)
+{
+	for (size_t i = 0; i < json_array_size(line); i++) {
+		json_t *x = json_object_get(json_array_get(line, i), drawing->x->field);
+		json_t *y = json_object_get(json_array_get(line, i), field);
+		size_t points = json_is_null(x) ? json_array_size(drawing->marks) : 1;
+
+		for (size_t j = 0; json_is_number(y) && j < points; j++)
+			fprintf(drawing->script, "%.12g %.12g\n",
+				position_of(drawing, json_is_null(x)
+							     ? json_array_get(drawing->marks, j)
+							     : x),
+				in_units(y, axis));
+	}
+	fputs("e\n", drawing->script);
+}
+
+static void put_title(const struct drawing *drawing, const char *line, const char *field)
+{
+	char *title = !field				      ? must(strdup(line))
+		      : json_object_size(drawing->lines) == 1 ? must(strdup(field))
+							      : must_format("%s: %s", line, field);
+
+	put_string(drawing->script, title);
+	free(title);
+}
+
+/* A plot command names all its curves, and then their points follow in the same order. */
+static void put_curves(const struct drawing *drawing, const struct plot_axis *y, bool points)
+{
+	const char *fields[] = { y->field, y->beside[0], y->beside[1] }, *separator = "\nplot ";
+
+	for (void *at = json_object_iter(drawing->lines); at;
+	     at = json_object_iter_next(drawing->lines, at)) {
+		const json_t *line = json_object_iter_value(at);
+
+		for (size_t i = 0; i < COUNT_OF(fields) && fields[i]; i++) {
+			if (!plot_has_numbers(line, fields[i]))
+				continue;
+			if (points) {
+				put_points(drawing, line, y, fields[i]);
+				continue;
+			}
+			/* "smooth unique" sorts the points by x. */
+			fprintf(drawing->script, "%s'-' smooth unique with %s lw 2 title ",
+				separator,
+				json_array_size(line) > OPTION_MAX_VALUES ? "lines"
+									  : "linespoints");
+			put_title(drawing, json_object_iter_key(at), fields[1] ? fields[i] : NULL);
+			separator = ", ";
+		}
+	}
+}
+
+static void put_panel(const struct drawing *drawing, const struct plot_axis *y)
+{
+	FILE *script = drawing->script;
 
 	fputs(y->logarithmic ? "set yrange [*:*]; set logscale y\n"
-			     : "unset logscale y; set yrange [0:*]\n",
+			     : "unset logscale y; set yrange [0:1e-9<*]\n",
 	      script);
 	fprintf(script, "set format y '%s'\nset ylabel ", y->large ? "%.1s%c" : "%.12g");
 	put_string(script, y->label);
-	for (void *at = json_object_iter(lines); at; at = json_object_iter_next(lines, at)) {
-		/* "smooth unique" sorts the points by x. */
-		fprintf(script, "%s'-' smooth unique with linespoints lw 2 title ", separator);
-		put_string(script, json_object_iter_key(at));
-		separator = ", ";
-	}
+	put_curves(drawing, y, false);
 	fputc('\n', script);
-	for (void *at = json_object_iter(lines); at; at = json_object_iter_next(lines, at))
-		put_points(script, json_object_iter_value(at), x->field, y->field);
+	put_curves(drawing, y, true);
+}
+
+static void put_x_axis(const struct drawing *drawing)
+{
+	size_t count = json_array_size(drawing->marks);
+	bool logarithmic = drawing->x->logarithmic;
+	FILE *script = drawing->script;
+
+	for (size_t i = 0; i < count; i++) {
+		json_t *mark = json_array_get(drawing->marks, i);
+		char *text = table_cell(mark, drawing->x->marked_as);
+
+		fputs(i ? ", " : "set xtics (", script);
+		put_string(script, text);
+		fprintf(script, " %.12g%s", position_of(drawing, mark),
+			i + 1 == count ? ")\n" : "");
+		logarithmic &= json_number_value(mark) > 0;
+		free(text);
+	}
+	if (count && !json_is_number(json_array_get(drawing->marks, 0)))
+		fprintf(script, "set xrange [-0.5:%zu.5]\n", count - 1);
+	if (logarithmic)
+		fputs("set logscale x 2\n", script);
+	fputs("set xlabel ", script);
+	put_string(script, drawing->x->label);
 }
 
 static void put_script(FILE *script, const report *rows, const struct plot *plot)
 {
-	json_t *lines = group_lines(rows, plot);
-	size_t panels = plot->y[1].field ? 2 : 1;
+	struct drawing drawing = { script, &plot->x, group_lines(rows, plot),
+				   marks_of(rows, &plot->x) };
+	size_t height = PANEL_HEIGHT + json_object_size(drawing.lines) * KEY_LINE_HEIGHT / 2;
+	const struct plot_axis *panels[PLOT_PANELS];
+	size_t count = 0;
+
+	for (const struct plot_axis *y = plot->y; y < plot->y + PLOT_PANELS && y->field; y++)
+		if (y == plot->y || plot_has_numbers(rows, y->field))
+			panels[count++] = y;
+
+	size_t across = MIN(count, 2), down = howmany(count, 2);
 
 	fprintf(script, "set encoding utf8\nset terminal svg size %zu,%zu noenhanced ",
-		panels * PANEL_WIDTH, PANEL_HEIGHT + json_object_size(lines) * KEY_LINE_HEIGHT / 2);
+		across * PANEL_WIDTH, down * height);
 	fputs("background 'white'\nset grid\nset key below\nset format x '%.12g'\n", script);
-	if (plot->x.logarithmic)
-		fputs("set logscale x 2\n", script);
-	fputs("set xlabel ", script);
-	put_string(script, plot->x.label);
-	fprintf(script, "\nset multiplot layout 1,%zu title ", panels);
+	put_x_axis(&drawing);
+	fprintf(script, "\nset multiplot layout %zu,%zu title ", down, across);
 	put_string(script, plot->title);
 	fputc('\n', script);
-	for (size_t i = 0; i < panels; i++)
-		put_panel(script, lines, &plot->x, &plot->y[i]);
+	for (size_t i = 0; i < count; i++)
+		put_panel(&drawing, panels[i]);
 	fputs("unset multiplot\n", script);
-	json_decref(lines);
+	json_decref(drawing.lines);
+	json_decref(drawing.marks);
 }
 
 static bool run_gnuplot(FILE *script, FILE *svg)

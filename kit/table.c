@@ -44,7 +44,7 @@ static char *grouped_number(double number, int decimals, const char *unit)
 	return grouped;
 }
 
-static char *scaled_number(double number, enum report_scale scale)
+char *table_scaled(double number, enum report_scale scale)
 {
 	static const char *const units[][4] = {
 		[REPORT_COUNT] = { "", "k", "M", "G" },
@@ -60,7 +60,7 @@ static char *scaled_number(double number, enum report_scale scale)
 	return grouped_number(number, decimals, units[scale][unit]);
 }
 
-static char *cell_text(const json_t *value, const struct report_column *column)
+char *table_cell(const json_t *value, const struct report_column *column)
 {
 	if (json_is_null(value))
 		return must(strdup("-"));
@@ -69,7 +69,7 @@ static char *cell_text(const json_t *value, const struct report_column *column)
 	if (json_is_number(value) && column->percent)
 		return grouped_number(100 * json_number_value(value), column->decimals, "%");
 	if (json_is_number(value) && column->scale != REPORT_UNSCALED)
-		return scaled_number(json_number_value(value), column->scale);
+		return table_scaled(json_number_value(value), column->scale);
 	/* A setting is left as it would be typed. */
 	if (json_is_number(value) && !column->setting)
 		return grouped_number(json_number_value(value), column->decimals, "");
@@ -88,7 +88,7 @@ static bool all_rows_have(const report *rows, const struct report_column *column
 /* Adds "heading value" to the lines above the table, and returns the last line's width. */
 static int print_setting(const json_t *value, const struct report_column *column, int used)
 {
-	char *text = cell_text(value, column);
+	char *text = table_cell(value, column);
 	bool wrap = (size_t)used + strlen(heading(column)) + strlen(text) + 4 > CAPTION_WIDTH;
 
 	if (used > 0)
@@ -104,7 +104,7 @@ static struct shown_column measure_column(const report *rows, const struct repor
 	struct shown_column shown = { .column = column, .width = (int)strlen(heading(column)) };
 
 	for (size_t row = 0; row < json_array_size(rows); row++) {
-		char *text = cell_text(value_at(rows, row, column), column);
+		char *text = table_cell(value_at(rows, row, column), column);
 
 		if ((int)strlen(text) > shown.width)
 			shown.width = (int)strlen(text);
@@ -128,7 +128,7 @@ static void print_grid(const report *rows, const struct shown_column *shown, siz
 	for (size_t row = 0; row < json_array_size(rows); row++) {
 		for (size_t i = 0; i < count; i++) {
 			char *text =
-				cell_text(value_at(rows, row, shown[i].column), shown[i].column);
+				table_cell(value_at(rows, row, shown[i].column), shown[i].column);
 
 			print_cell(&shown[i], text, i + 1 == count);
 			free(text);

@@ -98,6 +98,8 @@ void comparison_from_arguments(struct comparison *comparison, int argc, char **a
 
 	if (g_strv_length(operands) != BUILDS)
 		usage_error("give two programs, the old and then the new");
+	if (options_find(options, "rate")->given)
+		usage_error("--rate would fix the throughput that is to be compared");
 	if (comparison->error_rate == 0 || comparison->error_rate > 0.5)
 		usage_error("--error-rate must be more than 0, and at most 50%%");
 	memcpy(comparison->programs, operands, sizeof(comparison->programs));

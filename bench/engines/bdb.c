@@ -140,12 +140,12 @@ static void bdb_perform(struct client *client, struct batch batch)
 	loop_perform(client, batch, bdb_read, NULL);
 }
 
-/* The counts since the last call. Berkeley DB counts without locking, so a few may be lost. */
-static DB_MPOOL_STAT take_stats(const struct mpool *pool)
+/* The counts since they were cleared. Berkeley DB counts without locking, so a few may be lost. */
+static DB_MPOOL_STAT take_stats(const struct mpool *pool, uint32_t flags)
 {
 	DB_MPOOL_STAT *allocated, stats = { 0 };
 
-	if (succeeded(pool->env->memp_stat(pool->env, &allocated, NULL, DB_STAT_CLEAR))) {
+	if (succeeded(pool->env->memp_stat(pool->env, &allocated, NULL, flags))) {
 		stats = *allocated;
 		free(allocated);
 	}
@@ -154,12 +154,18 @@ static DB_MPOOL_STAT take_stats(const struct mpool *pool)
 
 static void bdb_begin(void *cache)
 {
-	take_stats(cache);
+	take_stats(cache, DB_STAT_CLEAR);
+}
+
+static void bdb_peek(void *cache, struct tally *total, lfb_stats *stats)
+{
+	(void)stats;
+	total->misses = take_stats(cache, 0).st_cache_miss;
 }
 
 static void bdb_end(void *cache, struct tally *total, struct pool_counters *counters)
 {
-	DB_MPOOL_STAT stats = take_stats(cache);
+	DB_MPOOL_STAT stats = take_stats(cache, 0);
 
 	total->misses = stats.st_cache_miss;
 	counters->pages_held = stats.st_pages;
@@ -174,4 +180,5 @@ const struct engine bdb_engine = {
 	.own_reads = true,
 	.begin = bdb_begin,
 	.end = bdb_end,
+	.peek = bdb_peek,
 };

@@ -66,6 +66,8 @@ struct engine {
 	/* Around the measured phase, while no client runs. */
 	void (*begin)(void *cache);
 	void (*end)(void *cache, struct tally *total, struct pool_counters *counters);
+	/* Between those, while clients run: what it has counted itself since begin(). */
+	void (*peek)(void *cache, struct tally *total, lfb_stats *stats);
 
 	/*
 	 * For an engine that has files of its own, and is given none: before each trial, after one

@@ -5,6 +5,7 @@
 #include "designs/design.h"
 #include "engines/checkpointer.h"
 #include "engines/lfbuf_pool.h"
+#include "engines/stats.h"
 #include "kit/memory.h"
 #include "kit/policy.h"
 #include "kit/stop.h"
@@ -36,6 +37,10 @@ lfb_pool_options lfbuf_pool_options(struct lfbuf_cache *cache)
 		.max_writers = config->max_writers,
 	};
 
+	if (config->no_copy) {
+		options.storage = &cache->head_storage.calls;
+		options.storage_arg = &cache->head_storage;
+	}
 	policy_resolve(&options);
 	return options;
 }
@@ -43,6 +48,15 @@ lfb_pool_options lfbuf_pool_options(struct lfbuf_cache *cache)
 bool lfbuf_refused(const struct lfbuf_cache *cache, int error)
 {
 	return error == -EINVAL ? fail_usage(cache->reason) : fail("%s", cache->reason);
+}
+
+static bool open_storage(struct lfbuf_cache *cache, const struct data_file *data)
+{
+	const struct config *config = cache->config;
+
+	if (config->no_copy)
+		return head_storage_open(&cache->head_storage, data);
+	return !config->disk_latency_ns || slow_storage_open(&cache->slow_storage, config, data);
 }
 
 static bool open_pool(struct lfbuf_cache *cache, const struct config *config)
@@ -72,6 +86,7 @@ static void lfbuf_close(void *arg)
 		return; /* The pool lives on, and may use our storage. */
 	}
 	slow_storage_close(&cache->slow_storage);
+	head_storage_close(&cache->head_storage);
 	free(cache);
 }
 
@@ -81,8 +96,7 @@ static void *lfbuf_open(const struct config *config, const struct data_file *dat
 	unsigned flags = (data->scratch ? 0 : LFB_READ_ONLY) | (config->direct ? LFB_DIRECT : 0);
 
 	cache->config = config;
-	if ((!config->disk_latency_ns || slow_storage_open(&cache->slow_storage, config, data)) &&
-	    open_pool(cache, config)) {
+	if (open_storage(cache, data) && open_pool(cache, config)) {
 		if (lfb_file_open(cache->worker, data->path, flags, &cache->file) == 0)
 			return cache;
 		fail("%s", lfb_last_error(cache->worker));
@@ -101,21 +115,20 @@ void lfbuf_begin(void *arg)
 			checkpointer_start(cache->worker, cache->config->checkpoint_interval_ns);
 }
 
-/* Turns counts into their growth. The levels, from frames on, stay as they are. */
-static void subtract_counts(lfb_stats *stats, const lfb_stats *earlier)
+void lfbuf_peek(void *arg, struct tally *total, lfb_stats *stats)
 {
-	for (size_t at = 0; at < offsetof(lfb_stats, frames); at += sizeof(uint64_t))
-		*(uint64_t *)((char *)stats + at) -=
-			*(const uint64_t *)((const char *)earlier + at);
+	struct lfbuf_cache *cache = arg;
+
+	lfb_pool_stats(cache->pool, stats);
+	stats_subtract(stats, &cache->stats_at_begin);
+	total->misses = stats->misses;
 }
 
 void lfbuf_end(void *arg, struct tally *total, struct pool_counters *counters)
 {
 	struct lfbuf_cache *cache = arg;
 
-	lfb_pool_stats(cache->pool, &counters->stats);
-	subtract_counts(&counters->stats, &cache->stats_at_begin);
-	total->misses = counters->stats.misses;
+	lfbuf_peek(cache, total, &counters->stats);
 	counters->partitions = lfb_partition_count(cache->pool);
 	counters->max_writers = cache->pool->options.max_writers;
 	if (cache->checkpointer)
@@ -135,4 +148,5 @@ const struct engine lfbuf_engine = {
 	.foresee = lfbuf_foresee,
 	.begin = lfbuf_begin,
 	.end = lfbuf_end,
+	.peek = lfbuf_peek,
 };

@@ -3,6 +3,7 @@
 #define BENCH_ENGINES_LFBUF_CLIENT_H
 
 #include "engines/engine.h"
+#include "engines/head_storage.h"
 #include "engines/slow_storage.h"
 
 /* What the threads share. */
@@ -14,6 +15,7 @@ struct lfbuf_cache {
 	/* The main thread's alone. */
 	lfb_worker *worker;
 	struct slow_storage slow_storage;
+	struct head_storage head_storage;
 	lfb_stats stats_at_begin;
 	struct checkpointer *checkpointer;
 	char reason[256]; /* Why it did not open. */

@@ -12,8 +12,9 @@ lfb_pool_options lfbuf_pool_options(struct lfbuf_cache *cache);
 /* Calls fail() for a pool that did not open with those. */
 bool lfbuf_refused(const struct lfbuf_cache *cache, int error);
 
-/* Both take a struct lfbuf_cache. */
+/* These take a struct lfbuf_cache. */
 void lfbuf_begin(void *arg);
+void lfbuf_peek(void *arg, struct tally *total, lfb_stats *stats);
 void lfbuf_end(void *arg, struct tally *total, struct pool_counters *counters);
 
 #endif

@@ -3,9 +3,11 @@ bench_run_sources += files(
   'disk.c',
   'engine.c',
   'floor.c',
+  'head_storage.c',
   'kernel.c',
   'lfbuf.c',
   'slow_storage.c',
+  'stats.c',
   'tree.c',
   'tree_files.c',
 )

@@ -66,6 +66,13 @@ static void tree_begin(void *arg)
 	self->checkpoints_at_begin = self->tree.checkpoints;
 }
 
+static void tree_peek(void *arg, struct tally *total, lfb_stats *stats)
+{
+	struct tree_cache *self = arg;
+
+	lfbuf_peek(&self->lfbuf, total, stats);
+}
+
 static void tree_end(void *arg, struct tally *total, struct pool_counters *counters)
 {
 	struct tree_cache *self = arg;
@@ -86,6 +93,7 @@ const struct engine tree_engine = {
 	.detach = tree_detach,
 	.begin = tree_begin,
 	.end = tree_end,
+	.peek = tree_peek,
 	.prepare_files = prepare_files,
 	.audit_files = audit_files,
 	.remove_files = remove_files,

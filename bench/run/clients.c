@@ -3,7 +3,8 @@
  *
  * Threads claim long stretches of the keys from one cursor, so none follows in
  * another's wake. They watch the deadline themselves: among 128 busy threads a
- * timekeeper would wake late. The team's meetings order everything but the cursor.
+ * timekeeper would wake late. The team's meetings order everything but the atomics,
+ * which are relaxed: each is a count that publishes nothing else.
  */
 #include "run/clients.h"
 
@@ -16,6 +17,7 @@
 #include "kit/memory.h"
 #include "kit/stop.h"
 #include "kit/team.h"
+#include "run/pacer.h"
 
 enum {
 	MAX_CLAIM_KEYS = 1 << 16,
@@ -23,6 +25,8 @@ enum {
 	/* Timing one operation costs about 60 ns, so do it once in this long or more. */
 	SAMPLE_GAP_NS = 10000,
 	CALIBRATION_SAMPLES = 255,
+	/* The sampler looks this often for the end of a phase. */
+	MAX_NAP_NS = 10000000,
 };
 
 struct member {
@@ -30,7 +34,10 @@ struct member {
 	struct clients *clients;
 	size_t batch_size;
 	uint64_t timing_cost_ns, last_sample_ns, finish_ns;
-	struct latencies latencies;
+	_Atomic uint64_t shown_requests, shown_misses; /* Its tally, for the sampler. */
+	struct pacer pacer;
+	uint64_t backlog;
+	struct latencies latencies, service_times;
 };
 
 struct clients {
@@ -42,7 +49,9 @@ struct clients {
 	/* The phase in hand; without keys, the threads end. */
 	const struct keys *keys;
 	uint64_t claim_keys, end_position, deadline_ns;
+	struct schedule schedule; /* Its rate is 0 in a closed loop. */
 	_Atomic uint64_t cursor;
+	_Atomic unsigned working;
 };
 
 struct interval {
@@ -73,6 +82,15 @@ static uint64_t timing_cost(struct member *self)
 	return latencies_quantile(&costs, 0.5);
 }
 
+static void count_requests(struct member *self, uint64_t count)
+{
+	struct tally *tally = &self->client.tally;
+
+	tally->requests += count;
+	atomic_store_explicit(&self->shown_requests, tally->requests, memory_order_relaxed);
+	atomic_store_explicit(&self->shown_misses, tally->misses, memory_order_relaxed);
+}
+
 /*
  * Times one operation, which stands for the untimed ones that follow it.
  * Returns the clock as it read before those.
@@ -87,7 +105,7 @@ static uint64_t perform_sampled(struct member *self, struct batch batch)
 			&self->client,
 			(struct batch){ batch.keys, batch.first + 1, batch.count - 1 });
 	latencies_add(&self->latencies, ns - self->timing_cost_ns, batch.count);
-	self->client.tally.requests += batch.count;
+	count_requests(self, batch.count);
 	return timed.finish_ns;
 }
 
@@ -99,13 +117,11 @@ static size_t next_batch_size(size_t size, uint64_t last_gap_ns)
 	return last_gap_ns > 2 * SAMPLE_GAP_NS ? size / 2 | 1 : size;
 }
 
-/* False once the phase is over. */
-static bool perform_stretch(struct member *self, struct batch rest)
+/* Each operation follows the last at once. False once the phase is over. */
+static bool perform_closed(struct member *self, struct batch rest)
 {
 	const struct clients *clients = self->clients;
 
-	if (clients->engine->foresee)
-		clients->engine->foresee(&self->client, rest);
 	while (rest.count > 0 && !stop_requested()) {
 		struct batch batch = { rest.keys, rest.first, MIN(rest.count, self->batch_size) };
 		uint64_t now = perform_sampled(self, batch);
@@ -120,19 +136,53 @@ static bool perform_stretch(struct member *self, struct batch rest)
 	return rest.count == 0;
 }
 
+/* Each operation waits until it is due, and its latency counts from then. */
+static bool perform_open(struct member *self, struct batch batch)
+{
+	const struct clients *clients = self->clients;
+	uint64_t now = team_clock_ns();
+
+	for (size_t at = batch.first; at < batch.first + batch.count; at++) {
+		uint64_t due = pacer_take(&self->pacer), start = pacer_wait(&self->pacer, now, due);
+
+		if (stop_requested())
+			return false;
+		clients->engine->perform(&self->client, (struct batch){ batch.keys, at, 1 });
+		now = team_clock_ns();
+		latencies_add(&self->latencies, now - due, 1);
+		latencies_add(&self->service_times, now - start, 1);
+		count_requests(self, 1);
+		if (now >= clients->deadline_ns)
+			return false;
+	}
+	return true;
+}
+
+static bool perform_stretch(struct member *self, struct batch batch)
+{
+	const struct clients *clients = self->clients;
+
+	if (clients->engine->foresee)
+		clients->engine->foresee(&self->client, batch);
+	return clients->schedule.rate ? perform_open(self, batch) : perform_closed(self, batch);
+}
+
 /* False once the phase is over. */
 static bool perform_claim(struct member *self)
 {
 	struct clients *clients = self->clients;
 	const struct keys *keys = clients->keys;
-	uint64_t position = atomic_fetch_add_explicit(&clients->cursor, clients->claim_keys,
-						      memory_order_relaxed);
+	uint64_t wanted = clients->schedule.rate
+				  ? MIN(clients->claim_keys, pacer_remaining(&self->pacer))
+				  : clients->claim_keys;
+	uint64_t position =
+		atomic_fetch_add_explicit(&clients->cursor, wanted, memory_order_relaxed);
 
-	if (position >= clients->end_position)
+	if (wanted == 0 || position >= clients->end_position)
 		return false;
 
 	size_t first = position % keys->count,
-	       count = MIN(clients->claim_keys, clients->end_position - position);
+	       count = MIN(wanted, clients->end_position - position);
 	size_t before_end = MIN(count, keys->count - first);
 
 	return perform_stretch(self, (struct batch){ keys, first, before_end }) &&
@@ -141,12 +191,20 @@ static bool perform_claim(struct member *self)
 
 static void work_phase(struct member *self)
 {
-	const struct engine *engine = self->clients->engine;
+	struct clients *clients = self->clients;
+	const struct engine *engine = clients->engine;
 
 	self->batch_size = 1;
+	if (clients->schedule.rate)
+		pacer_begin(&self->pacer, &clients->schedule, (unsigned)(self - clients->members));
 	while (perform_claim(self))
 		;
 	self->finish_ns = team_clock_ns();
+	if (clients->schedule.rate) {
+		self->backlog = pacer_give_up(&self->pacer, self->finish_ns, &self->latencies);
+		self->finish_ns = MAX(self->finish_ns, clients->schedule.end_ns);
+	}
+	atomic_fetch_sub_explicit(&clients->working, 1, memory_order_relaxed);
 	if (engine->foresee)
 		engine->foresee(&self->client, (struct batch){ 0 });
 }
@@ -202,8 +260,14 @@ static void collect(struct member *member, uint64_t start_ns, struct phase_resul
 	result->tally.hot_misses += own->hot_misses;
 	result->elapsed_ns = MAX(result->elapsed_ns, member->finish_ns - start_ns);
 	latencies_merge(&result->latencies, &member->latencies);
+	latencies_merge(&result->service_times, &member->service_times);
+	result->backlog += member->backlog;
+	result->least_requests = MIN(result->least_requests, own->requests);
+	result->most_requests = MAX(result->most_requests, own->requests);
+	result->squared_requests += (double)own->requests * (double)own->requests;
 	member->client.tally = (struct tally){ 0 };
-	member->latencies = (struct latencies){ 0 };
+	member->latencies = member->service_times = (struct latencies){ 0 };
+	member->shown_requests = member->shown_misses = member->backlog = 0;
 }
 
 static void assign(struct clients *clients, const struct phase *phase)
@@ -215,6 +279,67 @@ static void assign(struct clients *clients, const struct phase *phase)
 	clients->claim_keys = MIN(howmany(lap, CLAIMS_PER_THREAD * clients->size), MAX_CLAIM_KEYS);
 	clients->cursor = phase->position;
 	clients->end_position = phase->requests ? phase->position + phase->requests : UINT64_MAX;
+	clients->working = clients->size;
+}
+
+/* Returns the time at which the phase starts. */
+static uint64_t set_times(struct clients *clients, const struct phase *phase)
+{
+	uint64_t start_ns = team_clock_ns() + (phase->rate ? phase->lead_ns : 0);
+
+	clients->deadline_ns = phase->duration_ns ? start_ns + phase->duration_ns : UINT64_MAX;
+	clients->schedule = phase->rate ? schedule_of(start_ns, phase->rate, clients->size,
+						      phase->duration_ns, phase->requests)
+					: (struct schedule){ 0 };
+	return start_ns;
+}
+
+static void take_sample(const struct clients *clients, uint64_t time_ns, struct series *series)
+{
+	struct sample sample = { .time_ns = time_ns };
+
+	for (const struct member *at = clients->members; at < clients->members + clients->size;
+	     at++) {
+		sample.tally.requests +=
+			atomic_load_explicit(&at->shown_requests, memory_order_relaxed);
+		sample.tally.misses +=
+			atomic_load_explicit(&at->shown_misses, memory_order_relaxed);
+	}
+	if (clients->engine->peek)
+		clients->engine->peek(clients->members->client.cache, &sample.tally, &sample.stats);
+	series_add(series, &sample);
+}
+
+/* An open loop lasts to the end of its schedule, even if its last operation came long before. */
+static bool goes_on(const struct clients *clients, uint64_t now_ns)
+{
+	return !stop_requested() && (now_ns < clients->schedule.end_ns ||
+				     atomic_load_explicit(&clients->working, memory_order_relaxed));
+}
+
+/* The leader samples. If it wakes late, it skips the times that have passed. */
+static void sample_phase(const struct clients *clients, uint64_t start_ns, struct series *series)
+{
+	uint64_t interval_ns = clients->members->client.config->series_ns;
+	uint64_t due_ns = start_ns + interval_ns, now_ns = team_clock_ns();
+
+	while (goes_on(clients, now_ns) && due_ns < clients->deadline_ns &&
+	       series->count + 1 < SERIES_MAX_SAMPLES) {
+		if (now_ns < due_ns) {
+			team_sleep(MIN(due_ns - now_ns, MAX_NAP_NS));
+		} else {
+			take_sample(clients, now_ns - start_ns, series);
+			due_ns = now_ns + interval_ns - (now_ns - start_ns) % interval_ns;
+		}
+		now_ns = team_clock_ns();
+	}
+}
+
+static void await_schedule_end(const struct clients *clients)
+{
+	for (uint64_t now_ns;
+	     !stop_requested() && (now_ns = team_clock_ns()) < clients->schedule.end_ns;)
+		team_sleep(MIN(clients->schedule.end_ns - now_ns, MAX_NAP_NS));
 }
 
 void clients_work(struct clients *clients, struct phase *phase, struct phase_result *result)
@@ -225,14 +350,18 @@ void clients_work(struct clients *clients, struct phase *phase, struct phase_res
 	assign(clients, phase);
 
 	struct team_cpu before = team_cpu(clients->team);
-	uint64_t start_ns = team_clock_ns();
+	uint64_t start_ns = set_times(clients, phase);
 
-	clients->deadline_ns = phase->duration_ns ? start_ns + phase->duration_ns : UINT64_MAX;
 	team_meet(clients->team); /* Start. */
+	if (phase->series)
+		sample_phase(clients, start_ns, phase->series);
 	team_meet(clients->team); /* Idle. */
+	if (phase->rate)
+		await_schedule_end(clients);
 
 	struct team_cpu after = team_cpu(clients->team);
 
+	result->least_requests = UINT64_MAX;
 	for (unsigned i = 0; i < clients->size; i++)
 		collect(&clients->members[i], start_ns, result);
 	result->client_cpu_ns = (uint64_t)(after.members_ns - before.members_ns);

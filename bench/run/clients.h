@@ -9,12 +9,16 @@
 
 #include "engines/engine.h"
 #include "kit/latency.h"
+#include "run/series.h"
 
 struct phase {
 	const struct keys *keys;
 	uint64_t position; /* Where in the keys to start; afterwards, where it stopped. */
 	/* It ends at the first of these limits; 0 is no limit. */
 	uint64_t duration_ns, requests;
+	uint64_t rate;	  /* If not 0, operations fall due at this rate, and are not sampled. */
+	uint64_t lead_ns; /* From the barrier until the first is due, for the threads to wake. */
+	struct series *series; /* If not NULL, it gains a sample at the config's interval. */
 };
 
 struct phase_result {
@@ -23,6 +27,12 @@ struct phase_result {
 	/* Of these threads, and of all other threads but the caller's. */
 	uint64_t client_cpu_ns, background_cpu_ns;
 	struct latencies latencies;
+	/* With a rate: times from an operation's real start, and those due that never had one. */
+	struct latencies service_times;
+	uint64_t backlog;
+	/* The operations of single threads: the fewest, the most, and the sum of their squares. */
+	uint64_t least_requests, most_requests;
+	double squared_requests;
 };
 
 /* Starts the threads, each attached to @cache. If some cannot start, calls fail(). */

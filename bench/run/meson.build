@@ -1,3 +1,4 @@
 bench_run_sources += files(
-  'clients.c', 'options.c', 'perf.c', 'plan.c', 'results.c', 'rows.c', 'run.c', 'trial.c',
+  'causes.c', 'clients.c', 'drawing.c', 'options.c', 'pacer.c', 'perf.c', 'plan.c', 'results.c',
+  'rows.c', 'run.c', 'series.c', 'trial.c',
 )

@@ -13,6 +13,8 @@
 #include "policy/policy.h"
 #include "workloads/workload.h"
 
+#define MAX_RATE UINT64_C(100000000000)
+
 enum { MAX_THREADS = 4096, MIN_POOL_PAGES = 16, MAX_SKEW = 10 };
 
 unsigned traits_of(const struct config *config)
@@ -26,8 +28,9 @@ unsigned traits_of(const struct config *config)
 	if (!config->engine->is_lfbuf)
 		return traits;
 	return traits | ON_LFBUF | (config->workload->bulk ? IN_BULK : 0) |
-	       (config->workload->on_tree ? ON_TREE : ON_PAGES) | (config->direct ? 0 : BUFFERED) |
-	       (config->disk_latency_ns ? 0 : ON_REAL_DISK) |
+	       (config->workload->on_tree ? ON_TREE : ON_PAGES) |
+	       (config->direct || config->no_copy ? 0 : BUFFERED) |
+	       (config->disk_latency_ns || config->no_copy ? 0 : ON_REAL_DISK) |
 	       (design->source ? 0 : HAS_PARTITIONS) |
 	       (!design->source && background ? HAS_WRITERS : 0) |
 	       (design->has_marks && background ? HAS_MARKS : 0);
@@ -128,12 +131,21 @@ const struct option_spec run_options[] = {
 	  .sweep = SWEEP_WORK, IF_GIVEN("direct") },
 	{ "cold", NULL, "Drop the file from the kernel's cache, and do not warm up", OPTION_SWITCH,
 	  AT(config.cold), .sweep = SWEEP_WORK, IF_GIVEN("cold") },
+	{ "no-copy", NULL,
+	  "Reads and writes move only a page's first 16 bytes, without the kernel, so that a miss "
+	  "costs the pool's own work",
+	  OPTION_SWITCH, AT(config.no_copy), .sweep = SWEEP_WORK, IF_GIVEN("no_copy", "no copy") },
 	{ "disk-latency", "TIME,..", "Add this to every read, write and sync", OPTION_TIME,
 	  AT(config.disk_latency_ns), .preset = "0", .sweep = SWEEP_WORK,
 	  IF_GIVEN("disk_latency_ns", "disk latency", .scale = REPORT_TIME) },
 	{ "threads", "N,..", "Threads that do so", OPTION_COUNT, AT(config.threads),
 	  .preset = "8,16,32,64,128", .min = 1, .max = MAX_THREADS, .group = WORK,
 	  .sweep = SWEEP_WORK, .column.field = "threads" },
+	{ "rate", "N,..",
+	  "Offer N operations a second in all, and count each one's latency from when it was due "
+	  "(without it, each follows the last at once)",
+	  OPTION_COUNT, AT(config.rate), .min = 1, .max = MAX_RATE, .sweep = SWEEP_WORK,
+	  IF_GIVEN("rate", .scale = REPORT_COUNT) },
 
 	{ .help = "For lfbuf alone:", .group = LFBUF },
 	{ "access", "A,..", "Read under a shared latch, or optimistically", OPTION_CHOICE,
@@ -198,7 +210,9 @@ const struct option_spec run_result_options[] = {
 	  AT(repeats), .preset = "1", .min = 1, .max = ROUNDS_MAX, ALWAYS("repeats") },
 	{ "each-round", NULL, "Print a row for each round, in place of the medians", OPTION_SWITCH,
 	  AT(each_round) },
-	{ "plot", "FILE", "Also draw throughput and tail latency against threads, as SVG",
+	{ "series", "TIME", "Print a row for each interval of this length, in place of the totals",
+	  OPTION_TIME, AT(config.series_ns), .min = 1 },
+	{ "plot", "FILE", "Also draw the results against the option that has a list, as SVG",
 	  AT(plot_path), .parse = plot_parse_path },
 	{ 0 },
 };
@@ -225,6 +239,7 @@ char *run_doc(const char *program)
 		"  %s run\n"
 		"  %s run --engine lfbuf,rocksdb-hcc --threads 2 --repeat 5\n"
 		"  %s run --file my.db --workload zipf --pool-size 64MB,1GB\n"
+		"  %s run --threads 2 --rate 20000,200000,2000000 --plot load.svg\n"
 		"  %s run --disk-latency 200us --prefer-clean=off,on --output csv",
-		program, program, program, program);
+		program, program, program, program, program);
 }

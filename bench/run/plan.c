@@ -123,11 +123,25 @@ static const char *conflict_in_tree(const struct config *config)
 	return NULL;
 }
 
+static const char *conflict_in_no_copy(const struct config *config)
+{
+	if (!config->engine->is_lfbuf)
+		return "only lfbuf has --no-copy";
+	if (config->file || config->workload->on_tree || config->workload->appends)
+		return "--no-copy needs a scratch file of fixed length, whose pages hold nothing "
+		       "but a stamp";
+	if (config->direct)
+		return "--no-copy makes no system call, so it has no --direct";
+	return NULL;
+}
+
 /* Why the run cannot be done, or NULL. */
 static const char *conflict_in(const struct config *config)
 {
 	bool writes = config->write_share > 0 || config->workload->always_writes;
 
+	if (config->no_copy && conflict_in_no_copy(config))
+		return conflict_in_no_copy(config);
 	if (config->workload->on_tree)
 		return conflict_in_tree(config);
 	if (writes && config->file)
@@ -172,6 +186,9 @@ static const struct run *find_baseline(struct plan *plan, const struct run *run)
 {
 	struct run *other = plan->runs;
 
+	/* More threads are offered no more load, so an open loop has no efficiency. */
+	if (run->settings.config.rate)
+		return NULL;
 	if (run->settings.config.threads == 1)
 		return run;
 	for (; other < end_of_runs(plan); other++)
@@ -219,10 +236,22 @@ static void parse_options(struct plan *plan, int argc, char **argv)
 		plan->common.config.duration_ns = 0;
 }
 
+static void check_results(const struct plan *plan)
+{
+	const struct config *config = &plan->common.config;
+
+	if (plan->host->print && (config->series_ns || plan->common.each_round))
+		usage_error("this command has no --series or --each-round; use run");
+	if (config->series_ns && config->duration_ns / config->series_ns > SERIES_MAX_SAMPLES)
+		usage_error("--series would cut --duration into more than %d intervals",
+			    SERIES_MAX_SAMPLES);
+}
+
 void plan_from_arguments(struct plan *plan, const struct host *host, int argc, char **argv)
 {
 	plan->host = host;
 	parse_options(plan, argc, argv);
+	check_results(plan);
 	protect_file(&plan->common);
 	size_data(plan);
 	/* Each run may bring a baseline. */
@@ -267,8 +296,10 @@ void plan_find_medians(struct plan *plan)
 void plan_free(struct plan *plan)
 {
 	for (struct run *run = plan->runs; run < end_of_runs(plan); run++) {
-		for (unsigned i = 0; i < plan->common.repeats; i++)
+		for (unsigned i = 0; i < plan->common.repeats; i++) {
 			free(run->rounds[i].host_result);
+			free(run->rounds[i].series.at);
+		}
 		free(run->rounds);
 		if (run->settings.config.engine->remove_files)
 			run->settings.config.engine->remove_files();

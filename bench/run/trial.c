@@ -11,6 +11,9 @@
 #include "workloads/fingerprints.h"
 #include "workloads/workload.h"
 
+/* Enough for a barrier to wake one more thread. */
+enum { WAKING_NS = 100000 };
+
 enum { WARM_UP_DIVISOR = 4, SETTLING_NS = 1000000, SETTLING_CORES = 128 };
 
 struct trial {
@@ -28,6 +31,7 @@ static void work(struct trial *trial, const char *activity, struct phase *phase)
 {
 	if (!stop_requested())
 		progress_show("%s: %s", trial->title, activity);
+	phase->lead_ns = trial->host->simulated ? 0 : (uint64_t)WAKING_NS * trial->config->threads;
 	clients_work(trial->clients, phase, &trial->result);
 	trial->data->updates += trial->result.tally.updates;
 }
@@ -48,31 +52,54 @@ static uint64_t warm_up(struct trial *trial)
 	/* A scan goes on from where the fill left off. */
 	struct phase settle = { &trial->keys, .position = fill.requests,
 				.duration_ns = settling_ns(trial),
-				.requests = howmany(trial->config->requests, WARM_UP_DIVISOR) };
+				.requests = howmany(trial->config->requests, WARM_UP_DIVISOR),
+				.rate = trial->config->rate };
 
 	work(trial, "filling the pool", &fill);
 	work(trial, "warming up", &settle);
 	return settle.position;
 }
 
-static void summarize(const struct phase_result *result, struct measurement *out)
+/* A quantile is the middle of its bucket, which may lie past the longest time. */
+static uint64_t percentile(const struct latencies *latencies, double share)
 {
-	static const double shares[PERCENTILES] = { 0.5, 0.99, 0.999 };
+	return MIN(latencies_quantile(latencies, share), latencies->max_ns);
+}
+
+static void summarize_latency(const struct phase_result *result, uint64_t *latency_ns)
+{
+	latency_ns[P50] = percentile(&result->latencies, 0.5);
+	latency_ns[P99] = percentile(&result->latencies, 0.99);
+	latency_ns[P999] = percentile(&result->latencies, 0.999);
+	latency_ns[LONGEST] = result->latencies.max_ns;
+	latency_ns[SERVICE_P50] = percentile(&result->service_times, 0.5);
+	latency_ns[SERVICE_P99] = percentile(&result->service_times, 0.99);
+}
+
+static void summarize(const struct phase_result *result, unsigned threads, struct measurement *out)
+{
+	double requests = (double)result->tally.requests;
 
 	out->tally = result->tally;
 	out->elapsed_ns = result->elapsed_ns;
-	out->ops_per_sec =
-		(double)result->tally.requests * 1e9 / (double)MAX(result->elapsed_ns, 1);
+	out->ops_per_sec = requests * 1e9 / (double)MAX(result->elapsed_ns, 1);
 	out->cpu_ns = result->client_cpu_ns + result->background_cpu_ns;
 	out->background_cpu_ns = result->background_cpu_ns;
-	for (int i = 0; i < PERCENTILES; i++)
-		out->latency_ns[i] = latencies_quantile(&result->latencies, shares[i]);
+	out->backlog = result->backlog;
+	/* Jain's index. */
+	out->fairness = requests * requests / (threads * result->squared_requests);
+	out->least_share = (double)result->least_requests / requests;
+	out->most_share = (double)result->most_requests / requests;
+	summarize_latency(result, out->latency_ns);
 }
 
 static void measure(struct trial *trial, uint64_t position, struct measurement *out)
 {
 	const struct config *config = trial->config;
-	struct phase phase = { &trial->keys, position, config->duration_ns, config->requests };
+	struct phase phase = {
+		&trial->keys,	  position,	config->duration_ns,
+		config->requests, config->rate, .series = config->series_ns ? &out->series : NULL
+	};
 
 	/* The disk is slow only now, so that the warm-up reaches a steady state. */
 	disk_set_latency(config->disk_latency_ns);
@@ -85,9 +112,12 @@ static void measure(struct trial *trial, uint64_t position, struct measurement *
 	if (trial->host->end_measuring)
 		out->host_result = trial->host->end_measuring(config, trial->cache);
 	perf_record(false);
-	summarize(&trial->result, out);
+	summarize(&trial->result, config->threads, out);
 	if (config->engine->end)
 		config->engine->end(trial->cache, &out->tally, &out->pool);
+	if (phase.series)
+		series_end(phase.series,
+			   &(struct sample){ out->elapsed_ns, out->tally, out->pool.stats });
 	disk_set_latency(0);
 }
 

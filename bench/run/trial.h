@@ -4,15 +4,19 @@
 
 #include "engines/engine.h"
 #include "run/host.h"
+#include "run/series.h"
 
-enum { P50, P99, P999, PERCENTILES };
+enum { P50, P99, P999, LONGEST, SERVICE_P50, SERVICE_P99, LATENCY_FIGURES };
 
 struct measurement {
 	struct tally tally;
 	struct pool_counters pool;
 	double ops_per_sec;
 	uint64_t elapsed_ns, cpu_ns, background_cpu_ns;
-	uint64_t latency_ns[PERCENTILES];
+	uint64_t latency_ns[LATENCY_FIGURES];
+	uint64_t backlog;
+	double fairness, least_share, most_share;
+	struct series series;
 	void *host_result; /* From end_measuring(), or NULL. */
 };
 

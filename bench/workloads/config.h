@@ -13,14 +13,16 @@ struct config {
 	bool dependent;
 	uint64_t seed;
 	unsigned threads;
+	uint64_t rate; /* Operations offered a second; 0 for a closed loop. */
 
 	/* The run ends at the first of these limits; 0 is no limit. */
 	uint64_t duration_ns, requests;
+	uint64_t series_ns; /* How often to sample the counts; 0 for never. */
 
 	const char *file; /* NULL for a scratch file. */
 	uint64_t data_pages, pool_pages;
 	size_t page_size;
-	bool direct, cold;
+	bool direct, cold, no_copy;
 	uint64_t disk_latency_ns;
 
 	const struct engine *engine;
