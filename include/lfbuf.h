@@ -334,6 +334,9 @@ uint64_t lfb_file_pages(const lfb_file *file);
 /* The path of the file's first open. Wait-free. */
 const char *lfb_file_path(const lfb_file *file);
 
+/* What probes and policies call the file. It gets another if closed and reopened. Wait-free. */
+uint64_t lfb_file_id(const lfb_file *file);
+
 /**
  * lfb_file_extend() - Append @count zeroed pages and reserve their disk space.
  * @first_page: Receives the first one's number; concurrent calls never overlap.

@@ -2,8 +2,8 @@
 lfbuf_layers = {
   'sys': files('sys/descriptor.c', 'sys/index.c'),
   'frame': files(
-    'frame/bias.c', 'frame/dirty.c', 'frame/frame.c', 'frame/latch.c', 'frame/turns.c',
-    'frame/wait.c',
+    'frame/bias.c', 'frame/contention.c', 'frame/dirty.c', 'frame/frame.c', 'frame/latch.c',
+    'frame/turns.c', 'frame/wait.c',
   ),
   'table': files('table/table.c'),
   'policy': files(

@@ -1,6 +1,7 @@
 /* strategy.c - The locked freelist, the hand, and the way from a victim to a frame. */
 #include "designs/strategy.h"
 
+#include "frame/contention.h"
 #include "sys/memory.h"
 
 #define NOT_IN_LIST (LFB_NO_FRAME - 1)
@@ -70,7 +71,8 @@ uint32_t strategy_evict(struct lfb_reclaim_worker *worker,
 		if (taken < 0)
 			break; /* The pool's last resort finds another, or reports the error. */
 		if (!taken) {
-			LFB_COUNT_IN(worker->counts, 0, cas_retries, 1);
+			lfb_count_sweep_retry(worker->counts,
+					      &worker->frames->headers[victim.frame_no]);
 			continue;
 		}
 		if (victim.from_freelist)

@@ -29,11 +29,11 @@ static void lfbuf_close(void *ring)
 	lfb_free(ring);
 }
 
+static _Thread_local struct lfb_counters counts;
+
 static bool pop_up_to(struct lfb_queue *ring, struct handful *out, uint32_t count)
 {
-	_Atomic uint64_t retries = 0;
-
-	out->count = lfb_queue_pop(ring, out->values, count, &retries);
+	out->count = lfb_queue_pop(ring, out->values, count, &counts);
 	return out->count;
 }
 
@@ -49,9 +49,7 @@ static bool lfbuf_pop_batch(void *ring, struct handful *out)
 
 static void lfbuf_push(void *ring, const struct handful *handful)
 {
-	_Atomic uint64_t retries = 0;
-
-	lfb_queue_push(ring, handful->values, handful->count, &retries);
+	lfb_queue_push(ring, handful->values, handful->count, &counts);
 }
 
 const struct queue_kind lfbuf_queue = { "lfbuf", lfbuf_open, lfbuf_close, lfbuf_pop, lfbuf_push };

@@ -46,6 +46,8 @@ static_assert(LFB_PRIVATE_COUNT_WANTED == (STATE_RESIDENT | STATE_SATURATED), "C
 
 void lfb_private_back_off(lfb_worker *worker, struct lfb_frame *frame)
 {
+	LFB_TIME(&lfb_counts_of(worker->residence.counts, frame)->pin_retry_ns);
+
 	lfb_note_lost_cas(worker, frame);
 	ck_backoff_eb(&(ck_backoff_t){ BACKOFF });
 }

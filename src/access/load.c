@@ -191,8 +191,10 @@ int lfb_load_await_fence(lfb_worker *worker, const struct lfb_want *want)
 	if (turn && (want->flags & LFB_PIN_TRY))
 		return lfb_want_refuse(worker, want, -EAGAIN, "the page is being dropped");
 	if (turn) {
-		LFB_COUNT_IN(worker->residence.counts, worker->residence.home, io_waits, 1);
-		LFB_TIME(&worker->residence.counts[worker->residence.home].io_wait_ns);
+		struct lfb_counters *home = &worker->residence.counts[worker->residence.home];
+
+		lfb_count_io_wait(home, want->tag);
+		LFB_TIME(&home->io_wait_ns);
 		lfb_event_wait(&inode->fence_turn, turn);
 	}
 	return LFB_LOOK_AGAIN;
@@ -264,8 +266,12 @@ int lfb_load_overtake(lfb_worker *worker, const struct lfb_want *want, uint64_t 
 {
 	DEFER_CANCELLATION();
 	struct lfb_frame *loading = &worker->frames->headers[*frame_no];
+	struct lfb_timer spin =
+		lfb_timer_start(&lfb_counts_of(worker->residence.counts, loading)->io_wait_ns);
+	bool stalls = lfb_frame_stalls(loading, &seen, STATE_PHASE | STATE_YIELDING);
 
-	if (!lfb_frame_stalls(loading, &seen, STATE_PHASE | STATE_YIELDING))
+	lfb_timer_stop(&spin);
+	if (!stalls)
 		return LFB_LOOK_AGAIN;
 	*frame_no = lfb_allocate_if_easy(&worker->reclaim, want->tag.file_id, NULL); /* O3 */
 	if (*frame_no == LFB_NO_FRAME)

@@ -6,7 +6,7 @@
 #include "io/request.h"
 
 /* Not an error: another thread changed things, so start again from the table. */
-#define LFB_LOOK_AGAIN 1
+#define LFB_LOOK_AGAIN 2
 
 /*
  * Loads an absent page and pins it as wanted. With @may_yield, another pin may overtake

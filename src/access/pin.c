@@ -10,7 +10,9 @@
 
 #define KNOWN_FLAGS                                                                                \
 	(LFB_PIN_TRY | LFB_PIN_RESIDENT | LFB_PIN_OVERWRITE | LFB_PIN_BULK | LFB_PIN_ASYNC)
-#define PINNED_IN_SLOT (LFB_LOOK_AGAIN + 1)
+/* Further results of a try. From LFB_LOOK_AGAIN up, they call for another. */
+#define PINNED_IN_SLOT (LFB_LOOK_AGAIN - 1)
+#define LOST_CAS (LFB_LOOK_AGAIN + 1)
 #define LONGEST_BACKOFF (1U << 16)
 
 int lfb_want_refuse(lfb_worker *worker, const struct lfb_want *want, int error, const char *cause)
@@ -110,7 +112,7 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 	}
 	if (error)
 		return error == -EAGAIN
-			       ? LFB_LOOK_AGAIN
+			       ? LOST_CAS
 			       : lfb_want_refuse(worker, want, error, lfb_latch_trouble(error));
 	if (!lfb_frame_has(frame, want->tag)) { /* F3 */
 		lfb_latch_give_up(frame, hold);
@@ -186,6 +188,19 @@ static int try_pin(lfb_worker *worker, const struct lfb_want *want, bool may_rac
 					      : lfb_load(worker, want, may_race, frame_no);
 }
 
+/* Returns the next back-off. Only one after a CAS lost on a frame is a pin's retry. */
+static NOINLINE ck_backoff_t back_off(lfb_worker *worker, uint32_t lost_frame_no,
+				      ck_backoff_t backoff)
+{
+	struct lfb_counters *counts = worker->residence.counts;
+	LFB_TIME(lost_frame_no == LFB_NO_FRAME
+			 ? NULL
+			 : &counts[lfb_partition_of(worker->frames, lost_frame_no)].pin_retry_ns);
+
+	ck_backoff_eb(&backoff);
+	return min_u32(backoff, LONGEST_BACKOFF);
+}
+
 int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *out)
 {
 	ck_backoff_t backoff = CK_BACKOFF_INITIALIZER;
@@ -194,10 +209,9 @@ int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *ou
 	uint32_t frame_no;
 	int result;
 
-	while ((result = try_pin(worker, want, may_race, &frame_no, out)) == LFB_LOOK_AGAIN) {
+	while ((result = try_pin(worker, want, may_race, &frame_no, out)) >= LFB_LOOK_AGAIN) {
 		may_race = false; /* O2 */
-		ck_backoff_eb(&backoff);
-		backoff = min_u32(backoff, LONGEST_BACKOFF);
+		backoff = back_off(worker, result == LOST_CAS ? frame_no : LFB_NO_FRAME, backoff);
 	}
 	store_release(&worker->residence.entry->yielding_on,
 		      0); /* O4; pairs with lfb_roster_yields_on(). */

@@ -2,6 +2,7 @@
 #ifndef LFB_ACCESS_PIN_H
 #define LFB_ACCESS_PIN_H
 
+#include "frame/contention.h"
 #include "frame/latch.h"
 #include "worker/handle.h"
 
@@ -49,7 +50,7 @@ static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame)
 /* With its back-off, a lost CAS costs as much as many pins, and so brings a bias nearer. */
 static inline void lfb_note_lost_cas(lfb_worker *worker, const struct lfb_frame *frame)
 {
-	LFB_COUNT(worker->residence.counts, frame, cas_retries);
+	lfb_count_pin_retry(lfb_counts_of(worker->residence.counts, frame), frame);
 	worker->hit.pins_until_offer -= 32;
 }
 

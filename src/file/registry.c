@@ -7,6 +7,7 @@
 #include "file/sync.h"
 #include "storage/shared_file.h"
 #include "sys/memory.h"
+#include "sys/probe.h"
 
 int lfb_registry_open(struct lfb_registry *registry, const lfb_pool_options *options,
 		      uint32_t frame_count, unsigned hint_bits)
@@ -140,8 +141,10 @@ struct lfb_inode *lfb_registry_add(struct lfb_registry *registry, const char *pa
 	lfb_inode_set_mode(inode, flags);
 	memcpy(inode->path, path, path_size);
 	lfb_trail_make_room(&inode->trail, &registry->trails, lfb_inode_pages(inode));
-	if (enter(registry, inode, flags & LFB_TEMPORARY))
+	if (enter(registry, inode, flags & LFB_TEMPORARY)) {
+		LFB_PROBE(file_open, inode->read_only.id, &inode->path[0]);
 		return inode;
+	}
 	lfb_trail_close(&inode->trail, &registry->trails);
 	lfb_free(inode);
 	return NULL;
@@ -174,6 +177,11 @@ void lfb_inode_release(struct lfb_inode *inode)
 uint64_t lfb_file_pages(const lfb_file *file)
 {
 	return lfb_inode_pages(file->inode);
+}
+
+uint64_t lfb_file_id(const lfb_file *file)
+{
+	return file->id;
 }
 
 const char *lfb_file_path(const lfb_file *file)

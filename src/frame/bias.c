@@ -3,7 +3,7 @@
 
 #include <ck_pr.h>
 
-#include "frame/timer.h"
+#include "frame/contention.h"
 #include "frame/wait.h"
 #include "sys/pause.h"
 
@@ -116,8 +116,10 @@ int64_t lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *
 
 /* ---- Taking it back ---- */
 
-static bool stays(const _Atomic uintptr_t *slot, uintptr_t value)
+static bool stays(const _Atomic uintptr_t *slot, uintptr_t value, _Atomic uint64_t *spin_ns)
 {
+	LFB_TIME(spin_ns);
+
 	for (int spin = 0; spin < LFB_SPINS; spin++) {
 		ck_pr_stall();
 		if (atomic_load(slot) != value)
@@ -128,7 +130,7 @@ static bool stays(const _Atomic uintptr_t *slot, uintptr_t value)
 
 /* Counts up to @enough slots. The loads pair with both stores to a slot in lfbuf_inline.h. */
 static unsigned scan(const struct lfb_frames *frames, const struct lfb_frame *frame,
-		     unsigned enough, bool patient)
+		     unsigned enough, _Atomic uint64_t *spin_ns)
 {
 	const struct lfb_slot_row *rows = frames->bias->rows;
 	/* The version can change only once there is no slot. The word has shown us the latest. */
@@ -141,7 +143,7 @@ static unsigned scan(const struct lfb_frames *frames, const struct lfb_frame *fr
 			__builtin_prefetch(&rows[fetched++]);
 		for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++)
 			found += atomic_load(&rows[row].slots[i]) == value &&
-				 (!patient || stays(&rows[row].slots[i], value));
+				 (!spin_ns || stays(&rows[row].slots[i], value, spin_ns));
 	}
 	return found;
 }
@@ -157,7 +159,8 @@ static uint64_t close_bias(struct lfb_frame *frame)
 	return state;
 }
 
-bool lfb_bias_drain(const struct lfb_frames *frames, struct lfb_frame *frame, bool patient)
+bool lfb_bias_drain(const struct lfb_frames *frames, struct lfb_frame *frame,
+		    _Atomic uint64_t *spin_ns)
 {
 	atomic_fetch_add(scanners_of(frames, frame), 1); /* B3 */
 	uint64_t state = close_bias(frame);
@@ -166,7 +169,7 @@ bool lfb_bias_drain(const struct lfb_frames *frames, struct lfb_frame *frame, bo
 	if ((state & STATE_BIAS) == BIAS_DRAINING) {
 		LFB_PAUSE(BIAS_CLOSED);
 		add_relaxed(&frames->bias->scans, 1);
-		unpinned = !scan(frames, frame, 1, patient);
+		unpinned = !scan(frames, frame, 1, spin_ns);
 		LFB_PAUSE(BIAS_SCANNED);
 		/* It hands on what the scan acquired, to the CAS that latches or claims the frame.
 		 */
@@ -186,11 +189,11 @@ void lfb_bias_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
 
 	assert(!state_quiet(load_relaxed(&frame->state)));
 	atomic_fetch_or(&frame->state, STATE_SLEEPERS);
-	if (!scan(frames, frame, 1, false))
+	if (!scan(frames, frame, 1, NULL))
 		return;
 	LFB_PAUSE(WAIT_ANNOUNCED_SLEEP);
-	LFB_COUNT(counts, frame, latch_waits);
-	LFB_TIME(&counts[load_relaxed(&frame->partition)].latch_wait_ns);
+	lfb_count_latch_wait(lfb_counts_of(counts, frame), lfb_probe_tag(frame));
+	LFB_TIME(&lfb_counts_of(counts, frame)->latch_wait_ns);
 	lfb_event_wait_for(&frame->wakeups, wakeups, limit_ns); /* B4 */
 }
 
@@ -202,7 +205,7 @@ void lfb_private_rouse(struct lfb_frame *frame)
 unsigned lfb_bias_pins(const struct lfb_frames *frames, const struct lfb_frame *frame,
 		       uint64_t state)
 {
-	return state & STATE_BIAS ? scan(frames, frame, UINT32_MAX, false) : 0;
+	return state & STATE_BIAS ? scan(frames, frame, UINT32_MAX, NULL) : 0;
 }
 
 void lfb_bias_list(const struct lfb_frames *frames, uint32_t first, uint32_t count, uint64_t *bits)
@@ -229,7 +232,7 @@ bool lfb_bias_overflows(const struct lfb_frames *frames, struct lfb_frame *frame
 	if (likely(!(state & STATE_CROWDED)))
 		return false;
 	if (state & STATE_BIAS)
-		lfb_bias_drain(frames, frame, false);
+		lfb_bias_drain(frames, frame, NULL);
 	unsigned slots = lfb_bias_pins(frames, frame, state);
 
 	return state_pins(state) + slots + state_pins(hold) > state_pins(STATE_PINS) ||

@@ -60,10 +60,11 @@ int64_t lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *
 		       struct lfb_frame *frame);
 
 /*
- * Tries to make a frame PLAIN. Returns false if its page is pinned. If @patient, it spins a little
- * for each slot. It never sleeps.
+ * Tries to make a frame PLAIN. Returns false if its page is pinned. Unless @spin_ns is NULL, it
+ * spins a little for each slot, and adds the time there. It never sleeps.
  */
-bool lfb_bias_drain(const struct lfb_frames *frames, struct lfb_frame *frame, bool patient);
+bool lfb_bias_drain(const struct lfb_frames *frames, struct lfb_frame *frame,
+		    _Atomic uint64_t *spin_ns);
 /* After a drain that failed: sleeps until a slot is cleared, or for @limit_ns. May return early. */
 void lfb_bias_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
 		   struct lfb_frame *frame, uint64_t limit_ns);

@@ -23,7 +23,14 @@
 	X(log_flushes)                                                                             \
 	X(frames_swept)                                                                            \
 	X(frames_visited)                                                                          \
-	X(cas_retries)                                                                             \
+	X(pin_retries)                                                                             \
+	X(table_retries)                                                                           \
+	X(freelist_retries)                                                                        \
+	X(sweep_retries)                                                                           \
+	X(pin_retry_ns)                                                                            \
+	X(table_retry_ns)                                                                          \
+	X(freelist_retry_ns)                                                                       \
+	X(sweep_retry_ns)                                                                          \
 	X(latch_waits)                                                                             \
 	X(io_waits)                                                                                \
 	X(frame_waits)                                                                             \

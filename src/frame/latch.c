@@ -12,6 +12,7 @@
 #include "frame/latch.h"
 
 #include "frame/bias.h"
+#include "frame/contention.h"
 #include "frame/turns.h"
 #include "frame/wait.h"
 
@@ -29,6 +30,14 @@ struct approach {
 };
 
 enum patience { TRIES, SPINS, SLEEPS };
+
+static bool stalls(struct lfb_counters *counts, const struct lfb_frame *frame, uint64_t seen,
+		   uint64_t watched)
+{
+	LFB_TIME(&lfb_counts_of(counts, frame)->latch_wait_ns);
+
+	return lfb_frame_stalls(frame, &seen, watched);
+}
 
 /* Gives -EAGAIN when its patience ends. */
 static int take(const struct lfb_frames *frames, struct lfb_counters *counts,
@@ -48,7 +57,7 @@ static int take(const struct lfb_frames *frames, struct lfb_counters *counts,
 			/* Other writers behind a cleared flag raise it again. */
 			if (cas(&frame->state, &state, (state + how->gained) & ~how->announcement))
 				break;
-			LFB_COUNT(counts, frame, cas_retries);
+			lfb_count_pin_retry(lfb_counts_of(counts, frame), frame);
 		} else if (patience != TRIES && how->only_one && !announced &&
 			   (state & how->announcement)) {
 			return -EDEADLK;
@@ -59,7 +68,9 @@ static int take(const struct lfb_frames *frames, struct lfb_counters *counts,
 				LFB_PAUSE(LATCH_ANNOUNCED_WAIT);
 			}
 		} else if (!(in_the_way & ~STATE_BIAS)) {
-			if (!lfb_bias_drain(frames, frame, patience != TRIES)) {
+			_Atomic uint64_t *spin_ns = &lfb_counts_of(counts, frame)->latch_wait_ns;
+
+			if (!lfb_bias_drain(frames, frame, patience == TRIES ? NULL : spin_ns)) {
 				if (patience != SLEEPS)
 					return -EAGAIN;
 				lfb_bias_wait(frames, counts, frame, limit_ns);
@@ -67,10 +78,13 @@ static int take(const struct lfb_frames *frames, struct lfb_counters *counts,
 			}
 			state = load_relaxed(&frame->state);
 		} else if (patience == SLEEPS) {
-			state = lfb_frame_wait(counts, frame, state, watched);
+			lfb_frame_wait(counts, frame, state, watched);
+			state = load_relaxed(&frame->state); /* Anew, after the clock was read. */
 		} else if (patience == TRIES || !chances-- ||
-			   lfb_frame_stalls(frame, &state, watched)) {
+			   stalls(counts, frame, state, watched)) {
 			return -EAGAIN;
+		} else {
+			state = load_relaxed(&frame->state); /* Likewise. */
 		}
 	}
 	lfb_frame_begin_change();

@@ -6,7 +6,7 @@
  */
 #include "frame/turns.h"
 
-#include "frame/timer.h"
+#include "frame/contention.h"
 #include "sys/pause.h"
 
 static struct lfb_event *bell_of(struct lfb_turns *turns, uint32_t frame_no, uint32_t ticket)
@@ -30,8 +30,8 @@ void lfb_turn_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
 
 		if (atomic_load(&turns->lines[frame_no].served) == ticket)
 			return;
-		LFB_COUNT(counts, frame, latch_waits);
-		LFB_TIME(&counts[load_relaxed(&frame->partition)].latch_wait_ns);
+		lfb_count_latch_wait(lfb_counts_of(counts, frame), lfb_probe_tag(frame));
+		LFB_TIME(&lfb_counts_of(counts, frame)->latch_wait_ns);
 		lfb_event_wait(bell, rings);
 	}
 }

@@ -18,9 +18,8 @@
 
 #include <ck_pr.h>
 
-#include "frame/timer.h"
+#include "frame/contention.h"
 #include "sys/pause.h"
-#include "sys/probe.h"
 
 bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t watched)
 {
@@ -38,9 +37,12 @@ bool lfb_frame_stalls(const struct lfb_frame *frame, uint64_t *state, uint64_t w
 uint64_t lfb_frame_wait_unless(struct lfb_counters *counts, struct lfb_frame *frame, uint64_t seen,
 			       uint64_t watched, const _Atomic uint32_t *unless)
 {
+	struct lfb_counters *here = lfb_counts_of(counts, frame);
+	bool for_latch = state_resident(seen) && !(seen & watched & STATE_WRITING);
 	uint64_t state = seen;
 
 	assert(!state_quiet(seen));
+	LFB_TIME(for_latch ? &here->latch_wait_ns : &here->io_wait_ns);
 	if (!lfb_frame_stalls(frame, &state, watched))
 		return state;
 	watched |= STATE_GENERATION;
@@ -53,13 +55,10 @@ uint64_t lfb_frame_wait_unless(struct lfb_counters *counts, struct lfb_frame *fr
 		if ((state ^ seen) & watched)
 			return state;
 	LFB_PAUSE(WAIT_ANNOUNCED_SLEEP);
-
-	struct lfb_counters *here = &counts[load_relaxed(&frame->partition)];
-	bool for_latch = state_resident(seen) && !(seen & watched & STATE_WRITING);
-
-	lfb_counter_add(for_latch ? &here->latch_waits : &here->io_waits, 1);
-	LFB_TIME(for_latch ? &here->latch_wait_ns : &here->io_wait_ns);
-	LFB_PROBE(wait, load_relaxed(&frame->file_id), load_relaxed(&frame->page_no));
+	if (for_latch)
+		lfb_count_latch_wait(here, lfb_probe_tag(frame));
+	else
+		lfb_count_io_wait(here, lfb_probe_tag(frame));
 	lfb_event_wait(&frame->wakeups, wakeups);
 	return load_acquire(&frame->state);
 }

@@ -39,7 +39,7 @@ static inline bool lfb_freelist_offer(struct lfb_frame *frame, uint64_t seen)
 static inline void lfb_freelist_push(struct lfb_freelist *list, struct lfb_counters *counts,
 				     const uint32_t *frames, uint32_t count)
 {
-	lfb_queue_push(&list->queue, frames, count, &counts[list->partition].cas_retries);
+	lfb_queue_push(&list->queue, frames, count, &counts[list->partition]);
 }
 
 /*
@@ -55,7 +55,7 @@ static inline void lfb_freelist_pop(struct lfb_freelist *list, struct lfb_counte
 
 	out->next = 0;
 	out->count = lfb_queue_try_pop(&list->queue, out->frames, wanted, LFB_POP_TRIES,
-				       &counts[list->partition].cas_retries);
+				       &counts[list->partition]);
 	if (unlikely(out->count == LFB_QUEUE_BUSY)) {
 		out->count = 0;
 		out->rest = out->last_rest =

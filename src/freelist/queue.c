@@ -16,6 +16,7 @@
  */
 #include "freelist/queue.h"
 
+#include "frame/contention.h"
 #include "sys/memory.h"
 #include "sys/pause.h"
 
@@ -58,22 +59,23 @@ static bool comes_after(uint64_t a, uint64_t b)
 	return (int64_t)(a - b) > 0;
 }
 
-uint32_t lfb_queue_push(struct lfb_queue *queue, const uint32_t *values, uint32_t count,
-			_Atomic uint64_t *retries)
-{
-	uint64_t position = atomic_load(&queue->tail), tail = position;
-	uint64_t limit = atomic_load(&queue->head) + capacity_of(queue);
-	uint32_t pushed = 0;
+struct push {
+	const uint32_t *values;
+	uint32_t count, pushed;
+	uint64_t position;
+};
 
-	/* Or each line would come twice: for the look, and for the CAS. */
-	for (uint32_t i = 0; i < count; i += CACHE_LINE / sizeof(*queue->cells))
-		__builtin_prefetch(cell_at(queue, position + i), 1);
-	while (pushed < count) {
-		uint64_t cell = atomic_load(cell_at(queue, position));
+/* Goes on with @push until it ends, or loses a CAS and returns false. @tail was read lately. */
+static ALWAYS_INLINE bool try_push(struct lfb_queue *queue, struct push *push, uint64_t tail)
+{
+	uint64_t limit = atomic_load(&queue->head) + capacity_of(queue);
+
+	while (push->pushed < push->count) {
+		uint64_t position = push->position, cell = atomic_load(cell_at(queue, position));
 
 		if (laps_ahead(queue, cell, position) >= 0) { /* Q3 */
 			tail = atomic_load(&queue->tail);
-			position = comes_after(tail, position) ? tail : position + 1;
+			push->position = comes_after(tail, position) ? tail : position + 1;
 			continue;
 		}
 		if (!comes_after(limit, position)) { /* Q2 */
@@ -82,51 +84,93 @@ uint32_t lfb_queue_push(struct lfb_queue *queue, const uint32_t *values, uint32_
 				break;
 		}
 		LFB_PAUSE(QUEUE_FOUND_CELL);
-		if (cas(cell_at(queue, position), &cell,
-			(uint64_t)lap_of(queue, position) << 32 | values[pushed])) {
-			pushed++;
-			position++;
-			LFB_PAUSE(QUEUE_FILLED_CELL);
-		} else {
-			lfb_counter_add(retries, 1);
-		}
+		if (!cas(cell_at(queue, position), &cell,
+			 (uint64_t)lap_of(queue, position) << 32 | push->values[push->pushed]))
+			return false;
+		push->pushed++;
+		push->position++;
+		LFB_PAUSE(QUEUE_FILLED_CELL);
 	}
-	while (comes_after(position, tail) && !cas(&queue->tail, &tail, position))
+	while (comes_after(push->position, tail) && !cas(&queue->tail, &tail, push->position))
 		;
-	return pushed;
+	return true;
+}
+
+static NOINLINE uint32_t push_again(struct lfb_queue *queue, const uint32_t *values, uint32_t count,
+				    struct lfb_counters *here, uint32_t pushed, uint64_t position)
+{
+	struct push push = { values, count, pushed, position };
+	LFB_TIME(&here->freelist_retry_ns);
+
+	do
+		lfb_count_freelist_retry(here, queue, true);
+	while (!try_push(queue, &push, atomic_load(&queue->tail)));
+	return push.pushed;
+}
+
+uint32_t lfb_queue_push(struct lfb_queue *queue, const uint32_t *values, uint32_t count,
+			struct lfb_counters *here)
+{
+	struct push push = { values, count, .position = atomic_load(&queue->tail) };
+
+	/* Or each line would come twice: for the look, and for the CAS. */
+	for (uint32_t i = 0; i < count; i += CACHE_LINE / sizeof(*queue->cells))
+		__builtin_prefetch(cell_at(queue, push.position + i), 1);
+	if (likely(try_push(queue, &push, push.position)))
+		return push.pushed;
+	return push_again(queue, values, count, here, push.pushed, push.position);
+}
+
+/* Returns false if another pop came first. */
+static ALWAYS_INLINE bool try_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
+				  uint32_t *popped)
+{
+	uint64_t head = atomic_load(&queue->head);
+	uint32_t found = 0;
+	int32_t ahead = 0;
+
+	while (found < count) {
+		uint64_t cell = atomic_load(cell_at(queue, head + found));
+
+		ahead = laps_ahead(queue, cell, head + found);
+		if (ahead)
+			break;
+		values[found++] = (uint32_t)cell;
+	}
+	*popped = found;
+	if (!found && ahead <= 0) /* Nothing is filled from the head on (Q1). */
+		return true;
+	LFB_PAUSE(QUEUE_READ_CELLS);
+	return found && cas(&queue->head, &head, head + found);
+}
+
+static NOINLINE uint32_t pop_again(struct lfb_queue *queue, uint32_t *values, uint32_t count,
+				   uint64_t tries, struct lfb_counters *here)
+{
+	uint32_t popped;
+	LFB_TIME(&here->freelist_retry_ns);
+
+	do {
+		lfb_count_freelist_retry(here, queue, false);
+		if (!--tries)
+			return LFB_QUEUE_BUSY;
+	} while (!try_pop(queue, values, count, &popped));
+	return popped;
 }
 
 uint32_t lfb_queue_try_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
-			   unsigned tries, _Atomic uint64_t *retries)
+			   uint64_t tries, struct lfb_counters *here)
 {
-	for (; tries--; lfb_counter_add(retries, 1)) {
-		uint64_t head = atomic_load(&queue->head);
-		uint32_t found = 0;
-		int32_t ahead = 0;
+	uint32_t popped;
 
-		while (found < count) {
-			uint64_t cell = atomic_load(cell_at(queue, head + found));
-
-			ahead = laps_ahead(queue, cell, head + found);
-			if (ahead)
-				break;
-			values[found++] = (uint32_t)cell;
-		}
-		if (!found && ahead <= 0) /* Nothing is filled from the head on (Q1). */
-			return 0;
-		LFB_PAUSE(QUEUE_READ_CELLS);
-		if (found && cas(&queue->head, &head, head + found))
-			return found;
-	}
-	return LFB_QUEUE_BUSY;
+	assert(tries);
+	return likely(try_pop(queue, values, count, &popped))
+		       ? popped
+		       : pop_again(queue, values, count, tries, here);
 }
 
 uint32_t lfb_queue_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
-		       _Atomic uint64_t *retries)
+		       struct lfb_counters *here)
 {
-	uint32_t found;
-
-	while ((found = lfb_queue_try_pop(queue, values, count, 1, retries)) == LFB_QUEUE_BUSY)
-		;
-	return found;
+	return lfb_queue_try_pop(queue, values, count, UINT64_MAX, here);
 }

@@ -17,16 +17,16 @@ void lfb_queue_close(struct lfb_queue *queue);
 
 /*
  * Both move up to @count values and return how many: fewer only if the queue was
- * full, or empty. Failed CASes are added to @retries.
+ * full, or empty. Lost races and their time are added to @here, which is the thread's own.
  */
 uint32_t lfb_queue_push(struct lfb_queue *queue, const uint32_t *values, uint32_t count,
-			_Atomic uint64_t *retries);
+			struct lfb_counters *here);
 uint32_t lfb_queue_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
-		       _Atomic uint64_t *retries);
+		       struct lfb_counters *here);
 /* The same, but it gives this once it has lost @tries races with other pops. */
 #define LFB_QUEUE_BUSY UINT32_MAX
 uint32_t lfb_queue_try_pop(struct lfb_queue *queue, uint32_t *values, uint32_t count,
-			   unsigned tries, _Atomic uint64_t *retries);
+			   uint64_t tries, struct lfb_counters *here);
 
 /* Exact when the queue is quiet. */
 static inline uint32_t lfb_queue_depth(const struct lfb_queue *queue)

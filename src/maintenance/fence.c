@@ -14,6 +14,7 @@
  */
 #include "maintenance/fence.h"
 
+#include "frame/contention.h"
 #include "frame/wait.h"
 #include "sys/pause.h"
 
@@ -175,7 +176,10 @@ static int hold_page(void *arg, struct lfb_tag tag, uint32_t frame_no)
 			return 0;
 		LFB_PAUSE(FENCE_CHECKED_TAG);
 		if (!state_pins(state) && (state & STATE_BIAS) &&
-		    (lfb_bias_drain(worker->frames, frame, true) || !lfb_frame_has(frame, tag)))
+		    (lfb_bias_drain(
+			     worker->frames, frame,
+			     &lfb_counts_of(worker->residence.counts, frame)->latch_wait_ns) ||
+		     !lfb_frame_has(frame, tag)))
 			continue;
 		if (state_pins(state) || (state & STATE_BIAS)) /* B1 */
 			return lfb_fail_page(&worker->error, -EBUSY, fence->inode, tag.page_no,

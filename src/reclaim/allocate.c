@@ -1,6 +1,6 @@
 /* allocate.c - The order in which frames are sought, down to the last resort. */
 #include "frame/bias.h"
-#include "frame/timer.h"
+#include "frame/contention.h"
 #include "io/pending.h"
 #include "reclaim/sweep.h"
 #include "sys/topology.h"
@@ -74,7 +74,7 @@ static bool take_or_tally(struct lfb_reclaim_worker *worker, uint32_t frame_no, 
 	LFB_COUNT(worker->counts, frame, frames_swept);
 	found->lives += lfb_tag_hash((struct lfb_tag){ frame_no, state & STATE_GENERATION });
 	if (state_pins(state) ||
-	    ((state & STATE_BIAS) && !lfb_bias_drain(worker->frames, frame, false))) {
+	    ((state & STATE_BIAS) && !lfb_bias_drain(worker->frames, frame, NULL))) {
 		state = load_relaxed(&frame->state);
 		if (state_resident(state) && !(state & STATE_QUEUED)) {
 			lfb_freelist_offer(frame, state);
@@ -127,6 +127,7 @@ static uint32_t search_pool(struct lfb_reclaim_worker *worker, unsigned pass,
 /* For when the source finds nothing: frames are pinned, unwritable or under I/O. */
 static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 {
+	struct lfb_counters *home = &worker->counts[worker->residence->home];
 	uint64_t lives = 0, agreed_since_ns = 0;
 	uint32_t nap_ns = FIRST_NAP_NS;
 	bool reading = false;
@@ -135,7 +136,13 @@ static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 		worker->io->error->text[0] = '\0';
 	for (unsigned pass = 0, agreed = 0, still = 0;; pass++) {
 		struct obstacles found = { .passes = PASSES_IF_STILL };
+		LFB_TIME(pass ? &home->frame_wait_ns : NULL);
 
+		if (pass) {
+			lfb_count_frame_wait(home, worker->missing_file, nap_ns);
+			lfb_sleep(nap_ns);
+			nap_ns = min_u32(2 * nap_ns, LONGEST_NAP_NS);
+		}
 		lfb_pending_poll(worker->io, false);
 		found.in_flux = found.reading = worker->io->pending > 0;
 		worker->takes_risks =
@@ -156,10 +163,6 @@ static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 		    (found.passes == PASSES_IF_STREAMING &&
 		     lfb_clock_ns() - agreed_since_ns >= STREAMING_NS))
 			return found.error ? found.error : -ENOBUFS;
-		LFB_COUNT_IN(worker->counts, worker->residence->home, frame_waits, 1);
-		LFB_TIME(&worker->counts[worker->residence->home].frame_wait_ns);
-		lfb_sleep(nap_ns);
-		nap_ns = min_u32(2 * nap_ns, LONGEST_NAP_NS);
 	}
 }
 

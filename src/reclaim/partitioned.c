@@ -122,14 +122,14 @@ static void describe(struct lfb_reclaim *reclaim, unsigned partition, lfb_stats 
 /* Entries for retired frames would count as touched, and bring the marks down. */
 static void weed(struct lfb_reclaim_worker *worker, struct lfb_freelist *list)
 {
-	_Atomic uint64_t *retries = &worker->counts[list->partition].cas_retries;
+	struct lfb_counters *here = &worker->counts[list->partition];
 	uint32_t frame_no, room = load_relaxed(&list->marks.high);
 
 	for (uint32_t left = lfb_queue_depth(&list->queue);
-	     left && lfb_queue_pop(&list->queue, &frame_no, 1, retries); left--)
+	     left && lfb_queue_pop(&list->queue, &frame_no, 1, here); left--)
 		if (room && frame_no - lfb_partition_start(worker->frames, list->partition) <
 				    lfb_partition_run(worker->frames, list->partition))
-			room -= lfb_queue_push(&list->queue, &frame_no, 1, retries);
+			room -= lfb_queue_push(&list->queue, &frame_no, 1, here);
 }
 
 static void fit_freelists(struct lfb_reclaim_worker *worker)

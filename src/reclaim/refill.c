@@ -112,7 +112,7 @@ static bool leave_to_writers(struct lfb_reclaim_worker *worker, struct lfb_recla
 		if (lfb_freelist_offer(&worker->frames->headers[victims->dirty[i].frame_no],
 				       victims->dirty[i].seen))
 			frames[count++] = victims->dirty[i].frame_no;
-	lfb_writers_call(&self->writers, frames, count);
+	lfb_writers_call(&self->writers, worker->counts, frames, count);
 	return true;
 }
 

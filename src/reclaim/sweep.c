@@ -1,6 +1,7 @@
 /* sweep.c - From the policy's nominees to an owned frame. */
 #include "reclaim/sweep.h"
 
+#include "frame/contention.h"
 #include "reclaim/clean_ahead.h"
 
 /* Past so many nominations, a search no longer minds that a victim is dirty. */
@@ -129,28 +130,52 @@ int lfb_sweep_take(struct lfb_reclaim_worker *worker, uint32_t frame_no, uint64_
 	return lfb_residence_claim(worker->residence, frame_no, seen, true);
 }
 
+/* Returns false if it has lost the victim in @frame_no. A write is no part of a @retry. */
+static ALWAYS_INLINE bool try_evict(struct lfb_reclaim_worker *worker, struct lfb_sweep *sweep,
+				    uint64_t *budget, struct lfb_timer *retry, uint32_t *frame_no)
+{
+	uint64_t seen;
+
+	while ((*frame_no = lfb_sweep_next(worker, sweep, budget, &seen)) != LFB_NO_FRAME) {
+		if (unlikely(worker->passed) && (seen & STATE_DIRTY)) {
+			if (lfb_passed_add(worker->passed, worker->frames, *frame_no, seen))
+				continue;
+			*frame_no = LFB_NO_FRAME;
+			break;
+		}
+		if (retry && (seen & STATE_DIRTY))
+			lfb_timer_stop(retry);
+		int taken = lfb_sweep_take(worker, *frame_no, seen);
+
+		if (taken > 0)
+			LFB_COUNT_IN(worker->counts, sweep->hand->partition,
+				     buffers_backend_clocksweep, 1);
+		if (taken >= 0)
+			return taken;
+	}
+	return true;
+}
+
+static NOINLINE uint32_t evict_again(struct lfb_reclaim_worker *worker, struct lfb_sweep *sweep,
+				     uint64_t budget, uint32_t frame_no)
+{
+	struct lfb_counters *here = &worker->counts[sweep->hand->partition];
+
+	for (;;) {
+		LFB_TIME(&here->sweep_retry_ns);
+
+		lfb_count_sweep_retry(here, &worker->frames->headers[frame_no]);
+		if (try_evict(worker, sweep, &budget, &timer, &frame_no))
+			return frame_no;
+	}
+}
+
 uint32_t lfb_sweep_evict(struct lfb_reclaim_worker *worker, struct lfb_sweep *sweep)
 {
 	uint64_t budget = lfb_sweep_budget(sweep);
+	uint32_t frame_no;
 
-	for (;;) {
-		uint64_t seen;
-		uint32_t frame_no = lfb_sweep_next(worker, sweep, &budget, &seen);
-
-		if (frame_no == LFB_NO_FRAME)
-			return LFB_NO_FRAME;
-		if (unlikely(worker->passed) && (seen & STATE_DIRTY)) {
-			if (lfb_passed_add(worker->passed, worker->frames, frame_no, seen))
-				continue;
-			return LFB_NO_FRAME;
-		}
-		int taken = lfb_sweep_take(worker, frame_no, seen);
-		if (taken > 0) {
-			LFB_COUNT_IN(worker->counts, sweep->hand->partition,
-				     buffers_backend_clocksweep, 1);
-			return frame_no;
-		}
-		if (taken == 0)
-			LFB_COUNT_IN(worker->counts, sweep->hand->partition, cas_retries, 1);
-	}
+	return likely(try_evict(worker, sweep, &budget, NULL, &frame_no))
+		       ? frame_no
+		       : evict_again(worker, sweep, budget, frame_no);
 }

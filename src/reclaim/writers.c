@@ -59,13 +59,13 @@ static int take(struct lfb_reclaim_worker *worker, struct lfb_writers *writers,
 static void take_more(struct lfb_reclaim_worker *worker, struct lfb_writers *writers,
 		      struct lfb_write_batch *batch)
 {
-	_Atomic uint64_t retries = 0;
 	uint32_t frame_no;
 
 	while (batch->count < PAGES_A_SYNC &&
-	       lfb_queue_pop(&writers->backlog, &frame_no, 1, &retries))
+	       lfb_queue_pop(&writers->backlog, &frame_no, 1,
+			     &worker->counts[writers->list->partition]))
 		if (take(worker, writers, batch, frame_no) == -ENOBUFS) {
-			lfb_writers_call(writers, &frame_no, 1);
+			lfb_writers_call(writers, worker->counts, &frame_no, 1);
 			return;
 		}
 }
@@ -103,23 +103,22 @@ static void write_backlog(struct lfb_reclaim_worker *worker, void *arg)
 
 	worker->io->purse = writers->list->partition;
 	for (;;) {
-		_Atomic uint64_t retries = 0;
 		uint32_t calls = lfb_event_read(&writers->calls);
 
 		if (atomic_load(&writers->stopping))
 			return;
-		if (lfb_queue_pop(&writers->backlog, &frame_no, 1, &retries))
+		if (lfb_queue_pop(&writers->backlog, &frame_no, 1,
+				  &worker->counts[writers->list->partition]))
 			serve(worker, writers, frame_no, &quick_writes);
 		else
 			lfb_event_wait(&writers->calls, calls);
 	}
 }
 
-void lfb_writers_call(struct lfb_writers *writers, const uint32_t *frames, uint32_t count)
+void lfb_writers_call(struct lfb_writers *writers, struct lfb_counters *counts,
+		      const uint32_t *frames, uint32_t count)
 {
-	_Atomic uint64_t retries = 0;
-
-	if (lfb_queue_push(&writers->backlog, frames, count, &retries))
+	if (lfb_queue_push(&writers->backlog, frames, count, &counts[writers->list->partition]))
 		lfb_event_signal(&writers->calls, load_relaxed(&writers->in_batches) ? 1 : count);
 }
 

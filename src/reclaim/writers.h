@@ -47,7 +47,8 @@ bool lfb_writers_do_without(struct lfb_reclaim_worker *worker, struct lfb_writer
 void lfb_writers_consider(struct lfb_reclaim *reclaim, struct lfb_writers *writers,
 			  const struct lfb_write_pace *pace);
 /* Leaves them victims that are marked QUEUED. */
-void lfb_writers_call(struct lfb_writers *writers, const uint32_t *frames, uint32_t count);
+void lfb_writers_call(struct lfb_writers *writers, struct lfb_counters *counts,
+		      const uint32_t *frames, uint32_t count);
 /* Starts more of them, if it may and can. */
 void lfb_writers_hire(struct lfb_reclaim *reclaim, struct lfb_writers *writers);
 

@@ -51,13 +51,13 @@ static unsigned member(const struct lfb_partition_set *set, struct lfb_home run,
 static uint32_t next_emptied(struct lfb_residence_worker *worker, unsigned index)
 {
 	struct lfb_queue *queue = &worker->shared->partitions[index].empties;
-	_Atomic uint64_t *retries = &worker->counts[index].cas_retries;
+	struct lfb_counters *here = &worker->counts[index];
 	uint32_t frame_no;
 
-	if (lfb_queue_pop(queue, &frame_no, 1, retries))
+	if (lfb_queue_pop(queue, &frame_no, 1, here))
 		return frame_no;
 	leave(&worker->shared->empties.emptied, index);
-	if (!lfb_queue_pop(queue, &frame_no, 1, retries))
+	if (!lfb_queue_pop(queue, &frame_no, 1, here))
 		return LFB_NO_FRAME;
 	join(&worker->shared->empties.emptied, index);
 	return frame_no;
@@ -139,8 +139,7 @@ void lfb_empties_put(struct lfb_residence_worker *worker, uint32_t frame_no)
 	struct lfb_residence *self = worker->shared;
 	unsigned index = lfb_partition_of(&self->frames, frame_no);
 
-	lfb_queue_push(&self->partitions[index].empties, &frame_no, 1,
-		       &worker->counts[index].cas_retries);
+	lfb_queue_push(&self->partitions[index].empties, &frame_no, 1, &worker->counts[index]);
 	join(&self->empties.emptied, index);
 }
 

@@ -111,7 +111,7 @@ bool lfb_residence_claim(struct lfb_residence_worker *worker, uint32_t frame_no,
 
 	assert(empty || state_idle(seen)); /* F1 */
 	assert(!(seen & STATE_DIRTY));	   /* F2 */
-	if (unlikely(seen & STATE_BIAS) && !lfb_bias_drain(&worker->shared->frames, frame, false))
+	if (unlikely(seen & STATE_BIAS) && !lfb_bias_drain(&worker->shared->frames, frame, NULL))
 		return false;
 	seen &= ~STATE_BIAS; /* B1 */
 	lfb_side_name_victim(&worker->shared->side, worker->entry, frame_no);

@@ -43,6 +43,8 @@ void lfb_roster_entry_sum(const struct lfb_roster_entry *entry, unsigned partiti
 #define X(name) stats->name += load_relaxed(&entry->counts[partition].name);
 	LFB_COUNTERS(X)
 #undef X
+	stats->cas_retries = stats->pin_retries + stats->table_retries + stats->freelist_retries +
+			     stats->sweep_retries;
 }
 
 void lfb_roster_sum(const struct lfb_roster *roster, unsigned partition, lfb_stats *stats)

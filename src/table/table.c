@@ -23,6 +23,7 @@
  */
 #include "table/table.h"
 
+#include "frame/contention.h"
 #include "sys/memory.h"
 #include "sys/pause.h"
 
@@ -109,7 +110,10 @@ static uint32_t follow(const struct lfb_table *table, uint64_t link, uint32_t bi
 	return (link & bit) == bit ? lfb_link_frame(table, link) : LFB_NO_FRAME;
 }
 
-/* Returns false if the chain changed underfoot. */
+/*
+ * Returns false if the chain changed underfoot. Inlined, or the walk would be copied out through
+ * memory, which costs a tenth of a miss's own work.
+ */
 static ALWAYS_INLINE bool try_walk(const struct lfb_table *table, struct walk *walk)
 {
 	_Atomic uint64_t *from = walk->bucket;
@@ -145,43 +149,80 @@ static ALWAYS_INLINE bool try_walk(const struct lfb_table *table, struct walk *w
 	return true;
 }
 
-/* Inlined, or the walk would be copied out through memory, which costs a tenth of a miss's own
- * work. */
-static ALWAYS_INLINE struct walk walk_chain(struct lfb_table *table, struct lfb_counters *counts,
-					    struct lfb_tag tag)
+static ALWAYS_INLINE struct walk plan_walk(struct lfb_table *table, struct lfb_tag tag)
 {
-	struct walk walk = { .bucket = lfb_table_bucket(table, tag),
-			     .tag = tag,
-			     .bit = lfb_link_bit(table, tag) };
+	return (struct walk){ .bucket = lfb_table_bucket(table, tag),
+			      .tag = tag,
+			      .bit = lfb_link_bit(table, tag) };
+}
 
-	while (!try_walk(table, &walk))
-		LFB_COUNT(counts, &table->headers[walk.found], cas_retries);
-	return walk;
+/* After a walk for @tag that lost its way at @frame_no. */
+static NOINLINE uint32_t walk_again(struct lfb_table *table, struct lfb_counters *counts,
+				    struct lfb_tag tag, uint32_t frame_no)
+{
+	struct lfb_counters *here = lfb_counts_of(counts, &table->headers[frame_no]);
+	struct walk walk = plan_walk(table, tag);
+	LFB_TIME(&here->table_retry_ns);
+
+	do
+		lfb_count_table_retry(here, tag);
+	while (!try_walk(table, &walk));
+	return walk.found;
+}
+
+static ALWAYS_INLINE uint32_t walk_chain(struct lfb_table *table, struct lfb_counters *counts,
+					 struct lfb_tag tag)
+{
+	struct walk walk = plan_walk(table, tag);
+
+	return likely(try_walk(table, &walk)) ? walk.found
+					      : walk_again(table, counts, tag, walk.found);
 }
 
 uint32_t lfb_table_find(struct lfb_table *table, struct lfb_counters *counts, struct lfb_tag tag)
 {
-	return walk_chain(table, counts, tag).found;
+	return walk_chain(table, counts, tag);
+}
+
+enum insertion { PRESENT, INSERTED, LOST };
+
+static ALWAYS_INLINE enum insertion try_insert(struct lfb_table *table, uint32_t frame_no)
+{
+	struct lfb_frame *frame = &table->headers[frame_no];
+	struct walk walk = plan_walk(table, lfb_frame_tag(frame));
+
+	if (!try_walk(table, &walk))
+		return LOST;
+	if (walk.found != LFB_NO_FRAME)
+		return PRESENT;
+	/* Release pairs with try_walk(): who reads this then sees the old unlinking. */
+	store_release(&frame->next, relinked(load_relaxed(&frame->next), walk.head));
+	uint64_t filter = lfb_link_filter(table, walk.head) | walk.bit;
+	uint64_t head = relinked(walk.head, filter | (frame_no + 1)); /* T5 */
+	LFB_PAUSE(TABLE_FOUND_ABSENT);
+	return cas(walk.bucket, &walk.head, head) ? INSERTED : LOST; /* T3 */
+}
+
+static NOINLINE bool insert_again(struct lfb_table *table, struct lfb_counters *counts,
+				  uint32_t frame_no)
+{
+	const struct lfb_frame *frame = &table->headers[frame_no];
+	struct lfb_counters *here = lfb_counts_of(counts, frame);
+	enum insertion outcome;
+	LFB_TIME(&here->table_retry_ns);
+
+	do
+		lfb_count_table_retry(here, lfb_probe_tag(frame));
+	while ((outcome = try_insert(table, frame_no)) == LOST);
+	return outcome == INSERTED;
 }
 
 bool lfb_table_insert(struct lfb_table *table, struct lfb_counters *counts, uint32_t frame_no)
 {
-	struct lfb_frame *frame = &table->headers[frame_no];
+	enum insertion outcome = try_insert(table, frame_no);
 
-	for (;;) {
-		struct walk walk = walk_chain(table, counts, lfb_frame_tag(frame));
-
-		if (walk.found != LFB_NO_FRAME)
-			return false;
-		/* Release pairs with try_walk(): who reads this then sees the old unlinking. */
-		store_release(&frame->next, relinked(load_relaxed(&frame->next), walk.head));
-		uint64_t filter = lfb_link_filter(table, walk.head) | walk.bit;
-		uint64_t head = relinked(walk.head, filter | (frame_no + 1)); /* T5 */
-		LFB_PAUSE(TABLE_FOUND_ABSENT);
-		if (cas(walk.bucket, &walk.head, head)) /* T3 */
-			return true;
-		LFB_COUNT(counts, frame, cas_retries);
-	}
+	return unlikely(outcome == LOST) ? insert_again(table, counts, frame_no)
+					 : outcome == INSERTED;
 }
 
 uint32_t lfb_table_changes(const struct lfb_table *table, struct lfb_tag tag)

@@ -58,6 +58,7 @@ int lfb_worker_stats(const lfb_worker *worker, lfb_stats *out)
 #define X(name) out->name -= worker->counted_before.name;
 	LFB_COUNTERS(X)
 #undef X
+	out->cas_retries -= worker->counted_before.cas_retries;
 	out->misses += load_relaxed(&worker->delegated.misses);
 	out->pages_read += load_relaxed(&worker->delegated.pages_read);
 	return 0;

@@ -28,7 +28,7 @@ struct racer {
 	uint32_t least_next[RACERS];
 };
 
-static _Atomic uint64_t retries;
+static struct lfb_counters counts;
 
 static void push_some(struct racer *self, uint32_t count)
 {
@@ -36,14 +36,14 @@ static void push_some(struct racer *self, uint32_t count)
 
 	for (uint32_t i = 0; i < count; i++)
 		values[i] = self->number * MOST_VALUES + *pushed + i;
-	*pushed += lfb_queue_push(&self->race->queue, values, count, &retries);
+	*pushed += lfb_queue_push(&self->race->queue, values, count, &counts);
 }
 
 static uint32_t pop_some(struct racer *self, uint32_t count)
 {
 	uint32_t values[LONGEST_BATCH];
 
-	count = lfb_queue_pop(&self->race->queue, values, count, &retries);
+	count = lfb_queue_pop(&self->race->queue, values, count, &counts);
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t pusher = values[i] / MOST_VALUES, place = values[i] % MOST_VALUES;
 
@@ -81,7 +81,7 @@ static void audit(struct race *race)
 		for (uint32_t place = 0; place < MOST_VALUES; place++)
 			REQUIRE(race->times_popped[pusher][place] ==
 				(place < race->pushed[pusher]));
-	while (lfb_queue_push(&race->queue, &room, 1, &retries))
+	while (lfb_queue_push(&race->queue, &room, 1, &counts))
 		room++;
 	REQUIRE(room == 1U << race->queue.order);
 }

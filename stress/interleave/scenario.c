@@ -96,11 +96,12 @@ static void tease_writers(struct scenario *scenario, struct lfb_writers *writers
 	lfb_pool *pool = scenario->world.pool;
 	const struct lfb_frame *pinned = scenario->ballast[0].private_frame;
 	uint32_t frame_no = (uint32_t)(pinned - pool->residence.frames.headers);
+	static struct lfb_counters counts[LFB_MAX_PARTITIONS];
 
 	for (unsigned i = 0; i < TEASES; i++) {
-		lfb_writers_call(writers, &frame_no, 1);
+		lfb_writers_call(writers, counts, &frame_no, 1);
 		scheduler_nap();
-		lfb_writers_call(writers, &frame_no, 1);
+		lfb_writers_call(writers, counts, &frame_no, 1);
 		scheduler_settle();
 		require_demands_met(pool);
 	}

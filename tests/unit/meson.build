@@ -4,9 +4,9 @@ unit_topics = [
   'forks', 'hosts', 'idle', 'inspection', 'internal_dirty', 'internal_queue', 'internal_sync',
   'internal_table', 'internal_topology', 'io', 'latches', 'late_opens', 'length', 'locks', 'log',
   'losses', 'many_cpus', 'many_files', 'merges', 'model', 'overtaking', 'pacing', 'partitions',
-  'pins', 'pool', 'readahead', 'reclaimers', 'recording', 'repair', 'resized', 'resizing', 'rings',
-  'scarcity', 'side_data', 'stalled_frames', 'stalls', 'statistics', 'streams', 'temporary',
-  'threads', 'transfers', 'uring', 'views', 'writers',
+  'pins', 'pool', 'probes', 'readahead', 'reclaimers', 'recording', 'repair', 'resized', 'resizing',
+  'rings', 'scarcity', 'side_data', 'stalled_frames', 'stalls', 'statistics', 'streams',
+  'temporary', 'threads', 'transfers', 'uring', 'views', 'writers',
 ]
 
 unit_sources = files('job.c', 'process.c', 'rig.c', 'trace.c', 'unit.c', 'topics/stall_rig.c',

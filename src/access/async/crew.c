@@ -15,16 +15,12 @@
 /* No one tells a runner that the allowance has come back. */
 #define ALLOWANCE_WAIT_NS (NS_PER_SEC / 100)
 
-static _Atomic uint64_t *retries_of(lfb_worker *worker)
-{
-	return &worker->residence.counts->cas_retries;
-}
-
 void lfb_crew_add(struct lfb_crew *crew, lfb_worker *worker, const struct lfb_errand *errand)
 {
 	uint32_t number = lfb_errand_number(crew->errands, errand);
 
-	lfb_queue_push(&crew->waiting, &number, 1, retries_of(worker)); /* It has room for all. */
+	lfb_queue_push(&crew->waiting, &number, 1,
+		       worker->residence.counts); /* It has room for all. */
 }
 
 void lfb_crew_call(struct lfb_crew *crew)
@@ -48,7 +44,7 @@ uint32_t lfb_crew_take_clean(struct lfb_crew *crew, lfb_worker *worker, uint64_t
 
 	worker->reclaim.passed = NULL;
 	if (passed.count) {
-		lfb_queue_push(&crew->dirty, passed.frames, passed.count, retries_of(worker));
+		lfb_queue_push(&crew->dirty, passed.frames, passed.count, worker->residence.counts);
 		lfb_crew_call(crew);
 	}
 	return frame_no;
@@ -170,7 +166,7 @@ static bool try_errand(struct lfb_crew *crew, lfb_worker *worker)
 {
 	uint32_t number;
 
-	if (!lfb_queue_pop(&crew->waiting, &number, 1, retries_of(worker)))
+	if (!lfb_queue_pop(&crew->waiting, &number, 1, worker->residence.counts))
 		return false;
 	occupy(crew);
 	crew->job(crew, worker, &crew->errands->all[number]);
@@ -185,8 +181,8 @@ static bool try_cleaning(struct lfb_crew *crew, lfb_worker *worker)
 
 	if (!lfb_queue_depth(&crew->dirty) || atomic_exchange(&crew->cleaning, true))
 		return false;
-	victims.count =
-		lfb_queue_pop(&crew->dirty, victims.frames, LFB_MOST_PASSED, retries_of(worker));
+	victims.count = lfb_queue_pop(&crew->dirty, victims.frames, LFB_MOST_PASSED,
+				      worker->residence.counts);
 	occupy(crew);
 	clean(worker, &victims);
 	atomic_fetch_add(&crew->unoccupied, 1);

@@ -22,7 +22,7 @@ void lfb_express_post(struct lfb_express *self, lfb_worker *worker, const struct
 {
 	uint32_t number = lfb_errand_number(self->crew->errands, errand);
 
-	lfb_queue_push(&self->waiting, &number, 1, &worker->residence.counts->cas_retries);
+	lfb_queue_push(&self->waiting, &number, 1, worker->residence.counts);
 	if (atomic_load(&self->asleep) && atomic_exchange(&self->asleep, false))
 		lfb_bell_ring(self->bell);
 }
@@ -57,8 +57,7 @@ static struct lfb_errand *peek(struct lfb_express *self, lfb_worker *worker)
 {
 	uint32_t number;
 
-	if (!self->next &&
-	    lfb_queue_pop(&self->waiting, &number, 1, &worker->residence.counts->cas_retries))
+	if (!self->next && lfb_queue_pop(&self->waiting, &number, 1, worker->residence.counts))
 		self->next = &self->crew->errands->all[number];
 	return self->next;
 }

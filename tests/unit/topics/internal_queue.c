@@ -5,7 +5,7 @@
 #include "freelist/queue.h"
 #include "job.h"
 
-static _Atomic uint64_t uncounted;
+static struct lfb_counters uncounted;
 
 static struct lfb_queue queue;
 
@@ -34,7 +34,7 @@ static void check_against_counters(uint32_t capacity)
 {
 	uint32_t next_in = UINT32_MAX - 100, next_out = next_in, values[12];
 	struct rng rng = { test_seed() };
-	_Atomic uint64_t retries = 0;
+	struct lfb_counters counts = { 0 };
 
 	for (int step = 0; step < 2000 || next_in != next_out; step++) {
 		uint32_t count = (uint32_t)rng_below(&rng, COUNT_OF(values) + 1);
@@ -44,17 +44,17 @@ static void check_against_counters(uint32_t capacity)
 		if (step < 2000 && rng_one_in(&rng, 2)) {
 			for (uint32_t i = 0; i < count; i++)
 				values[i] = next_in + i;
-			moved = lfb_queue_push(&queue, values, count, &retries);
+			moved = lfb_queue_push(&queue, values, count, &counts);
 			assert_int_equal(moved, min_u32(count, capacity - depth));
 			next_in += moved;
 		} else {
-			moved = lfb_queue_pop(&queue, values, count, &retries);
+			moved = lfb_queue_pop(&queue, values, count, &counts);
 			assert_int_equal(moved, min_u32(count, depth));
 			for (uint32_t i = 0; i < moved; i++)
 				assert_int_equal(values[i], next_out++);
 		}
 	}
-	assert_int_equal(retries, 0);
+	assert_int_equal(counts.freelist_retries + counts.freelist_retry_ns, 0);
 	expect_empty_and_close();
 }
 
@@ -127,13 +127,13 @@ static int exchanging(struct job *job)
 {
 	uint32_t next = (uint32_t)job->page_no * VALUES_EACH, end = next + VALUES_EACH;
 	uint32_t least[PRODUCERS] = { 0 }, popped;
-	_Atomic uint64_t retries = 0;
+	struct lfb_counters counts = { 0 };
 
 	do {
 		uint32_t values[3] = { next, next + 1, next + 2 };
 
-		next += lfb_queue_push(&queue, values, min_u32(3, end - next), &retries);
-		popped = lfb_queue_pop(&queue, values, 2, &retries);
+		next += lfb_queue_push(&queue, values, min_u32(3, end - next), &counts);
+		popped = lfb_queue_pop(&queue, values, 2, &counts);
 		for (uint32_t i = 0; i < popped; i++) {
 			assert_true(values[i] >= least[values[i] / VALUES_EACH]);
 			least[values[i] / VALUES_EACH] = values[i] + 1;
