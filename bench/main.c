@@ -11,9 +11,10 @@ static const struct command *const commands[] = {
 
 /*
  * jemalloc reads this. lfbuf asks for huge pages, so the rivals get them too, for the pages and
- * tables that they allocate. MALLOC_CONF overrides it.
+ * tables that they allocate. The threshold is for rocksdb_attach().
+ * MALLOC_CONF overrides both.
  */
-__attribute__((visibility("default"))) const char *malloc_conf = "thp:always";
+__attribute__((visibility("default"))) const char *malloc_conf = "thp:always,oversize_threshold:0";
 
 int main(int argc, char **argv)
 {

@@ -111,6 +111,17 @@ void rocksdb_close(void *cache)
 	disk_close(&blocks->disk);
 }
 
+/*
+ * A jemalloc arena grows by mappings that start small, and whose ends are too short for huge
+ * pages. After one large block they are large. The block is never touched.
+ */
+void rocksdb_attach(client *)
+{
+	void *volatile block = malloc(size_t{ 64 } << 20);
+
+	free(block);
+}
+
 Cache::Handle *load(block_cache &blocks, Slice key, uint64_t page_no)
 {
 	void *page = disk_new_page(&blocks.disk);
@@ -158,6 +169,7 @@ constexpr engine rocksdb_engine(const char *name, decltype(engine::open) open)
 	result.version = rocksdb_version;
 	result.open = open;
 	result.close = rocksdb_close;
+	result.attach = rocksdb_attach;
 	result.perform = rocksdb_perform;
 	return result;
 }
