@@ -205,6 +205,16 @@ char **options_parse(struct options *options, int argc, char **argv)
 	return argv + first_operand;
 }
 
+void options_preset_late(struct options *options, const char *name, const char *preset)
+{
+	struct option_state *option = &options->at[options_find(options, name) - options->at];
+
+	if (option->given)
+		return;
+	take_preset(option, preset);
+	span_grid(options);
+}
+
 void options_select(const struct options *options, size_t point)
 {
 	for (const struct option_state *at = options->at; at < options->at + options->count; at++)

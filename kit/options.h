@@ -90,6 +90,9 @@ void options_preset(struct options *options, const char *name, const char *prese
 /* Sets the members and returns the operands, up to a NULL. Exits on bad usage. */
 char **options_parse(struct options *options, int argc, char **argv);
 
+/* After parsing: gives an option one other value, unless the command line gave it any. */
+void options_preset_late(struct options *options, const char *name, const char *preset);
+
 /* Sets the members that sweep to their values at @point. */
 void options_select(const struct options *options, size_t point);
 

@@ -217,11 +217,37 @@ const struct option_spec run_result_options[] = {
 	{ 0 },
 };
 
+/*
+ * A miss costs the kernel as much as a hundred hits cost the pool. So only about one operation
+ * in 250 misses here, which still keeps the reclaimers busy.
+ */
+bool run_choose_default_work(struct options *options)
+{
+	/* With a rival it would be unfair: a sharded cache cannot hold data that only just fits. */
+	static const char *const choosers[] = { "workload",    "engine",    "pool-size",
+						"data-size",   "page-size", "file",
+						"direct",      "cold",	    "no-copy",
+						"disk-latency" };
+
+	for (size_t i = 0; i < COUNT_OF(choosers); i++)
+		if (options_find(options, choosers[i])->given)
+			return false;
+	options_preset_late(options, "workload", "zipf");
+	options_preset_late(options, "skew", "0.5");
+	options_preset_late(options, "data-size", "64.5MB");
+	return true;
+}
+
 char *run_doc(const char *program)
 {
 	return must_format(
 		"Measure threads that read and update the pages of a real file through a cache. "
 		"Each list multiplies the runs. Defaults are in parentheses.\v"
+		"Without --workload, --engine, --pool-size or an option of the data, four defaults "
+		"differ, so that the run measures the pool and not the kernel: --workload zipf "
+		"--skew 0.5 "
+		"--data-size 64.5MB --write-share 1%%.\n"
+		"\n"
 		"Workloads:\n"
 		"  uniform      every page is as likely as any other\n"
 		"  zipf         popularity falls as 1/rank^skew\n"

@@ -39,6 +39,9 @@ unsigned traits_of(const struct config *config);
 /* What to measure, and what to make of it. Both set a struct settings. */
 extern const struct option_spec run_options[], run_result_options[];
 
+/* After parsing. If the command leaves the work to us, chooses work that measures the pool. */
+bool run_choose_default_work(struct options *options);
+
 /* The last group of the help. */
 enum { RUN_RESULTS_GROUP = 6 };
 

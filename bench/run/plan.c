@@ -15,6 +15,7 @@
 #include "workloads/workload.h"
 
 #define DEFAULT_WRITE_SHARE 0.2
+#define DEFAULT_WORK_WRITE_SHARE 0.01
 
 enum { MAX_RUNS = 10000 };
 
@@ -66,7 +67,7 @@ static void add_run(struct plan *plan, size_t point)
 }
 
 /* One default for all runs, so that they stay comparable. */
-static double default_write_share(const struct plan *plan)
+static double default_write_share(const struct plan *plan, bool default_work)
 {
 	for (size_t i = 0; i < plan->run_count; i++) {
 		const struct config *config = &plan->runs[i].settings.config;
@@ -74,7 +75,7 @@ static double default_write_share(const struct plan *plan)
 		if (config->file || config->depth || !config->engine->writes)
 			return 0;
 	}
-	return DEFAULT_WRITE_SHARE;
+	return default_work ? DEFAULT_WORK_WRITE_SHARE : DEFAULT_WRITE_SHARE;
 }
 
 /* The historical designs are built around the clock, so all runs beside them use it too. */
@@ -251,6 +252,9 @@ void plan_from_arguments(struct plan *plan, const struct host *host, int argc, c
 {
 	plan->host = host;
 	parse_options(plan, argc, argv);
+
+	bool default_work = run_choose_default_work(&plan->options);
+
 	check_results(plan);
 	protect_file(&plan->common);
 	size_data(plan);
@@ -261,7 +265,7 @@ void plan_from_arguments(struct plan *plan, const struct host *host, int argc, c
 	if (!options_find(&plan->options, "policy")->given)
 		default_to_clock(plan);
 
-	double write_share = default_write_share(plan);
+	double write_share = default_write_share(plan, default_work);
 
 	for (struct run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
 		complete(&run->settings.config, write_share);
