@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <err.h>
+#include <glib.h>
 #include <jansson.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -192,18 +193,40 @@ static void put_curves(const struct drawing *drawing, const struct plot_axis *y,
 	}
 }
 
-static void put_panel(const struct drawing *drawing, const struct plot_axis *y)
+/* gnuplot would complain of an empty range. */
+static bool is_all_zero(const report *rows, const struct plot_axis *y)
+{
+	const json_t *common = report_common_value(rows, y->field);
+
+	return common && json_number_value(common) == 0 && !y->beside[0];
+}
+
+static void put_panel(const struct drawing *drawing, const report *rows, const struct plot_axis *y)
 {
 	FILE *script = drawing->script;
 
-	fputs(y->logarithmic ? "set yrange [*:*]; set logscale y\n"
-			     : "unset logscale y; set yrange [0:1e-9<*]\n",
-	      script);
+	if (y->logarithmic)
+		fputs("set yrange [*:*]; set logscale y\n", script);
+	else
+		fprintf(script, "unset logscale y; set yrange [0:%s]\n",
+			is_all_zero(rows, y) ? "1" : "*");
 	fprintf(script, "set format y '%s'\nset ylabel ", y->large ? "%.1s%c" : "%.12g");
 	put_string(script, y->label);
 	put_curves(drawing, y, false);
 	fputc('\n', script);
 	put_curves(drawing, y, true);
+}
+
+/* gnuplot reads a mark's label as a format. */
+static void put_mark_label(FILE *script, const json_t *mark, const struct report_column *column)
+{
+	char *text = table_cell(mark, column), **pieces = g_strsplit(text, "%", -1);
+	char *escaped = g_strjoinv("%%", pieces);
+
+	put_string(script, escaped);
+	g_free(escaped);
+	g_strfreev(pieces);
+	free(text);
 }
 
 static void put_x_axis(const struct drawing *drawing)
@@ -214,14 +237,12 @@ static void put_x_axis(const struct drawing *drawing)
 
 	for (size_t i = 0; i < count; i++) {
 		json_t *mark = json_array_get(drawing->marks, i);
-		char *text = table_cell(mark, drawing->x->marked_as);
 
 		fputs(i ? ", " : "set xtics (", script);
-		put_string(script, text);
+		put_mark_label(script, mark, drawing->x->marked_as);
 		fprintf(script, " %.12g%s", position_of(drawing, mark),
 			i + 1 == count ? ")\n" : "");
 		logarithmic &= json_number_value(mark) > 0;
-		free(text);
 	}
 	if (count && !json_is_number(json_array_get(drawing->marks, 0)))
 		fprintf(script, "set xrange [-0.5:%zu.5]\n", count - 1);
@@ -253,7 +274,7 @@ static void put_script(FILE *script, const report *rows, const struct plot *plot
 	put_string(script, plot->title);
 	fputc('\n', script);
 	for (size_t i = 0; i < count; i++)
-		put_panel(&drawing, panels[i]);
+		put_panel(&drawing, rows, panels[i]);
 	fputs("unset multiplot\n", script);
 	json_decref(drawing.lines);
 	json_decref(drawing.marks);

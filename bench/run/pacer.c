@@ -11,7 +11,7 @@
 
 enum {
 	FIRST_SPIN_NS = 50000,
-	MAX_SPIN_NS = 500000,
+	MAX_SPIN_NS = 200000,
 	/* A signal does not end a sleep, so none is longer than this. */
 	MAX_SLEEP_NS = 50000000,
 	/* A backlog may hold billions, so it enters the histogram in so many equal parts. */
@@ -69,10 +69,13 @@ uint64_t pacer_take(struct pacer *pacer)
 	return due_ns;
 }
 
-/* The steps up and down balance when about one sleep in 250 ends too late. */
-static void adapt_spin(struct pacer *pacer, bool overslept)
+/*
+ * The steps up and down balance when about one sleep in 250 ends too late. A thread that is very
+ * late was waiting for a core, and more spinning would only make that worse.
+ */
+static void adapt_spin(struct pacer *pacer, uint64_t late_ns)
 {
-	if (overslept)
+	if (late_ns > 0 && late_ns < MAX_SPIN_NS)
 		pacer->spin_ns = MIN(pacer->spin_ns + pacer->spin_ns / 4 + 1, pacer->max_spin_ns);
 	else
 		pacer->spin_ns -= pacer->spin_ns / 1024;
@@ -85,7 +88,7 @@ uint64_t pacer_wait(struct pacer *pacer, uint64_t now_ns, uint64_t due_ns)
 			return now_ns;
 		team_sleep(MIN(due_ns - pacer->spin_ns - now_ns, MAX_SLEEP_NS));
 		now_ns = team_clock_ns();
-		adapt_spin(pacer, now_ns > due_ns);
+		adapt_spin(pacer, now_ns - MIN(now_ns, due_ns));
 	}
 	while (now_ns < due_ns)
 		now_ns = team_clock_ns();

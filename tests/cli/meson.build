@@ -2,7 +2,7 @@
 bats = find_program('bats', required: tests, disabler: true)
 jq = find_program('jq', required: tests, disabler: true)
 
-names = ['run', 'run_failures', 'settings', 'designs', 'small_benchmarks', 'compare', 'policies', 'btree']
+names = ['run', 'load', 'run_failures', 'settings', 'designs', 'small_benchmarks', 'compare', 'policies', 'btree']
 if find_program('gnuplot', required: tests).found() and find_program('xmllint', required: tests).found()
   names += 'outputs'
 endif

@@ -118,3 +118,35 @@ plot_text() {
 	run -1 without_output "$LFB_BENCH" run --data-size 1MB --threads 1 --requests 10
 	[[ $output == *'cannot write standard output'* ]]
 }
+
+# Draws a run, and asserts that the plot has each of the texts after "--".
+plots() {
+	local options=()
+
+	while [[ $1 != -- ]]; do
+		options+=("$1")
+		shift
+	done
+	measure_scratch --requests 200 --plot plot.svg "${options[@]}"
+	plot_text plot.svg | sed 's/^\s*//' >texts
+	for text in "${@:2}"; do
+		grep -xF -- "$text" texts
+	done
+}
+
+@test "a plot's x axis is the option that was swept" {
+	plots --threads 1,2 -- threads
+	plots --pool-size 1MB,2MB,3MB --threads 1,2 -- 'pool pages' 384 threads=1 threads=2
+	plots --write-share 0,50% --policy clock,fifo,lru2 -- writes 50% clock
+	plots --disk-latency 0,10us -- 'disk latency' 10.0us
+	plots --workload uniform,zipf,hot -- workload zipf lfbuf
+	plots --partitions 1,2 --engine lfbuf,pread -- partitions pread
+	plots --rate 100000,200000 --threads 1,2,3 -- 'offered load (operations a second)' 200k \
+		'p50 latency (ns)' 'p99 latency (ns)' threads=3
+}
+
+@test "a series is drawn against time, with the panels that its engine has" {
+	plots --series 1ms --rate 5000 --requests 1000 -- 'time (ms)' low_mark high_mark freelist_depth
+	plots --series 1ms --rate 5000 --requests 1000 --engine mmap -- 'time (ms)'
+	run ! grep frames texts
+}

@@ -21,7 +21,7 @@ test('sim-fairness', executable('sim-fairness', 'fairness.c',
   suite: 'sim',
 )
 
-foreach name : ['calibration', 'rows', 'planted', 'refusals', 'scaling']
+foreach name : ['calibration', 'load', 'rows', 'planted', 'refusals', 'scaling']
   test('sim-' + name, bats,
     args: ['--tap', files(name + '.bats')],
     env: {
