@@ -53,6 +53,32 @@ plot_text() {
 	cmp my.db other.old
 }
 
+@test "the profiler draws over no other file" {
+	profile=$BATS_TEST_DIRNAME/../../bench/profile
+	echo '<svg/>' >logo.svg
+	run -2 "$profile" --threads 1 --flame-graph logo.svg
+	[[ $output == *'not one of'* && $(cat logo.svg) == '<svg/>' ]]
+	run -2 "$profile" --flame-graph=missing/new.svg
+	[[ $output == *'cannot write'* ]]
+	run -2 "$profile" --flame-graph
+	[[ $output == *"needs a file's name"* ]]
+	run -2 "$profile" --stat --flame-graph new.svg
+	[[ $output == *'nothing to draw'* && ! -e new.svg ]]
+}
+
+@test "the profiler counts, and draws over its own graph" {
+	profile=$BATS_TEST_DIRNAME/../../bench/profile
+	short=(--threads 1 --data-size 1MB --requests 20000)
+	perf stat true 2>/dev/null || skip "perf cannot count here"
+	run -0 "$profile" --stat "${short[@]}"
+	[[ $output == *task-clock* && ! -e perf.data ]]
+	PATH=$PATH:/usr/share/perl5/Devel/NYTProf command -v flamegraph.pl || skip "no flamegraph.pl"
+	for _ in new again; do
+		PERF_ARGS='--no-buildid-cache -e cpu-clock -c 20000' "$profile" --flame-graph f.svg "${short[@]}"
+		grep -q '<title>worker (.*samples' f.svg
+	done
+}
+
 @test "no name reaches CSV as a formula" {
 	for name in =1+2.txt +1 -1 '@SUM(1)' $'\t=1' ' =1'; do
 		seq 3000 >"./$name"
