@@ -142,7 +142,7 @@ struct lfb_inode *lfb_registry_add(struct lfb_registry *registry, const char *pa
 	memcpy(inode->path, path, path_size);
 	lfb_trail_make_room(&inode->trail, &registry->trails, lfb_inode_pages(inode));
 	if (enter(registry, inode, flags & LFB_TEMPORARY)) {
-		LFB_PROBE(file_open, inode->read_only.id, &inode->path[0]);
+		LFB_PROBE(file_open, inode->read_only.id, (uintptr_t)inode->path);
 		return inode;
 	}
 	lfb_trail_close(&inode->trail, &registry->trails);

@@ -38,7 +38,7 @@ void lfb_count_table_retry(struct lfb_counters *here, struct lfb_tag page)
 void lfb_count_freelist_retry(struct lfb_counters *here, const void *queue, bool pushing)
 {
 	lfb_counter_add(&here->freelist_retries, 1);
-	LFB_PROBE(freelist_retry, queue, pushing);
+	LFB_PROBE(freelist_retry, (uintptr_t)queue, pushing);
 }
 
 void lfb_count_sweep_retry(struct lfb_counters *here, const struct lfb_frame *victim)
