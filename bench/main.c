@@ -9,13 +9,6 @@ static const struct command *const commands[] = {
 	&merge_command, &async_command,	  &footprint_command, &machine_command,	 NULL,
 };
 
-/*
- * jemalloc reads this. lfbuf asks for huge pages, so the rivals get them too, for the pages and
- * tables that they allocate. The threshold is for rocksdb_attach().
- * MALLOC_CONF overrides both.
- */
-__attribute__((visibility("default"))) const char *malloc_conf = "thp:always,oversize_threshold:0";
-
 int main(int argc, char **argv)
 {
 	static const struct program program = { "lfb-bench", LFB_VERSION,

@@ -1,5 +1,8 @@
 # Each folder appends its sources, dependencies and compiler flags to these.
 bench_sources = files('main.c')
+if jemalloc_dep.found()
+  bench_sources += files('allocator.c')
+endif
 # lfb-sim has these two as well, and simulates the second.
 bench_run_sources = []
 bench_measured_sources = []

@@ -99,3 +99,12 @@ needs_bdb() {
 		rows '.[0].misses == 0'
 	done
 }
+
+@test "a run asks the rivals' allocator for huge pages, and a measure of memory does not" {
+	[[ -e /sys/kernel/mm/transparent_hugepage/enabled ]] || skip "this kernel has no huge pages"
+	MALLOC_CONF=stats_print:true measure_scratch 2>allocator
+	grep -q 'opt\.thp' allocator || skip "this build lacks jemalloc"
+	grep 'opt.thp: "always"' allocator
+	MALLOC_CONF=stats_print:true "$LFB_BENCH" footprint --pool-size 1MB --data-size 8MB 2>allocator
+	grep 'opt.thp: "default"' allocator
+}
