@@ -29,9 +29,10 @@ load run
 }
 
 @test "a stop is charged to every operation that fell due in it" {
-	# Without a warm-up, a worker sleeps on a timer only once the measured phase has begun.
+	# Without a warm-up, a worker sleeps often only once the measured phase has begun.
 	start_and_await_worker 0 --data-size 1MB --cold --threads 1 --rate 200 --duration 4s
-	until grep -qs nanosleep /proc/"$pid"/task/*/wchan; do
+	worker=$(grep -lx worker-0 /proc/"$pid"/task/*/comm)
+	until (($(awk '/^voluntary/ { print $2 }' "${worker%comm}status") > 20)); do
 		kill -0 "$pid"
 		sleep 0.01
 	done
