@@ -11,6 +11,7 @@ struct settings {
 	size_t workload, engine, design;
 	uint64_t data_size;
 	unsigned repeats;
+	bool each_round;
 	const char *plot_path;
 };
 
@@ -37,6 +38,9 @@ unsigned traits_of(const struct config *config);
 
 /* What to measure, and what to make of it. Both set a struct settings. */
 extern const struct option_spec run_options[], run_result_options[];
+
+/* After parsing. If the command leaves the work to us, chooses work that measures the pool. */
+bool run_choose_default_work(struct options *options);
 
 /* The last group of the help. */
 enum { RUN_RESULTS_GROUP = 6 };

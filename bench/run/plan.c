@@ -15,6 +15,7 @@
 #include "workloads/workload.h"
 
 #define DEFAULT_WRITE_SHARE 0.2
+#define DEFAULT_WORK_WRITE_SHARE 0.01
 
 enum { MAX_RUNS = 10000 };
 
@@ -66,7 +67,7 @@ static void add_run(struct plan *plan, size_t point)
 }
 
 /* One default for all runs, so that they stay comparable. */
-static double default_write_share(const struct plan *plan)
+static double default_write_share(const struct plan *plan, bool default_work)
 {
 	for (size_t i = 0; i < plan->run_count; i++) {
 		const struct config *config = &plan->runs[i].settings.config;
@@ -74,7 +75,7 @@ static double default_write_share(const struct plan *plan)
 		if (config->file || config->depth || !config->engine->writes)
 			return 0;
 	}
-	return DEFAULT_WRITE_SHARE;
+	return default_work ? DEFAULT_WORK_WRITE_SHARE : DEFAULT_WRITE_SHARE;
 }
 
 /* The historical designs are built around the clock, so all runs beside them use it too. */
@@ -123,11 +124,25 @@ static const char *conflict_in_tree(const struct config *config)
 	return NULL;
 }
 
+static const char *conflict_in_no_copy(const struct config *config)
+{
+	if (!config->engine->is_lfbuf)
+		return "only lfbuf has --no-copy";
+	if (config->file || config->workload->on_tree || config->workload->appends)
+		return "--no-copy needs a scratch file of fixed length, whose pages hold nothing "
+		       "but a stamp";
+	if (config->direct)
+		return "--no-copy makes no system call, so it has no --direct";
+	return NULL;
+}
+
 /* Why the run cannot be done, or NULL. */
 static const char *conflict_in(const struct config *config)
 {
 	bool writes = config->write_share > 0 || config->workload->always_writes;
 
+	if (config->no_copy && conflict_in_no_copy(config))
+		return conflict_in_no_copy(config);
 	if (config->workload->on_tree)
 		return conflict_in_tree(config);
 	if (writes && config->file)
@@ -172,6 +187,9 @@ static const struct run *find_baseline(struct plan *plan, const struct run *run)
 {
 	struct run *other = plan->runs;
 
+	/* More threads are offered no more load, so an open loop has no efficiency. */
+	if (run->settings.config.rate)
+		return NULL;
 	if (run->settings.config.threads == 1)
 		return run;
 	for (; other < end_of_runs(plan); other++)
@@ -219,10 +237,25 @@ static void parse_options(struct plan *plan, int argc, char **argv)
 		plan->common.config.duration_ns = 0;
 }
 
+static void check_results(const struct plan *plan)
+{
+	const struct config *config = &plan->common.config;
+
+	if (plan->host->print && (config->series_ns || plan->common.each_round))
+		usage_error("this command has no --series or --each-round; use run");
+	if (config->series_ns && config->duration_ns / config->series_ns > SERIES_MAX_SAMPLES)
+		usage_error("--series would cut --duration into more than %d intervals",
+			    SERIES_MAX_SAMPLES);
+}
+
 void plan_from_arguments(struct plan *plan, const struct host *host, int argc, char **argv)
 {
 	plan->host = host;
 	parse_options(plan, argc, argv);
+
+	bool default_work = run_choose_default_work(&plan->options);
+
+	check_results(plan);
 	protect_file(&plan->common);
 	size_data(plan);
 	/* Each run may bring a baseline. */
@@ -232,7 +265,7 @@ void plan_from_arguments(struct plan *plan, const struct host *host, int argc, c
 	if (!options_find(&plan->options, "policy")->given)
 		default_to_clock(plan);
 
-	double write_share = default_write_share(plan);
+	double write_share = default_write_share(plan, default_work);
 
 	for (struct run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
 		complete(&run->settings.config, write_share);
@@ -267,8 +300,10 @@ void plan_find_medians(struct plan *plan)
 void plan_free(struct plan *plan)
 {
 	for (struct run *run = plan->runs; run < end_of_runs(plan); run++) {
-		for (unsigned i = 0; i < plan->common.repeats; i++)
+		for (unsigned i = 0; i < plan->common.repeats; i++) {
 			free(run->rounds[i].host_result);
+			free(run->rounds[i].series.at);
+		}
 		free(run->rounds);
 		if (run->settings.config.engine->remove_files)
 			run->settings.config.engine->remove_files();

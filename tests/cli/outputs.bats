@@ -53,6 +53,32 @@ plot_text() {
 	cmp my.db other.old
 }
 
+@test "the profiler draws over no other file" {
+	profile=$BATS_TEST_DIRNAME/../../bench/profile
+	echo '<svg/>' >logo.svg
+	run -2 "$profile" --threads 1 --flame-graph logo.svg
+	[[ $output == *'not one of'* && $(cat logo.svg) == '<svg/>' ]]
+	run -2 "$profile" --flame-graph=missing/new.svg
+	[[ $output == *'cannot write'* ]]
+	run -2 "$profile" --flame-graph
+	[[ $output == *"needs a file's name"* ]]
+	run -2 "$profile" --stat --flame-graph new.svg
+	[[ $output == *'nothing to draw'* && ! -e new.svg ]]
+}
+
+@test "the profiler counts, and draws over its own graph" {
+	profile=$BATS_TEST_DIRNAME/../../bench/profile
+	short=(--threads 1 --data-size 1MB --requests 20000)
+	perf stat true 2>/dev/null || skip "perf cannot count here"
+	run -0 "$profile" --stat "${short[@]}"
+	[[ $output == *task-clock* && ! -e perf.data ]]
+	PATH=$PATH:/usr/share/perl5/Devel/NYTProf command -v flamegraph.pl || skip "no flamegraph.pl"
+	for _ in new again; do
+		PERF_ARGS='--no-buildid-cache -e cpu-clock -c 20000' "$profile" --flame-graph f.svg "${short[@]}"
+		grep -q '<title>worker (.*samples' f.svg
+	done
+}
+
 @test "no name reaches CSV as a formula" {
 	for name in =1+2.txt +1 -1 '@SUM(1)' $'\t=1' ' =1'; do
 		seq 3000 >"./$name"
@@ -117,4 +143,36 @@ plot_text() {
 	[[ $output == *'standard input'*'Bad file descriptor'* ]]
 	run -1 without_output "$LFB_BENCH" run --data-size 1MB --threads 1 --requests 10
 	[[ $output == *'cannot write standard output'* ]]
+}
+
+# Draws a run, and asserts that the plot has each of the texts after "--".
+plots() {
+	local options=()
+
+	while [[ $1 != -- ]]; do
+		options+=("$1")
+		shift
+	done
+	measure_scratch --requests 200 --plot plot.svg "${options[@]}"
+	plot_text plot.svg | sed 's/^\s*//' >texts
+	for text in "${@:2}"; do
+		grep -xF -- "$text" texts
+	done
+}
+
+@test "a plot's x axis is the option that was swept" {
+	plots --threads 1,2 -- threads
+	plots --pool-size 1MB,2MB,3MB --threads 1,2 -- 'pool pages' 384 threads=1 threads=2
+	plots --write-share 0,50% --policy clock,fifo,lru2 -- writes 50% clock
+	plots --disk-latency 0,10us -- 'disk latency' 10.0us
+	plots --workload uniform,zipf,hot -- workload zipf lfbuf
+	plots --partitions 1,2 --engine lfbuf,pread -- partitions pread
+	plots --rate 100000,200000 --threads 1,2,3 -- 'offered load (operations a second)' 200k \
+		'p50 latency (ns)' 'p99 latency (ns)' threads=3
+}
+
+@test "a series is drawn against time, with the panels that its engine has" {
+	plots --series 1ms --rate 5000 --requests 1000 -- 'time (ms)' low_mark high_mark freelist_depth
+	plots --series 1ms --rate 5000 --requests 1000 --engine mmap -- 'time (ms)'
+	run ! grep frames texts
 }
