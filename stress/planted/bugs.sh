@@ -202,7 +202,7 @@ bug 'a checkpoint writes a page that is being changed' interleave \
 	'wait_for_writer(self, frame);' ''
 
 bug 'pruning the dirty set hides a newly dirty page' interleave \
-	'is hidden by the dirty set' \
+	'is hidden by the dirty set|a checkpoint left out version' \
 	'if (!group_is_clean(set, group))' 'if (false)'
 
 bug 'the recovery LSN forgets a sync under way' interleave \
