@@ -108,6 +108,8 @@ static const char *conflict_in_lfbuf(const struct config *config, bool writes)
 		return "--depth is for plain reads, without updates or a hot set";
 	if (config->depth && config->dependent)
 		return "--depth cannot read ahead of --dependent keys";
+	if (config->depth && config->rate)
+		return "--depth would read pages before --rate makes them due";
 	if (config->view && (config->depth || config->workload->bulk))
 		return "--access view cannot use a stream or a ring";
 	return NULL;

@@ -136,9 +136,10 @@ static int last_resort(struct lfb_reclaim_worker *worker, uint32_t *frame_no)
 		worker->io->error->text[0] = '\0';
 	for (unsigned pass = 0, agreed = 0, still = 0;; pass++) {
 		struct obstacles found = { .passes = PASSES_IF_STILL };
-		LFB_TIME(pass ? &home->frame_wait_ns : NULL);
 
 		if (pass) {
+			LFB_TIME(&home->frame_wait_ns);
+
 			lfb_count_frame_wait(home, worker->missing_file, nap_ns);
 			lfb_sleep(nap_ns);
 			nap_ns = min_u32(2 * nap_ns, LONGEST_NAP_NS);

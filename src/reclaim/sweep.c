@@ -130,7 +130,7 @@ int lfb_sweep_take(struct lfb_reclaim_worker *worker, uint32_t frame_no, uint64_
 	return lfb_residence_claim(worker->residence, frame_no, seen, true);
 }
 
-/* Returns false if it has lost the victim in @frame_no. A write is no part of a @retry. */
+/* Returns false if it has lost the victim in @frame_no. A @retry times only the search. */
 static ALWAYS_INLINE bool try_evict(struct lfb_reclaim_worker *worker, struct lfb_sweep *sweep,
 				    uint64_t *budget, struct lfb_timer *retry, uint32_t *frame_no)
 {
@@ -143,7 +143,7 @@ static ALWAYS_INLINE bool try_evict(struct lfb_reclaim_worker *worker, struct lf
 			*frame_no = LFB_NO_FRAME;
 			break;
 		}
-		if (retry && (seen & STATE_DIRTY))
+		if (retry)
 			lfb_timer_stop(retry);
 		int taken = lfb_sweep_take(worker, *frame_no, seen);
 

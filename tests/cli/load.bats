@@ -15,8 +15,8 @@ load run
 	done
 }
 
-@test "a rate paces appends, streams and the B+tree, up to a count of requests" {
-	for work in '--workload append' '--workload scan --depth 4' '--workload btree --no-sync'; do
+@test "a rate paces appends, scans and the B+tree, up to a count of requests" {
+	for work in '--workload append' '--workload scan' '--workload btree --no-sync'; do
 		read -ra words <<<"$work"
 		measure_scratch "${words[@]}" --threads 3 --rate 10000 --requests 200
 		rows '.[0] | .requests == 200 and .backlog == 0 and .elapsed_ns >= 20e6'
@@ -97,6 +97,7 @@ load run
 	for rate in 0 -1 fast 1,,2 999999999999999; do
 		refuses 2 --rate --rate "$rate"
 	done
+	refuses 2 'before --rate makes them due' --rate 100 --depth 4
 	refuses 2 --series --series 0
 	refuses 2 'more than 100000 intervals' --series 1us
 	refuses 2 'only lfbuf has --no-copy' --no-copy --engine pread
