@@ -51,6 +51,7 @@ endif
 if not (programs.disabled() and tests.disabled())
   subdir('kit')
   subdir('docs/examples/btree')
+  subdir('bench/designs')
 endif
 
 # The simulator takes the place of a sanitizer's runtime, so it cannot be built beside one.
@@ -72,7 +73,7 @@ endif
 if not tests.disabled()
   # These suites need more tools and minutes. `--setup all` runs them too, as CI does.
   add_test_setup('default', is_default: not meson.is_subproject(),
-    exclude_suites: ['apsw', 'install', 'planted', 'numa', 'scaling'])
+    exclude_suites: ['apsw', 'designs-long', 'install', 'planted', 'numa', 'scaling'])
   add_test_setup('all')
   subdir('tests')
   subdir('tests/cpp')

@@ -2,14 +2,14 @@
 bench_sources = files('main.c')
 # lfb-sim has these two as well, and simulates the second.
 bench_run_sources = []
-bench_measured_sources = []
+bench_measured_sources = design_sources
 bench_deps = [lfbuf_internal_dep, kit_dep, report_deps, jemalloc_dep, cc.find_library('m')]
 bench_include = include_directories('.')
 bench_args = ['-DLFB_VERSION="@0@"'.format(meson.project_version())]
 bench_options = []
 
 # A folder uses only those before it.
-foreach folder : ['workloads', 'designs', 'engines', 'run', 'compare', 'replay', 'calls', 'footprint', 'merge', 'async', 'freelist', 'machine']
+foreach folder : ['workloads', 'engines', 'run', 'compare', 'replay', 'calls', 'footprint', 'merge', 'async', 'freelist', 'machine']
   subdir(folder)
 endforeach
 

@@ -1,13 +1,23 @@
 # Headers are "FOLDER/NAME.h".
 stress_base = [lfbuf_testing_dep, test_support_dep, jemalloc_dep]
-stress_includes = include_directories('.')
+stress_includes = [include_directories('.'), design_include]
+
+stress_designs_dep = declare_dependency(
+  dependencies: cc.find_library('m'),
+  link_with: static_library('designs-testing', design_sources,
+    include_directories: design_include,
+    implicit_include_directories: false,
+    dependencies: stress_base,
+  ),
+)
 
 # What every program in the suite needs: the common flags and the watchdog.
 stress_harness_dep = declare_dependency(
   include_directories: stress_includes,
-  dependencies: stress_base,
+  dependencies: [stress_designs_dep, stress_base],
   link_with: static_library('stress-harness',
-    'harness/flags.c', 'harness/jitter.c', 'harness/repeat.c', 'harness/watchdog.c',
+    'harness/contract.c', 'harness/flags.c', 'harness/jitter.c', 'harness/repeat.c',
+    'harness/watchdog.c',
     include_directories: stress_includes,
     dependencies: stress_base,
   ),
@@ -47,8 +57,9 @@ test('mixed-hot', stress_mixed, args: '--hot', suite: 'stress', timeout: stress_
 if simulating
   # Linked whole, it takes the place of the testing library.
   virtual_lib = static_library('lfbuf-virtual', lfbuf_portable_sources, lfbuf_pause_source,
+    design_sources,
     c_args: simulated_args + lfbuf_testing_args,
-    include_directories: sim_includes,
+    include_directories: [sim_includes, design_include],
     dependencies: sim_needs,
   )
   stress_virtual = executable('stress-virtual', mixed_anywhere, 'mixed/virtual_cores.c',
@@ -69,22 +80,22 @@ if simulating
   endforeach
 endif
 
-test('freeze',
-  executable('stress-freeze',
-    'freeze/cast.c', 'freeze/freezer.c', 'freeze/global_lock.c', 'freeze/main.c',
-    'freeze/lineage.c',
-    link_args: '-Wl,--wrap=lfb_thread_start',
-    dependencies: stress_dep,
-  ),
+stress_freeze = executable('stress-freeze',
+  'freeze/cast.c', 'freeze/freezer.c', 'freeze/global_lock.c', 'freeze/main.c',
+  'freeze/lineage.c', 'freeze/locks.c',
+  link_args: '-Wl,--wrap=lfb_thread_start,--wrap=pthread_mutex_lock,--wrap=pthread_mutex_unlock',
+  dependencies: stress_dep,
+)
+test('freeze', stress_freeze,
   args: sanitized ? ['--signals', '100'] : [],
   suite: 'stress',
   timeout: stress_timeout,
 )
 
 # The scheduler's copy of the library. Linked whole, it takes the place of the testing one.
-stepped_lib = static_library('lfbuf-stepped', lfbuf_sources,
+stepped_lib = static_library('lfbuf-stepped', lfbuf_sources, design_sources,
   c_args: ['-include', 'interleave/every_atomic.h'],
-  include_directories: stress_includes,
+  include_directories: [stress_includes, kit_include],
   dependencies: lfbuf_testing_dep.partial_dependency(compile_args: true, includes: true),
 )
 diverted = []
@@ -94,25 +105,26 @@ foreach function : [
 ]
   diverted += '-Wl,--wrap=' + function
 endforeach
-test('interleave',
-  executable('stress-interleave',
-    'interleave/ageing.c', 'interleave/blocking.c', 'interleave/main.c', 'interleave/queue_race.c',
-    'interleave/scenario.c', 'interleave/scheduler.c', 'interleave/slot_race.c',
-    dependencies: stress_dep,
-    link_whole: stepped_lib,
-    link_args: diverted,
-  ),
+interleave_sources = files(
+  'interleave/ageing.c', 'interleave/blocking.c', 'interleave/main.c', 'interleave/queue_race.c',
+  'interleave/scenario.c', 'interleave/scheduler.c', 'interleave/slot_race.c',
+)
+stress_interleave = executable('stress-interleave', interleave_sources,
+  dependencies: stress_dep,
+  link_whole: stepped_lib,
+  link_args: diverted,
+)
+test('interleave', stress_interleave,
   # qemu-user 7.2 never frees what it keeps for a thread, and each schedule starts several.
   args: sanitized or meson.is_cross_build() ? ['--schedules', '1000'] : [],
   suite: 'stress',
   timeout: stress_timeout,
 )
 
-test('full-wrap',
-  executable('stress-full-wrap', 'interleave/full_wrap.c', dependencies: stress_dep),
-  suite: 'stress',
-  timeout: stress_timeout,
+stress_full_wrap = executable('stress-full-wrap', 'interleave/full_wrap.c',
+  dependencies: stress_dep,
 )
+test('full-wrap', stress_full_wrap, suite: 'stress', timeout: stress_timeout)
 
 test('planted', files('planted/run'), suite: 'planted', timeout: 2 * stress_timeout)
 
@@ -153,3 +165,4 @@ endif
 subdir('faults')
 subdir('crash')
 subdir('btree')
+subdir('designs')

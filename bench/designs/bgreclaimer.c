@@ -5,7 +5,7 @@
  * leaves writing to the background writer. The lock covers a single push or pop,
  * and the hand is atomic, so that the design is not blamed for a lock it can shed.
  */
-#include "designs/sources.h"
+#include "designs/design.h"
 #include "designs/strategy.h"
 
 /* The high mark is 0.5% of the pool, within bounds; the low mark is a fifth of it. */
@@ -19,7 +19,7 @@ static uint32_t pop_and_wake(struct strategy *strategy)
 	pthread_mutex_lock(&strategy->lock);
 
 	uint32_t frame_no = strategy_pop(strategy);
-	bool low = strategy->length < strategy->low_mark;
+	bool low = strategy_length(strategy) < strategy->low_mark;
 
 	pthread_mutex_unlock(&strategy->lock);
 	if (low)
@@ -47,7 +47,8 @@ static uint32_t room_in(struct strategy *strategy)
 {
 	pthread_mutex_lock(&strategy->lock);
 
-	uint32_t room = strategy->high_mark - min_u32(strategy->length, strategy->high_mark);
+	uint32_t room =
+		strategy->high_mark - min_u32(strategy_length(strategy), strategy->high_mark);
 
 	pthread_mutex_unlock(&strategy->lock);
 	return room;
@@ -95,9 +96,11 @@ static int open_bgreclaimer(struct lfb_reclaim *reclaim)
 	return daemon_start(&strategy->reclaimer, reclaim);
 }
 
-const struct lfb_source bgreclaimer_source = {
+static const struct lfb_source source = {
 	.take = take,
 	.open = open_bgreclaimer,
 	.close = strategy_close,
 	.describe = strategy_describe,
 };
+
+const struct design bgreclaimer_design = { &source, .has_marks = true, .takes_locks = true };

@@ -63,7 +63,7 @@ void cleaner_round(struct lfb_reclaim_worker *worker)
 	uint64_t start = self->position, found = 0;
 
 	while (self->position < self->hand + frames && (double)found < wanted &&
-	       !strategy->writer.stopping) {
+	       !daemon_stopping(&strategy->writer)) {
 		uint32_t frame_no = (uint32_t)(self->position++ % frames);
 
 		if (!clean(worker, frame_no))

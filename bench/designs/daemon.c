@@ -5,9 +5,9 @@ static void serve(struct lfb_reclaim_worker *worker, void *arg)
 {
 	struct daemon *self = arg;
 
-	for (uint32_t calls; calls = lfb_event_read(&self->latch), !self->stopping;) {
+	for (uint32_t calls; calls = lfb_event_read(&self->latch), !daemon_stopping(self);) {
 		if (self->delay_ns)
-			lfb_sleep(self->delay_ns);
+			lfb_event_wait_for(&self->latch, calls, self->delay_ns);
 		/* Cleared before the round, so that a call during it brings another. */
 		if (self->delay_ns || atomic_exchange(&self->woken, false))
 			self->work(worker);
@@ -25,7 +25,8 @@ int daemon_start(struct daemon *daemon, struct lfb_reclaim *reclaim)
 
 void daemon_stop(struct daemon *daemon)
 {
-	daemon->stopping = true;
+	atomic_store(&daemon->stopping,
+		     true); /* Pairs with daemon_stopping(), as in sys/event.h. */
 	lfb_event_signal(&daemon->latch, 1);
 	lfb_background_join(daemon->thread);
 }
@@ -33,6 +34,7 @@ void daemon_stop(struct daemon *daemon)
 /* Like SetLatch(), it writes nothing if the daemon has been called already. */
 void daemon_wake(struct daemon *daemon)
 {
-	if (daemon->thread && !daemon->woken && !atomic_exchange(&daemon->woken, true))
+	if (daemon->thread && !atomic_load(&daemon->woken) &&
+	    !atomic_exchange(&daemon->woken, true))
 		lfb_event_signal(&daemon->latch, 1);
 }

@@ -1,4 +1,4 @@
-/* daemon.h - One of PostgreSQL's background processes, as a thread with its own worker. */
+/* daemon.h - A design's background thread, with a worker of its own. */
 #ifndef BENCH_DESIGNS_DAEMON_H
 #define BENCH_DESIGNS_DAEMON_H
 
@@ -22,5 +22,11 @@ int daemon_start(struct daemon *daemon, struct lfb_reclaim *reclaim);
 /* These two accept a daemon that never started. */
 void daemon_stop(struct daemon *daemon);
 void daemon_wake(struct daemon *daemon);
+
+/* For a long round to end early. */
+static inline bool daemon_stopping(const struct daemon *daemon)
+{
+	return atomic_load(&daemon->stopping);
+}
 
 #endif

@@ -1,17 +1,21 @@
-/* design.c - The list of designs. */
+/* design.c - Finding a design, and opening a pool with it. The list is in meson.build. */
 #include "designs/design.h"
 
-#include "designs/sources.h"
+#include "designs/list.h"
 #include "kit/memory.h"
 #include "pool/pool.h"
 
-static const struct design designs[] = {
-	{ "partitioned", NULL, .has_marks = true },
-	{ "locked-sweep", &locked_sweep_source, .has_marks = false },
-	{ "bgwriter", &bgwriter_source, .has_marks = false },
-	{ "bgreclaimer", &bgreclaimer_source, .has_marks = true },
-	{ "atomic-sweep", &atomic_sweep_source, .has_marks = false },
-};
+#define DECLARE(name, symbol) extern const struct design symbol;
+#define ENTRY(name, symbol) { name, &(symbol) },
+
+EACH_DESIGN(DECLARE)
+
+static const struct design partitioned_design = { .has_marks = true, .has_partitions = true };
+
+static const struct {
+	const char *name;
+	const struct design *design;
+} designs[] = { { "partitioned", &partitioned_design }, EACH_DESIGN(ENTRY) };
 
 const char *design_name(size_t index)
 {
@@ -20,16 +24,14 @@ const char *design_name(size_t index)
 
 const struct design *design_at(size_t index)
 {
-	return &designs[index];
+	return designs[index].design;
 }
 
 int design_open(const struct design *design, const lfb_pool_options *options, lfb_pool **out)
 {
-	if (!design->source)
-		return lfb_pool_open(options, out);
+	lfb_pool_options fitted = *options;
 
-	lfb_pool_options undivided = *options;
-
-	undivided.partitions = 1;
-	return lfb_pool_open_with(&undivided, design->source, out);
+	if (!design->has_partitions)
+		fitted.partitions = 1;
+	return lfb_pool_open_with(&fitted, design->source, out);
 }

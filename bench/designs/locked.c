@@ -6,7 +6,7 @@
  * bgwriter      "Move unused buffers to freelist", Amit Kapila, 2013. The background
  *               writer and checkpoints append the reusable frames that they meet.
  */
-#include "designs/sources.h"
+#include "designs/design.h"
 #include "designs/strategy.h"
 
 static struct victim choose(struct lfb_reclaim_worker *worker)
@@ -15,7 +15,7 @@ static struct victim choose(struct lfb_reclaim_worker *worker)
 	struct victim victim = { .frame_no = LFB_NO_FRAME };
 
 	pthread_mutex_lock(&strategy->lock);
-	while (victim.frame_no == LFB_NO_FRAME && strategy->length)
+	while (victim.frame_no == LFB_NO_FRAME && strategy_length(strategy))
 		victim = strategy_check(worker, strategy_pop(strategy));
 	if (victim.frame_no == LFB_NO_FRAME)
 		victim = strategy_sweep(worker);
@@ -28,12 +28,14 @@ static uint32_t take(struct lfb_reclaim_worker *worker)
 	return strategy_evict(worker, choose);
 }
 
-const struct lfb_source locked_sweep_source = {
+static const struct lfb_source locked_sweep_source = {
 	.take = take,
 	.open = strategy_open,
 	.close = strategy_close,
 	.describe = strategy_describe,
 };
+
+const struct design locked_sweep_design = { &locked_sweep_source, .takes_locks = true };
 
 static void append_if_reusable(struct lfb_reclaim_worker *worker, uint32_t frame_no)
 {
@@ -46,10 +48,12 @@ static int open_bgwriter(struct lfb_reclaim *reclaim)
 	return strategy_open_with(reclaim, append_if_reusable);
 }
 
-const struct lfb_source bgwriter_source = {
+static const struct lfb_source bgwriter_source = {
 	.take = take,
 	.open = open_bgwriter,
 	.close = strategy_close,
 	.cleaned = append_if_reusable,
 	.describe = strategy_describe,
 };
+
+const struct design bgwriter_design = { &bgwriter_source, .takes_locks = true };

@@ -49,9 +49,7 @@ void strategy_describe(struct lfb_reclaim *reclaim, unsigned partition, lfb_stat
 	struct strategy *strategy = reclaim->state;
 
 	(void)partition;
-	pthread_mutex_lock(&strategy->lock);
-	stats->freelist_depth += strategy->length;
-	pthread_mutex_unlock(&strategy->lock);
+	stats->freelist_depth += strategy_length(strategy);
 	stats->low_mark += strategy->low_mark;
 	stats->high_mark += strategy->high_mark;
 	stats->reclaimer_cpu_ns += lfb_background_cpu_ns(strategy->reclaimer.thread) +
@@ -100,8 +98,10 @@ bool strategy_append(struct strategy *strategy, uint32_t frame_no)
 	bool absent = strategy->next[frame_no] == NOT_IN_LIST;
 
 	if (absent) {
-		*(strategy->length++ ? &strategy->next[strategy->last] : &strategy->first) =
-			frame_no;
+		uint32_t length = strategy_length(strategy);
+
+		*(length ? &strategy->next[strategy->last] : &strategy->first) = frame_no;
+		store_relaxed(&strategy->length, length + 1);
 		strategy->next[frame_no] = LFB_NO_FRAME;
 		strategy->last = frame_no;
 	}
@@ -116,7 +116,7 @@ uint32_t strategy_pop(struct strategy *strategy)
 	if (frame_no != LFB_NO_FRAME) {
 		strategy->first = strategy->next[frame_no];
 		strategy->next[frame_no] = NOT_IN_LIST;
-		strategy->length--;
+		store_relaxed(&strategy->length, strategy_length(strategy) - 1);
 	}
 	return frame_no;
 }

@@ -20,7 +20,9 @@ struct strategy {
 	 */
 	alignas(CACHE_LINE) pthread_mutex_t lock;
 	/* The freelist, a FIFO linked through next[]. Under the lock. */
-	uint32_t first, last, length;
+	uint32_t first, last;
+	_Atomic uint32_t
+		length; /* Statistics read it without the lock. Relaxed: it guards nothing. */
 	uint32_t *next;
 
 	alignas(CACHE_LINE) uint32_t low_mark, high_mark;
@@ -31,6 +33,11 @@ struct strategy {
 static inline struct strategy *strategy_of(const struct lfb_reclaim_worker *worker)
 {
 	return worker->shared->state;
+}
+
+static inline uint32_t strategy_length(const struct strategy *strategy)
+{
+	return load_relaxed(&strategy->length);
 }
 
 /* For a struct lfb_source. Unless NULL, @found hears of each reusable frame that the writer meets.

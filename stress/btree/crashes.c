@@ -175,6 +175,7 @@ int main(int argc, char **argv)
 	};
 
 	flags_parse(argc, argv, "Crashes the B+tree of docs/examples/btree.", options);
+	flags_refuse_designs("the B+tree opens its own pool, through the public header");
 	unsigned clients = flags_threads(0, 1, MAX_CLIENTS);
 
 	printf("seed %" PRIu64 "\n", flags.seed);

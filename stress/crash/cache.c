@@ -257,6 +257,7 @@ int main(int argc, char **argv)
 	unsigned failed = 0;
 
 	flags_parse(argc, argv, "Tries cases where the kernel's cache and the disk differ.", NULL);
+	flags_refuse_designs("its cases are of files and syncs, whoever chooses the victims");
 	flags_threads(1, 1, 1);
 	scratch_enter();
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {

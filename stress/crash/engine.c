@@ -3,7 +3,7 @@
  */
 #include "engine.h"
 
-#include "kit/policy.h"
+#include "harness/flags.h"
 #include "kit/team.h"
 #include "policy/policy.h"
 #include "support/async.h"
@@ -62,13 +62,13 @@ static void change_a_page(struct client *client)
 	uint64_t file_no = rng_below(&client->rng, ENGINE_FILES);
 	uint64_t pages = lfb_file_pages(engine->files[file_no]);
 	uint64_t page_no = rng_below(&client->rng, pages), lsn;
-	unsigned flags = rng_one_in(&client->rng, 4)   ? LFB_PIN_BULK_WRITE
-			 : rng_one_in(&client->rng, 4) ? LFB_PIN_ASYNC
-						       : 0;
+	unsigned pin_flags = rng_one_in(&client->rng, 4)   ? LFB_PIN_BULK_WRITE
+			     : rng_one_in(&client->rng, 4) ? LFB_PIN_ASYNC
+							   : 0;
 	lfb_page page;
 
-	REQUIRE(pin_patiently(client->worker, engine->files[file_no], page_no, LFB_EXCLUSIVE, flags,
-			      &page) == 0);
+	REQUIRE(pin_patiently(client->worker, engine->files[file_no], page_no, LFB_EXCLUSIVE,
+			      pin_flags, &page) == 0);
 	engine->unmarked[client->number] = next_lsn(engine);
 	lsn = wal_append(&engine->ledger->wal);
 	engine->ledger->changed[lsn] = (uint16_t)(file_no * ENGINE_MAX_PAGES + page_no);
@@ -135,8 +135,7 @@ static void open_engine(struct engine *engine)
 	options.page_size = ENGINE_PAGE_SIZE;
 	options.size_bytes = 32 * ENGINE_PAGE_SIZE;
 	options.hook_arg = &engine->ledger->wal;
-	policy_resolve(&options);
-	REQUIRE(lfb_pool_open(&options, &engine->pool) == 0);
+	REQUIRE(flags_open_pool(&options, &engine->pool) == 0);
 	REQUIRE(lfb_worker_open(engine->pool, &worker) == 0);
 	REQUIRE(lfb_file_open(worker, engine_paths[0], 0, &engine->files[0]) == 0);
 	REQUIRE(lfb_file_open(worker, engine_paths[1], LFB_CREATE_NEW, &engine->files[1]) == 0);

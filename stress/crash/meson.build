@@ -1,11 +1,15 @@
-test('crash-kill',
-  executable('crash-kill', 'audit.c', 'engine.c', 'kill.c', dependencies: stress_harness_dep),
+crash_kill = executable('crash-kill', 'audit.c', 'engine.c', 'kill.c',
+  dependencies: stress_harness_dep,
+)
+test('crash-kill', crash_kill,
   suite: 'stress',
   timeout: 180,
 )
 
-test('crash-torn',
-  executable('crash-torn', 'audit.c', 'engine.c', 'torn.c', dependencies: stress_harness_dep),
+crash_torn = executable('crash-torn', 'audit.c', 'engine.c', 'torn.c',
+  dependencies: stress_harness_dep,
+)
+test('crash-torn', crash_torn,
   suite: 'stress',
   timeout: stress_timeout,
 )
@@ -24,17 +28,17 @@ kernel_dep = declare_dependency(
   link_args: kernel_calls,
 )
 
-test('crash-cache',
-  executable('crash-cache', 'cache.c', dependencies: kernel_dep),
+crash_cache = executable('crash-cache', 'cache.c', dependencies: kernel_dep)
+test('crash-cache', crash_cache,
   suite: 'stress',
   timeout: stress_timeout,
 )
 
-test('crash-recovery',
-  executable('crash-recovery',
-    'recovery/judge.c', 'recovery/life.c', 'recovery/log.c', 'recovery/main.c', 'recovery/store.c',
-    dependencies: kernel_dep,
-  ),
+crash_recovery = executable('crash-recovery',
+  'recovery/judge.c', 'recovery/life.c', 'recovery/log.c', 'recovery/main.c', 'recovery/store.c',
+  dependencies: kernel_dep,
+)
+test('crash-recovery', crash_recovery,
   args: sanitized or meson.is_cross_build() ? ['--duration', '5s'] : [],
   suite: 'stress',
   timeout: stress_timeout,

@@ -6,11 +6,11 @@ foreach function : [
   wrap_args += '-Wl,--wrap=' + function
 endforeach
 
-test('faults',
-  executable('faults', 'intercept.c', 'main.c', 'script.c',
-    dependencies: stress_harness_dep,
-    link_args: wrap_args,
-  ),
+stress_faults = executable('faults', 'intercept.c', 'main.c', 'script.c',
+  dependencies: stress_harness_dep,
+  link_args: wrap_args,
+)
+test('faults', stress_faults,
   suite: 'stress',
   timeout: stress_timeout,
 )

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "kit/policy.h"
+#include "harness/flags.h"
 #include "support/async.h"
 #include "support/disk_transfer.h"
 #include "support/invariants.h"
@@ -99,12 +99,12 @@ static void change(struct model_file *file, uint64_t page_no, lfb_page *page)
 
 /* ---- The steps ---- */
 
-static void update(struct model_file *file, uint64_t stride, unsigned flags)
+static void update(struct model_file *file, uint64_t stride, unsigned pin_flags)
 {
 	for (uint64_t page_no = 0; page_no < file->pages; page_no += stride) {
 		lfb_page page;
 
-		if (WORKS(pin_patiently(run.worker, file->handle, page_no, LFB_EXCLUSIVE, flags,
+		if (WORKS(pin_patiently(run.worker, file->handle, page_no, LFB_EXCLUSIVE, pin_flags,
 					&page)))
 			change(file, page_no, &page);
 	}
@@ -212,7 +212,8 @@ static void use_old_file(struct model_file *file)
 	update(file, 1, 0);
 	update(file, 2, LFB_PIN_BULK_WRITE);
 	view_all(file);
-	REQUIRE(run.setup->policy || blocking_calls() == blocking); /* Those are lock-free. */
+	/* Those are lock-free. */
+	REQUIRE(run.setup->policy || flags.design->takes_locks || blocking_calls() == blocking);
 
 	update_by_stream(file);
 	checkpoint();
@@ -310,8 +311,7 @@ static bool open_pool(const struct script_setup *setup)
 		options.storage = disk_storage_with_transfer();
 	if (setup->disk)
 		disk_set_hook(setup->disk, wal_guard, &run.wal);
-	policy_resolve(&options);
-	return judge(lfb_pool_open(&options, &run.pool), "lfb_pool_open", error);
+	return judge(flags_open_pool(&options, &run.pool), "lfb_pool_open", error);
 }
 
 /* Returns true if the pool closed while the trouble lasted. */

@@ -60,7 +60,7 @@ static void visit_every_page(struct actor *actor)
 
 static void witness(struct player *self)
 {
-	freezer_set_role(ROLE_WITNESS);
+	store_release(&self->locks, locks_of_caller()); /* Pairs with is_blocked(). */
 	while (!load_relaxed(&self->cast->stopping)) {
 		uint64_t lap = atomic_load(&self->cast->lap_wanted);
 		struct progress before = progress_of(self->actor.worker);
@@ -91,14 +91,14 @@ static void linger(void)
 	freezer_jitter(JITTER_ODDS);
 }
 
-void cast_start(struct cast *cast, const char *policy, const struct lfb_source *source,
+void cast_start(struct cast *cast, const char *policy, const struct design *design,
 		unsigned workers, uint64_t seed)
 {
 	struct rng rng = { seed };
 	struct plan plan = {
 		.overtaking = true,
 		.policy = policy,
-		.source = source,
+		.design = design,
 		.frames = FRAMES,
 		.more_frames = FRAMES / 2,
 		.main_pages = FRAMES,
@@ -134,14 +134,24 @@ void cast_stop(struct cast *cast)
 	world_close(&cast->world);
 }
 
-bool cast_witnesses_go_on(struct cast *cast, uint64_t patience_ns)
+/* The lap is read last: a witness may have served it, and then have gone on to the mutex. */
+static bool is_blocked(struct player *witness, uint64_t lap, const struct locks *frozen)
+{
+	const struct locks *own = load_acquire(&witness->locks); /* Pairs with witness(). */
+
+	return frozen && own && locks_block(frozen, own) &&
+	       atomic_load(&witness->lap_served) != lap;
+}
+
+bool cast_witnesses_go_on(struct cast *cast, uint64_t patience_ns, const struct locks *frozen)
 {
 	uint64_t lap = atomic_fetch_add(&cast->lap_wanted, 1) + 1;
 	uint64_t start_ns = lfb_clock_ns();
 
 	for (size_t i = 0; i < WITNESSES; i++)
 		while (atomic_load(&cast->players[i].lap_served) != lap) {
-			if (lfb_clock_ns() - start_ns > patience_ns)
+			if (lfb_clock_ns() - start_ns > patience_ns ||
+			    is_blocked(&cast->players[i], lap, frozen))
 				return false;
 			watchdog_feed();
 			lfb_sleep(NAP_NS);

@@ -8,6 +8,7 @@
 #ifndef STRESS_FREEZE_CAST_H
 #define STRESS_FREEZE_CAST_H
 
+#include "freeze/locks.h"
 #include "workload/actor.h"
 
 #define MOST_WORKERS 4
@@ -16,7 +17,8 @@
 struct player {
 	struct actor actor;
 	struct cast *cast;
-	_Atomic uint64_t lap_served; /* A witness's answer to lap_wanted. */
+	_Atomic uint64_t lap_served;	   /* A witness's answer to lap_wanted. */
+	const struct locks *_Atomic locks; /* A witness's, once it runs. */
 };
 
 struct cast {
@@ -28,15 +30,15 @@ struct cast {
 	atomic_bool stopping;
 };
 
-/* @source is NULL for the library's own. */
-void cast_start(struct cast *cast, const char *policy, const struct lfb_source *source,
+void cast_start(struct cast *cast, const char *policy, const struct design *design,
 		unsigned workers, uint64_t seed);
 void cast_stop(struct cast *cast);
 
 /*
  * Returns whether each witness, starting after this call, has read every one of its
- * pages, with hits, misses and evictions of its own. Gives up after @patience_ns.
+ * pages, with hits, misses and evictions of its own. Gives up after @patience_ns; or at once if
+ * one of them waits for a mutex in @frozen, which may be NULL.
  */
-bool cast_witnesses_go_on(struct cast *cast, uint64_t patience_ns);
+bool cast_witnesses_go_on(struct cast *cast, uint64_t patience_ns, const struct locks *frozen);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * freezer.h - Stops one thread in its tracks, at a pause point or at any instruction.
+ * freezer.h - Stops one thread in its tracks, at a pause point, a mutex or any instruction.
  *
  * One thread drives it: set a trap, wait for a catch, look at the others, thaw.
  */
@@ -9,9 +9,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "freeze/locks.h"
 #include "sys/pause.h"
 
-/* A thread that names no role belongs to the library: a reclaimer, or one of its writers. */
+/* The first is any thread of the pool's own. One that has no role is never frozen, like a witness.
+ */
 enum role { ROLE_RECLAIMER, ROLE_WORKER, ROLE_WITNESS, TRAPPABLE_ROLES = ROLE_WITNESS };
 
 /* A set of pause points. */
@@ -41,7 +43,15 @@ void freezer_jitter(uint64_t odds);
 
 /* Returns whether a thread sprang @trap within @wait_ns, and if so where. It is then frozen. */
 bool freezer_catch(struct trap trap, uint64_t wait_ns, enum lfb_pause_point *point);
+/*
+ * Likewise for a thread of @role that has just taken a mutex, by a call where none has been frozen
+ * since freezer_forget_sites(). Gives that call's address.
+ */
+bool freezer_catch_locker(enum role role, uint64_t wait_ns, const void **site);
+void freezer_forget_sites(void);
 bool freezer_holds_one(void);
+/* Those of the frozen thread. */
+const struct locks *freezer_locks(void);
 void freezer_thaw(void);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 
+#include "reclaim/reclaim.h"
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic unsigned waiters;
 
@@ -16,13 +18,14 @@ static uint32_t take_locked(struct lfb_reclaim_worker *worker)
 	return frame_no;
 }
 
-const struct lfb_source *global_lock_source(void)
+const struct design *global_lock_design(void)
 {
 	static struct lfb_source source;
+	static const struct design design = { &source, .has_partitions = true };
 
 	source = lfb_partitioned_source;
 	source.take = take_locked;
-	return &source;
+	return &design;
 }
 
 unsigned global_lock_waiters(void)

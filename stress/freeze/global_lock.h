@@ -2,9 +2,9 @@
 #ifndef STRESS_FREEZE_GLOBAL_LOCK_H
 #define STRESS_FREEZE_GLOBAL_LOCK_H
 
-#include "reclaim/reclaim.h"
+#include "designs/design.h"
 
-const struct lfb_source *global_lock_source(void);
+const struct design *global_lock_design(void);
 
 /* How many threads are waiting for that mutex. */
 unsigned global_lock_waiters(void);

@@ -1,4 +1,7 @@
-/* lineage.c - The threads that run a worker's asynchronous pins play that worker's role. */
+/*
+ * lineage.c - The roles of the threads that the pool starts. Those that run a worker's
+ * asynchronous pins play that worker's, and the rest a reclaimer's.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,12 +31,10 @@ static void *inherit(void *arg)
 
 int wrap_lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *arg)
 {
-	if (!strstr(name, "async"))
-		return real_lfb_thread_start(thread, name, run, arg);
 	struct heir *heir = malloc(sizeof(*heir));
 
 	REQUIRE(heir);
-	*heir = (struct heir){ run, arg, freezer_role() };
+	*heir = (struct heir){ run, arg, strstr(name, "async") ? freezer_role() : ROLE_RECLAIMER };
 	REQUIRE(real_lfb_thread_start(thread, name, inherit, heir) == 0);
 	return 0;
 }

@@ -1,4 +1,5 @@
 /* main.c - Lock-freedom: freeze one thread anywhere, and see the others go on. */
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,6 +21,8 @@
 #define USUAL_WORKERS 3
 /* Some points are reached only by a worker that waits for another. */
 #define LEAST_WORKERS 3
+/* A design's own threads may have nothing to do. A round then ends after so many waits in a row. */
+#define MOST_IDLE_WAITS 3
 #define CONTROL_PATIENCE_NS (NS_PER_SEC / 2)
 
 static const char *const role_names[] = {
@@ -32,6 +35,7 @@ static const char *round_policy;
 static const char *policies[16];
 static size_t policy_count;
 static struct cast cast;
+static uint64_t reached_points[TRAPPABLE_ROLES];
 
 /* Two yardsticks take a mutex, and say so. They run only if named, and then they fail. */
 static void choose_policies(void)
@@ -58,24 +62,27 @@ static uint64_t points_of(enum role role)
 			      POINT(WAKE_SIGNALLED);
 	uint64_t points = role == ROLE_WORKER ? ALL_POINTS & ~background_only : background;
 
+	/* Of another design, all that is known is that its workers evict. */
+	if (flags.design->source)
+		return role == ROLE_WORKER ? POINT(EVICT_CHOSE_VICTIM) | POINT(EVICT_CLAIMED) |
+						     POINT(EVICT_UNLINKED)
+					   : 0;
 	/* Not every policy ages ranks. */
 	return policy_count > 1 ? points : points & ~POINT(POLICY_READ_RANK);
 }
 
-static void begin_round(uint64_t round, const struct lfb_source *source)
+static void begin_round(uint64_t round, const struct design *design)
 {
 	REQUIRE(policy_count > 0);
 	round_policy = policies[round % policy_count];
-	cast_start(&cast, round_policy, source, workers, flags.seed + round);
+	cast_start(&cast, round_policy, design, workers, flags.seed + round);
 }
 
-static void require_progress(struct trap trap, enum lfb_pause_point point)
+static void require_progress(enum role role, const char *how, const char *place)
 {
-	if (!cast_witnesses_go_on(&cast, flags.patience_ns)) {
-		fprintf(stderr, "under %s, a %s is frozen %s %s\n", round_policy,
-			role_names[trap.role],
-			trap.signal_after_ns ? "by a signal soon after" : "at",
-			lfb_pause_name(point));
+	if (!cast_witnesses_go_on(&cast, flags.patience_ns, freezer_locks())) {
+		fprintf(stderr, "under %s, a %s is frozen %s %s\n", round_policy, role_names[role],
+			how, place);
 		watchdog_bark("not lock-free: threads on other pages have stopped");
 	}
 	freezer_thaw();
@@ -88,7 +95,7 @@ static uint64_t freeze_at_points(enum role role, uint64_t points)
 	enum lfb_pause_point point;
 
 	while (trap.points && freezer_catch(trap, ROUND_WAIT_NS, &point)) {
-		require_progress(trap, point);
+		require_progress(role, "at", lfb_pause_name(point));
 		trap.points &= ~point_bit(point);
 	}
 	return points & ~trap.points;
@@ -121,8 +128,41 @@ static void freeze_at_every_point(enum role role)
 		else if (lfb_clock_ns() - last_news_ns > flags.patience_ns)
 			report_unreached(role, points_of(role) & ~reached);
 	}
-	printf("%-9s frozen %4" PRIu64 " times at %d pause points: the others went on\n",
-	       role_names[role], freezes, __builtin_popcountll(reached));
+	reached_points[role] = reached;
+	if (reached)
+		printf("%-9s frozen %4" PRIu64 " times at %d pause points: the others went on\n",
+		       role_names[role], freezes, __builtin_popcountll(reached));
+	else
+		printf("no background thread came to a pause point\n");
+}
+
+/* Once at each call that takes a mutex, until no new one comes up. */
+static void freeze_at_every_lock(enum role role)
+{
+	const void *site;
+	unsigned freezes = 0;
+
+	freezer_forget_sites();
+	begin_round(0, NULL);
+	for (; freezer_catch_locker(role, ROUND_WAIT_NS, &site); freezes++) {
+		Dl_info program;
+		char offset[32];
+
+		REQUIRE(dladdr(site, &program));
+		/* As addr2line takes it. The site is where the call returns to. */
+		snprintf(offset, sizeof(offset), "%#tx",
+			 (const char *)site - 1 - (const char *)program.dli_fbase);
+		require_progress(role, "with a mutex that it took at offset", offset);
+	}
+	cast_stop(&cast);
+	if (freezes)
+		printf("%-9s frozen %4u times with a mutex: the others went on\n", role_names[role],
+		       freezes);
+}
+
+static uint64_t signal_points(enum role role)
+{
+	return flags.design->source ? reached_points[role] : points_of(role);
 }
 
 static struct trap signal_trap(enum role role, struct rng *rng)
@@ -130,8 +170,8 @@ static struct trap signal_trap(enum role role, struct rng *rng)
 	struct trap trap = { role, 0, 1 + rng_below(rng, LONGEST_SIGNAL_DELAY_NS) };
 
 	/* A random few of the points, or the commonest would start nearly every timer. */
-	while (__builtin_popcountll(trap.points) < 4)
-		trap.points |= points_of(role) & (UINT64_C(1) << rng_below(rng, 64));
+	while (__builtin_popcountll(trap.points) < 4 && trap.points != signal_points(role))
+		trap.points |= signal_points(role) & (UINT64_C(1) << rng_below(rng, 64));
 	return trap;
 }
 
@@ -139,21 +179,30 @@ static void freeze_by_signal(enum role role, uint64_t pass)
 {
 	struct rng rng = { flags.seed + pass };
 	enum lfb_pause_point point;
+	uint64_t freezes = 0;
 
+	if (!signal_points(role))
+		return;
 	for (uint64_t round = pass * policy_count; round < (pass + 1) * policy_count; round++) {
 		begin_round(round, NULL);
-		for (uint64_t left = signals_per_policy; left > 0;) {
+		for (uint64_t left = signals_per_policy, idle = 0;
+		     left > 0 && idle < MOST_IDLE_WAITS;) {
 			struct trap trap = signal_trap(role, &rng);
 
 			if (freezer_catch(trap, ROUND_WAIT_NS, &point)) {
-				require_progress(trap, point);
+				require_progress(role, "by a signal soon after",
+						 lfb_pause_name(point));
 				left--;
+				freezes++;
+				idle = 0;
+			} else if (flags.design->source && role == ROLE_RECLAIMER) {
+				idle++;
 			}
 		}
 		cast_stop(&cast);
 	}
 	printf("%-9s frozen %4" PRIu64 " times by a signal: the others went on\n", role_names[role],
-	       signals_per_policy * policy_count);
+	       freezes);
 }
 
 /* The test must be able to fail. A slow machine is not taken for that: the lock has a queue. */
@@ -164,7 +213,7 @@ static void show_global_lock_stalls(bool by_signal)
 	enum lfb_pause_point point = 0;
 	bool stalled = false;
 
-	begin_round(0, global_lock_source());
+	begin_round(0, global_lock_design());
 	while (!stalled) {
 		struct trap trap = signal_trap(ROLE_WORKER, &rng);
 
@@ -173,7 +222,7 @@ static void show_global_lock_stalls(bool by_signal)
 		trap.signal_after_ns *= by_signal;
 		if (!freezer_catch(trap, ROUND_WAIT_NS, &point))
 			continue;
-		stalled = !cast_witnesses_go_on(&cast, CONTROL_PATIENCE_NS) &&
+		stalled = !cast_witnesses_go_on(&cast, CONTROL_PATIENCE_NS, NULL) &&
 			  global_lock_waiters() >= WITNESSES;
 		freezer_thaw();
 	}
@@ -198,16 +247,19 @@ int main(int argc, char **argv)
 		signals_per_policy = flags.duration_ns ? SIGNALS_PER_PASS : USUAL_SIGNALS;
 	watchdog_start(flags.patience_ns);
 	printf("seed %" PRIu64 "\n", flags.seed);
-	freezer_set_role(ROLE_WITNESS);
 	freezer_start();
+	freeze_at_every_lock(ROLE_WORKER);
+	freeze_at_every_lock(ROLE_RECLAIMER);
 	freeze_at_every_point(ROLE_WORKER);
 	freeze_at_every_point(ROLE_RECLAIMER);
 	for (uint64_t pass = 0; flags_go_on(pass, 1, 1); pass++) {
 		freeze_by_signal(ROLE_WORKER, pass);
 		freeze_by_signal(ROLE_RECLAIMER, pass);
 	}
-	show_global_lock_stalls(false);
-	show_global_lock_stalls(true);
+	if (!flags.design->source) {
+		show_global_lock_stalls(false);
+		show_global_lock_stalls(true);
+	}
 	watchdog_stop();
 	return 0;
 }

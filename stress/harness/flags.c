@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "harness/contract.h"
 #include "harness/repeat.h"
 #include "kit/policy.h"
 #include "policy/policy.h"
@@ -18,6 +19,7 @@
 struct common_flags flags;
 static struct options options;
 static uint64_t start_ns;
+static size_t design_index;
 
 static const char *policy_at(size_t index)
 {
@@ -32,6 +34,8 @@ void flags_parse(int argc, char **argv, const char *purpose, const struct option
 		{ "policy", "NAME",
 		  "Only this policy, or the one in the shared object at this path", OPTION_NAME,
 		  OPTION_IN(flags.policy), .names = policy_at, .accepts = policy_accepts_path },
+		{ "reclaim", "NAME", "How victims are found", OPTION_CHOICE,
+		  OPTION_IN(design_index), .preset = OPTION_FIRST, .names = design_name },
 		{ "patience", "TIME", "This long without progress is a hang", OPTION_TIME,
 		  OPTION_IN(flags.patience_ns) },
 		{ "threads", "N", "This many, or as near as the program can", OPTION_COUNT,
@@ -48,6 +52,7 @@ void flags_parse(int argc, char **argv, const char *purpose, const struct option
 		options_add(&options, own, NULL);
 	repeat_remember(argc, argv);
 	options_parse(&options, argc, argv);
+	flags.design = contract_enforced(design_at(design_index));
 	flags.policy_count = 1;
 	while (!flags.policy && policy_at(flags.policy_count))
 		flags.policy_count++;
@@ -64,6 +69,21 @@ bool flags_given(const char *name)
 const char *flags_policy(uint64_t turn)
 {
 	return flags.policy ? flags.policy : policy_at(turn % flags.policy_count);
+}
+
+int flags_open_pool(const lfb_pool_options *given, lfb_pool **out)
+{
+	lfb_pool_options resolved = *given;
+
+	policy_resolve(&resolved);
+	return design_open(flags.design, &resolved, out);
+}
+
+void flags_refuse_designs(const char *reason)
+{
+	if (flags.design->source)
+		usage_error("--reclaim %s does not suit this program: %s",
+			    design_name(design_index), reason);
 }
 
 unsigned flags_threads(unsigned usual, unsigned least, unsigned most)

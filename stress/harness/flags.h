@@ -12,6 +12,7 @@
 
 #include <stdbool.h>
 
+#include "designs/design.h"
 #include "kit/options.h"
 
 struct common_flags {
@@ -20,6 +21,7 @@ struct common_flags {
 	unsigned threads;     /* 0 unless given. */
 	const char *policy;   /* NULL unless given. */
 	size_t policy_count;
+	const struct design *design; /* The library's own unless given. */
 };
 
 extern struct common_flags flags;
@@ -34,6 +36,12 @@ bool flags_given(const char *name);
 
 /* The chosen policies in turn, round and round. One may be a path, for policy_resolve(). */
 const char *flags_policy(uint64_t turn);
+
+/* As lfb_pool_open(), with the chosen design. Its policy may be a path. */
+int flags_open_pool(const lfb_pool_options *given, lfb_pool **out);
+
+/* For a program that can check no design but the library's: exits if another was chosen. */
+void flags_refuse_designs(const char *reason);
 
 /* @usual, or the nearest to --threads from @least to @most. Says so if that is not the same. */
 unsigned flags_threads(unsigned usual, unsigned least, unsigned most);

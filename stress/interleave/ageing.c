@@ -31,7 +31,7 @@ static void age_frame(struct lfb_frame *frame, struct rng *rng)
 void age_world(struct world *world, struct rng *rng)
 {
 	lfb_pool *pool = world->pool;
-	struct lfb_reclaimer *lists = pool->reclaim.state;
+	struct lfb_reclaimer *lists = world_reclaimers(world);
 
 	for (uint32_t frame_no = 0; frame_no < pool->residence.frames.count; frame_no++)
 		age_frame(&pool->residence.frames.headers[frame_no], rng);
@@ -40,7 +40,8 @@ void age_world(struct world *world, struct rng *rng)
 	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
 		pool->residence.ranking.hands[i].private_position = nearly_all_ones(rng);
 		age_queue(&pool->residence.partitions[i].empties, rng);
-		lists[i].list.marks.judged_at = age_queue(&lists[i].list.queue, rng);
+		if (lists)
+			lists[i].list.marks.judged_at = age_queue(&lists[i].list.queue, rng);
 	}
 	for (int role = 0; role < STANDING_FILES; role++)
 		world->files[role]->inode->fence_turn.count = (uint32_t)nearly_all_ones(rng) * 2;

@@ -2,7 +2,8 @@
  * blocking.c - Futexes, sleeps, mutexes and threads, as the scheduler sees them.
  *
  * The linker's --wrap sends calls here. A futex here never wakes for no reason, or for
- * its time limit, which would hide a lost wake-up. Threads outside the schedule get the real thing.
+ * its time limit, which would hide a lost wake-up. Only a design's own threads time out, since
+ * they may work by the clock. Threads outside the schedule get the real thing.
  */
 #include <string.h>
 #include <unistd.h>
@@ -20,11 +21,16 @@ WRAP(pthread_join);
 WRAP(pthread_mutex_lock);
 WRAP(pthread_mutex_unlock);
 
+static const char daemon_role[] = "daemon";
+
 void wrap_lfb_futex_wait(const void *word, uint32_t expected, uint64_t limit_ns)
 {
-	(void)limit_ns;
 	scheduler_linger();
-	if (atomic_load((const _Atomic uint32_t *)word) == expected)
+	if (atomic_load((const _Atomic uint32_t *)word) != expected)
+		return;
+	if (limit_ns && scheduler_role() == daemon_role)
+		scheduler_doze(word);
+	else
 		scheduler_block(word, "sleeps on a futex");
 }
 
@@ -47,6 +53,10 @@ int wrap_lfb_thread_start(pthread_t *thread, const char *name, void *(*run)(void
 	static _Thread_local unsigned writers;
 	bool is_writer = strstr(name, "write");
 
+	if (strncmp(name, "lfb-", strlen("lfb-")) != 0) {
+		*thread = scheduler_spawn(daemon_role, run, arg);
+		return 0;
+	}
 	/* A reclaimer must get by, and try again later. The main thread outlives its schedules. */
 	if (is_writer && gettid() != getpid() && ++writers == 2)
 		return -EAGAIN;

@@ -46,9 +46,10 @@ static struct history run_schedule(uint64_t seed, struct tally *tally, bool trac
 	struct rng rng = { seed };
 
 	scheduler_begin(rng_next(&rng), trace);
-	if (rng_one_in(&rng, QUEUE_RACE_ODDS))
+	/* These two races seek no victim, so they would tell nothing of another design. */
+	if (!flags.design->source && rng_one_in(&rng, QUEUE_RACE_ODDS))
 		queue_race(&rng);
-	else if (rng_one_in(&rng, SLOT_RACE_ODDS))
+	else if (!flags.design->source && rng_one_in(&rng, SLOT_RACE_ODDS))
 		slot_race(flags_policy(seed), &rng);
 	else
 		scenario_run(flags_policy(seed), choose_actors(&rng), &rng, tally);

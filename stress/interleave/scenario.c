@@ -75,11 +75,11 @@ static void crowd_pool(struct scenario *scenario, struct rng *rng)
 }
 
 /* No one waits for the background, so a wake-up that it missed would cause no deadlock. */
-static void require_demands_met(const lfb_pool *pool)
+static void require_demands_met(const struct world *world)
 {
-	const struct lfb_reclaimer *lists = pool->reclaim.state;
+	const struct lfb_reclaimer *lists = world_reclaimers(world);
 
-	for (unsigned i = 0; i < pool->residence.frames.partition_count; i++) {
+	for (unsigned i = 0; lists && i < world->pool->residence.frames.partition_count; i++) {
 		if (atomic_load(&lists[i].demand))
 			DIE("reclaimer %u sleeps through a request", i);
 		if (lfb_queue_depth(&lists[i].writers.backlog))
@@ -102,7 +102,7 @@ static void tease_writers(struct scenario *scenario, struct lfb_writers *writers
 		scheduler_nap();
 		lfb_writers_call(writers, &frame_no, 1);
 		scheduler_settle();
-		require_demands_met(pool);
+		require_demands_met(&scenario->world);
 	}
 }
 
@@ -110,9 +110,9 @@ static void tease_writers(struct scenario *scenario, struct lfb_writers *writers
 static void start_writers(struct scenario *scenario, struct rng *rng)
 {
 	lfb_pool *pool = scenario->world.pool;
-	struct lfb_reclaimer *list = pool->reclaim.state;
+	struct lfb_reclaimer *list = world_reclaimers(&scenario->world);
 
-	if (!list->writers.most)
+	if (!list || !list->writers.most)
 		return;
 	list->writers.most = 1 + (uint32_t)rng_below(rng, list->writers.most);
 	lfb_writers_hire(&pool->reclaim, &list->writers);
@@ -180,7 +180,7 @@ static void finish(struct scenario *scenario)
 	for (unsigned i = 0; i < scenario->ballast_count; i++)
 		lfb_unpin(world->worker, &scenario->ballast[i]);
 	scheduler_settle();
-	require_demands_met(world->pool);
+	require_demands_met(world);
 	const char *problem = broken_invariant(world->pool);
 	if (problem)
 		watchdog_bark(problem);

@@ -180,6 +180,11 @@ bool scheduler_owns_caller(void)
 	return self;
 }
 
+const char *scheduler_role(void)
+{
+	return self->name;
+}
+
 static void *run_task(void *task)
 {
 	self = task;
@@ -239,6 +244,13 @@ void scheduler_block(const void *object, const char *what)
 {
 	self->awaited = object;
 	stand_aside(what, NEVER);
+}
+
+void scheduler_doze(const void *object)
+{
+	self->awaited = object;
+	stand_aside("dozes", schedule.settling ? NEVER : schedule.clock + NAP_STEPS);
+	self->awaited = NULL;
 }
 
 void scheduler_wake(const void *object)

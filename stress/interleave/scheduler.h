@@ -39,8 +39,13 @@ void scheduler_nap(void);
 /* Returns when every other thread is blocked. */
 void scheduler_settle(void);
 
+/* The name that the calling thread was spawned with. */
+const char *scheduler_role(void);
+
 /* Blocks until scheduler_wake() names the same @object. @what is for reports. */
 void scheduler_block(const void *object, const char *what);
+/* Likewise, but only for a while; unless a thread is settling, or that one would wait for ever. */
+void scheduler_doze(const void *object);
 void scheduler_wake(const void *object);
 
 #endif

@@ -145,6 +145,12 @@ int main(int argc, char **argv)
 		frame_counts.count = 1;
 	if (flags_given("partitions"))
 		partition_counts.count = 1;
+	if (!flags.design->has_partitions) {
+		if (partition_counts.values[0] != 1)
+			usage_error(
+				"--partitions does not suit this --reclaim, which always has one");
+		partition_counts.count = 1;
+	}
 	if (flags_given("storage"))
 		media.count = 1;
 	else

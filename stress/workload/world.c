@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "file/inode.h"
+#include "harness/flags.h"
 #include "harness/watchdog.h"
 #include "kit/policy.h"
 #include "kit/team.h"
@@ -141,7 +142,7 @@ static void open_pool(struct world *world)
 	if (world->disk && plan->gathers)
 		options.storage = disk_storage_with_transfer();
 	policy_resolve(&options);
-	if (lfb_pool_open_with(&options, plan->source, &world->pool))
+	if (design_open(plan->design ? plan->design : flags.design, &options, &world->pool))
 		DIE("%s", error);
 	REQUIRE(lfb_worker_open(world->pool, &world->worker) == 0);
 }

@@ -2,6 +2,7 @@
 #ifndef STRESS_WORKLOAD_WORLD_H
 #define STRESS_WORKLOAD_WORLD_H
 
+#include "designs/design.h"
 #include "pool/pool.h"
 #include "support/wal.h"
 #include "workload/model.h"
@@ -28,7 +29,7 @@ enum file_role {
 
 struct plan {
 	const char *policy;
-	const struct lfb_source *source; /* NULL for the library's own. */
+	const struct design *design; /* NULL for that of --reclaim. */
 	uint32_t frames;
 	uint32_t more_frames; /* Resizes may add so many. */
 	unsigned partitions;
@@ -86,6 +87,14 @@ void world_open(struct world *world, const struct plan *plan);
 void world_close(struct world *world);
 
 enum file_role world_role_of(const struct world *world, const lfb_file *file);
+
+/* The library's reclaimers, by partition; or NULL under another design. */
+static inline struct lfb_reclaimer *world_reclaimers(const struct world *world)
+{
+	const struct lfb_reclaim *reclaim = &world->pool->reclaim;
+
+	return reclaim->source == &lfb_partitioned_source ? reclaim->state : NULL;
+}
 
 static inline void world_linger(const struct world *world)
 {

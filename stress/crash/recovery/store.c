@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "crash/recovery/judge.h"
-#include "kit/policy.h"
+#include "harness/flags.h"
 #include "support/require.h"
 
 #define FRAMES 24
@@ -69,8 +69,7 @@ void store_open(struct store *store, const struct plan *plan, struct log *log)
 	options.stamp_page = plan->keeps_notes ? stamp_page : NULL;
 	options.verify_page = verify_page;
 	options.hook_arg = store;
-	policy_resolve(&options);
-	REQUIRE(lfb_pool_open(&options, &store->pool) == 0);
+	REQUIRE(flags_open_pool(&options, &store->pool) == 0);
 }
 
 /* ---- Changes ----------------------------------------------------------- */
