@@ -87,10 +87,10 @@ static int open_bgreclaimer(struct lfb_reclaim *reclaim)
 	struct strategy *strategy = reclaim->state;
 	uint32_t high = reclaim->io->options->high_mark, low = reclaim->io->options->low_mark;
 
-	strategy->high_mark =
-		high ? high
-		     : clamp_u32(reclaim->residence->frames.count / FRAMES_PER_HIGH_MARK,
-				 LEAST_HIGH_MARK, MOST_HIGH_MARK);
+	strategy->high_mark = high ? high
+				   : clamp_u32(lfb_frames_present(&reclaim->residence->frames) /
+						       FRAMES_PER_HIGH_MARK,
+					       LEAST_HIGH_MARK, MOST_HIGH_MARK);
 	strategy->low_mark = low ? low : max_u32(strategy->high_mark / HIGH_PER_LOW_MARK, 1);
 	strategy->reclaimer = (struct daemon){ .name = "bgreclaimer", .work = refill };
 	return daemon_start(&strategy->reclaimer, reclaim);

@@ -38,7 +38,7 @@ static double shortfall(struct cleaner *self, const struct lfb_hand *clock)
 	double ready = (double)(self->position - hand) / self->frames_per_alloc;
 
 	return fmax(self->allocs_per_round * LRU_MULTIPLIER - ready,
-		    floor(clock->frame_count * (CLEANER_DELAY_NS / WHOLE_POOL_NS)));
+		    floor(lfb_hand_frames(clock) * (CLEANER_DELAY_NS / WHOLE_POOL_NS)));
 }
 
 /* True if the frame is reusable, and now clean. */
@@ -58,8 +58,9 @@ void cleaner_round(struct lfb_reclaim_worker *worker)
 {
 	struct strategy *strategy = strategy_of(worker);
 	struct cleaner *self = &strategy->cleaner;
-	uint32_t frames = worker->frames->count;
-	double wanted = shortfall(self, worker->searches->sweep.hand);
+	const struct lfb_hand *hand = worker->searches->sweep.hand;
+	uint32_t frames = lfb_hand_frames(hand); /* Not the pool's greatest size. */
+	double wanted = shortfall(self, hand);
 	uint64_t start = self->position, found = 0;
 
 	while (self->position < self->hand + frames && (double)found < wanted &&

@@ -1,9 +1,12 @@
 /* strategy.c - The locked freelist, the hand, and the way from a victim to a frame. */
 #include "designs/strategy.h"
 
+#include "designs/victim.h"
 #include "sys/memory.h"
 
 #define NOT_IN_LIST (LFB_NO_FRAME - 1)
+/* A page that is pinned in a slot looks like a victim on every lap, so a search needs an end. */
+#define MOST_TRIES 256
 
 int strategy_open_with(struct lfb_reclaim *reclaim,
 		       void (*found)(struct lfb_reclaim_worker *worker, uint32_t frame_no))
@@ -62,8 +65,12 @@ uint32_t strategy_evict(struct lfb_reclaim_worker *worker,
 	/* For the background writer. As in PostgreSQL, it shares the hand's cache line. */
 	lfb_hand_add_evictions(worker->searches->sweep.hand, 1);
 
-	for (struct victim victim; (victim = choose(worker)).frame_no != LFB_NO_FRAME;) {
-		int taken = lfb_sweep_take(worker, victim.frame_no, victim.seen);
+	for (int tries = 0; tries < MOST_TRIES; tries++) {
+		struct victim victim = choose(worker);
+
+		if (victim.frame_no == LFB_NO_FRAME)
+			break;
+		int taken = victim_take(worker, victim.frame_no, victim.seen);
 
 		if (taken < 0)
 			break; /* The pool's last resort finds another, or reports the error. */

@@ -16,9 +16,12 @@
 
 static void pin_in_slot(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_page *page)
 {
+	/* A policy that sees every hit has no pins in slots. */
+	bool has_slots = !worker->pool->residence.ranking.policy->hit;
+
 	for (int uses = 0;; uses++) {
 		REQUIRE(uses < MOST_USES && lfb_pin(worker, file, page_no, LFB_SHARED, page) == 0);
-		if (lfb_private_in_slot(&worker->hit, page))
+		if (!has_slots || lfb_private_in_slot(&worker->hit, page))
 			return;
 		REQUIRE(lfb_unpin(worker, page) == 0);
 	}

@@ -16,7 +16,7 @@ is_caught() { # DESIGN COMPLAINT
 }
 
 @test 'a claim by a word that was not judged is caught' {
-	is_caught fresh-word 'state_idle\(seen\)'
+	is_caught fresh-word 'Assertion .*state_(idle|resident)\(seen\)'
 }
 
 @test 'a frame that is kept for later is caught' {
