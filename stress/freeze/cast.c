@@ -20,10 +20,12 @@ static void work(struct player *self)
 	freezer_set_role(ROLE_WORKER);
 	jitter_rng.state = rng_next(&self->actor.rng);
 	while (!load_relaxed(&self->cast->stopping))
-		if (freezer_holds_one())
+		if (freezer_holds_one()) {
 			lfb_sleep(NAP_NS); /* Nothing is left to tidy up after the frozen one. */
-		else
+		} else {
 			actor_step(&self->actor);
+			add_relaxed(&self->cast->steps, 1);
+		}
 }
 
 struct progress {

@@ -27,6 +27,7 @@ struct cast {
 	size_t player_count;
 	struct team *team;
 	_Atomic uint64_t lap_wanted;
+	_Atomic uint64_t steps; /* The workers', in all. Relaxed: only a measure of time. */
 	atomic_bool stopping;
 };
 

@@ -14,6 +14,7 @@
 
 /* A round moves on when no thread has come to any of its remaining points for this long. */
 #define ROUND_WAIT_NS (NS_PER_SEC / 10)
+#define STEPS_WITHOUT_NEW_LOCK 1000
 #define LONGEST_SIGNAL_DELAY_NS 20000
 #define USUAL_SIGNALS 300
 /* With --duration, passes of this many follow each other until it is over. */
@@ -136,7 +137,19 @@ static void freeze_at_every_point(enum role role)
 		printf("no background thread came to a pause point\n");
 }
 
-/* Once at each call that takes a mutex, until no new one comes up. */
+/* As addr2line takes it. @site is where a call returns to. */
+static const char *offset_of(const void *site)
+{
+	static char text[32];
+	Dl_info program;
+
+	REQUIRE(dladdr(site, &program));
+	snprintf(text, sizeof(text), "%#tx",
+		 (const char *)site - 1 - (const char *)program.dli_fbase);
+	return text;
+}
+
+/* Once at each call that takes a mutex. It ends by steps, so a slow machine overlooks no more. */
 static void freeze_at_every_lock(enum role role)
 {
 	const void *site;
@@ -144,16 +157,13 @@ static void freeze_at_every_lock(enum role role)
 
 	freezer_forget_sites();
 	begin_round(0, NULL);
-	for (; freezer_catch_locker(role, ROUND_WAIT_NS, &site); freezes++) {
-		Dl_info program;
-		char offset[32];
-
-		REQUIRE(dladdr(site, &program));
-		/* As addr2line takes it. The site is where the call returns to. */
-		snprintf(offset, sizeof(offset), "%#tx",
-			 (const char *)site - 1 - (const char *)program.dli_fbase);
-		require_progress(role, "with a mutex that it took at offset", offset);
-	}
+	for (uint64_t news_at = 0; load_relaxed(&cast.steps) - news_at < STEPS_WITHOUT_NEW_LOCK;)
+		if (freezer_catch_locker(role, ROUND_WAIT_NS, &site)) {
+			news_at = load_relaxed(&cast.steps);
+			require_progress(role, "with a mutex that it took at offset",
+					 offset_of(site));
+			freezes++;
+		}
 	cast_stop(&cast);
 	if (freezes)
 		printf("%-9s frozen %4u times with a mutex: the others went on\n", role_names[role],
