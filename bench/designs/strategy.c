@@ -74,10 +74,8 @@ uint32_t strategy_evict(struct lfb_reclaim_worker *worker,
 
 		if (taken < 0)
 			break; /* The pool's last resort finds another, or reports the error. */
-		if (!taken) {
-			LFB_COUNT_IN(worker->counts, 0, cas_retries, 1);
+		if (!taken)
 			continue;
-		}
 		if (victim.from_freelist)
 			LFB_COUNT_IN(worker->counts, 0, freelist_allocs, 1);
 		else

@@ -2,6 +2,7 @@
 #ifndef BENCH_DESIGNS_VICTIM_H
 #define BENCH_DESIGNS_VICTIM_H
 
+#include "frame/contention.h"
 #include "reclaim/sweep.h"
 
 /*
@@ -11,13 +12,20 @@
  */
 static inline int victim_take(struct lfb_reclaim_worker *worker, uint32_t frame_no, uint64_t seen)
 {
+	const struct lfb_frame *frame = &worker->frames->headers[frame_no];
+
 	/* A stream has read this page, and has yet to deliver it. */
-	if (state_resident(seen) && lfb_frame_awaited(&worker->frames->headers[frame_no]))
+	if (state_resident(seen) && lfb_frame_awaited(frame))
 		return 0;
 	/* The thread that serves asynchronous pins must not wait for a write. Others make it. */
 	if (unlikely(worker->passed) && (seen & STATE_DIRTY))
 		return lfb_passed_add(worker->passed, worker->frames, frame_no, seen) ? 0 : -EAGAIN;
-	return lfb_sweep_take(worker, frame_no, seen);
+	int taken = lfb_sweep_take(worker, frame_no, seen);
+
+	if (!taken)
+		lfb_count_sweep_retry(&worker->counts[lfb_partition_of(worker->frames, frame_no)],
+				      frame);
+	return taken;
 }
 
 #endif
