@@ -55,8 +55,8 @@ void dump_pool(lfb_pool *pool, FILE *out)
 		fprintf(out,
 			"  partition %u: hand %" PRIu64 ", freelist %" PRIu64 " (marks %" PRIu64
 			" to %" PRIu64 "), %" PRIu64 " evictions, I/O allowance %" PRId64 "\n",
-			i, pool->residence.ranking.hands[i].private_position, stats.freelist_depth,
-			stats.low_mark, stats.high_mark, stats.evictions,
+			i, lfb_hand_position(&pool->residence.ranking.hands[i]),
+			stats.freelist_depth, stats.low_mark, stats.high_mark, stats.evictions,
 			pool->io.purses[i].frames);
 	}
 	for (int busy = 1; busy >= 0; busy--)
