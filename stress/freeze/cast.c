@@ -13,7 +13,7 @@
 #define FRAMES 32
 #define NAP_NS 100000
 #define JITTER_ODDS 32
-#define ASYNC_ODDS 32
+#define ASYNC_ODDS 16
 
 static void work(struct player *self)
 {
@@ -45,14 +45,15 @@ static struct progress progress_of(const lfb_worker *worker)
 }
 
 /* Updates only try, since a writer rightly waits for a frozen write-back. Reads never may. */
-static void visit_every_page(struct actor *actor)
+static void visit_every_page(struct actor *actor, bool may_delegate)
 {
 	struct spot spot = { &actor->world->models[FILE_APART], actor->world->files[FILE_APART],
 			     0 };
 
 	for (; spot.page_no < spot.model->most_pages; spot.page_no++) {
-		REQUIRE(rng_one_in(&actor->rng, ASYNC_ODDS) ? step_async_read(actor, spot)
-							    : step_read(actor, spot));
+		REQUIRE(may_delegate && rng_one_in(&actor->rng, ASYNC_ODDS)
+				? step_async_read(actor, spot)
+				: step_read(actor, spot));
 		if (rng_one_in(&actor->rng, 8))
 			step_try_update(actor, spot);
 		else
@@ -67,7 +68,8 @@ static void witness(struct player *self)
 		uint64_t lap = atomic_load(&self->cast->lap_wanted);
 		struct progress before = progress_of(self->actor.worker);
 
-		visit_every_page(&self->actor);
+		/* The first makes no asynchronous pin, so it meets any mutex itself. */
+		visit_every_page(&self->actor, self != self->cast->players);
 		struct progress after = progress_of(self->actor.worker);
 		if (after.hits > before.hits && after.misses > before.misses &&
 		    after.evictions > before.evictions)
