@@ -1,10 +1,12 @@
 /* strategy.c - The locked freelist, the hand, and the way from a victim to a frame. */
 #include "designs/strategy.h"
 
-#include "frame/contention.h"
+#include "designs/victim.h"
 #include "sys/memory.h"
 
 #define NOT_IN_LIST (LFB_NO_FRAME - 1)
+/* A page that is pinned in a slot looks like a victim on every lap, so a search needs an end. */
+#define MOST_TRIES 256
 
 int strategy_open_with(struct lfb_reclaim *reclaim,
 		       void (*found)(struct lfb_reclaim_worker *worker, uint32_t frame_no))
@@ -50,9 +52,7 @@ void strategy_describe(struct lfb_reclaim *reclaim, unsigned partition, lfb_stat
 	struct strategy *strategy = reclaim->state;
 
 	(void)partition;
-	pthread_mutex_lock(&strategy->lock);
-	stats->freelist_depth += strategy->length;
-	pthread_mutex_unlock(&strategy->lock);
+	stats->freelist_depth += strategy_length(strategy);
 	stats->low_mark += strategy->low_mark;
 	stats->high_mark += strategy->high_mark;
 	stats->reclaimer_cpu_ns += lfb_background_cpu_ns(strategy->reclaimer.thread) +
@@ -65,16 +65,17 @@ uint32_t strategy_evict(struct lfb_reclaim_worker *worker,
 	/* For the background writer. As in PostgreSQL, it shares the hand's cache line. */
 	lfb_hand_add_evictions(worker->searches->sweep.hand, 1);
 
-	for (struct victim victim; (victim = choose(worker)).frame_no != LFB_NO_FRAME;) {
-		int taken = lfb_sweep_take(worker, victim.frame_no, victim.seen);
+	for (int tries = 0; tries < MOST_TRIES; tries++) {
+		struct victim victim = choose(worker);
+
+		if (victim.frame_no == LFB_NO_FRAME)
+			break;
+		int taken = victim_take(worker, victim.frame_no, victim.seen);
 
 		if (taken < 0)
 			break; /* The pool's last resort finds another, or reports the error. */
-		if (!taken) {
-			lfb_count_sweep_retry(worker->counts,
-					      &worker->frames->headers[victim.frame_no]);
+		if (!taken)
 			continue;
-		}
 		if (victim.from_freelist)
 			LFB_COUNT_IN(worker->counts, 0, freelist_allocs, 1);
 		else
@@ -102,8 +103,10 @@ bool strategy_append(struct strategy *strategy, uint32_t frame_no)
 	bool absent = strategy->next[frame_no] == NOT_IN_LIST;
 
 	if (absent) {
-		*(strategy->length++ ? &strategy->next[strategy->last] : &strategy->first) =
-			frame_no;
+		uint32_t length = strategy_length(strategy);
+
+		*(length ? &strategy->next[strategy->last] : &strategy->first) = frame_no;
+		store_relaxed(&strategy->length, length + 1);
 		strategy->next[frame_no] = LFB_NO_FRAME;
 		strategy->last = frame_no;
 	}
@@ -118,7 +121,7 @@ uint32_t strategy_pop(struct strategy *strategy)
 	if (frame_no != LFB_NO_FRAME) {
 		strategy->first = strategy->next[frame_no];
 		strategy->next[frame_no] = NOT_IN_LIST;
-		strategy->length--;
+		store_relaxed(&strategy->length, strategy_length(strategy) - 1);
 	}
 	return frame_no;
 }
