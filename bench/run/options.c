@@ -31,7 +31,7 @@ unsigned traits_of(const struct config *config)
 	       (config->workload->on_tree ? ON_TREE : ON_PAGES) |
 	       (config->direct || config->no_copy ? 0 : BUFFERED) |
 	       (config->disk_latency_ns || config->no_copy ? 0 : ON_REAL_DISK) |
-	       (design->source ? 0 : HAS_PARTITIONS) |
+	       (design->has_partitions ? HAS_PARTITIONS : 0) |
 	       (!design->source && background ? HAS_WRITERS : 0) |
 	       (design->has_marks && background ? HAS_MARKS : 0);
 }

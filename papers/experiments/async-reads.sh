@@ -10,7 +10,7 @@ runtime=$(full_or_quick 400ms 50ms)
 fio --name=write --filename=data --size="$size" --rw=write --bs=1M --refill_buffers \
 	--end_fsync=1 >/dev/null
 for ((round = $(full_or_quick 9 1); round > 0; round--)); do
-	record pins async --depth 0,1,32 --io-uring=on,off --data-size "$size" --repeat 1 \
+	record pins async --depth 0,1,32 --io-uring=on,off --pool-size "$(megabytes 64)" --data-size "$size" --repeat 1 \
 		--duration "$runtime"
 	measure_fio fio --ioengine=io_uring --direct=1 --rw=randread --bs=8k --iodepth=32 \
 		--norandommap --time_based --runtime="$runtime"
