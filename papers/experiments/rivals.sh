@@ -17,6 +17,7 @@ race() { # ENGINES
 		--workload hot --access pin,view
 	measure eviction 21 150ms "${reads[@]}" --pool-size "$(megabytes 256)" \
 		--data-size "$(megabytes 2048)" --workload uniform,zipf
+	measure "eviction, small pool" 11 100ms "${reads[@]}" --pool-size 4MB --data-size 32MB --workload uniform
 }
 
 race lfbuf,rocksdb-hcc,rocksdb-lru
@@ -33,7 +34,8 @@ $races {
 	"uniform eviction": [1.1, 1.25], "zipf eviction": [1.2, 1.7]
 } as \$targets | all_races | groups(.title) | min_by(.lead.ratio) | \$targets[.title] as [\$must, \$aim] | {
 	workload: .title, rival: "\(.version), \(.rivals | fastest.engine)", ratio: (.lead | ratio),
-	"must reach": "\(\$must)x", aim: "\(\$aim)x", reached: (.lead | reaches(\$must))
+	"must reach": (\$must | times), aim: (\$aim | times),
+	reached: (if \$must then .lead | reaches(\$must) else null end)
 }
 END
 table "Operations a second: median (spread). RocksDB has no views, so its figures stand for both kinds of access." <<END
@@ -43,7 +45,7 @@ END
 plot "lfbuf over RocksDB at two threads, with 95% intervals" "" "lfbuf's throughput, over the rival's" \
 	"set logscale y 2; set yrange [0.5:*]; set format y '%gx'; set key maxcols 2" <<END
 $races all_races[] | . as \$lfbuf
-| (.title | sub(",? (?<rest>hits.*|eviction|pinned|viewed)"; "\n\(.rest)") | sub(", "; ",\n")) as \$x
+| (.title | sub(",? (?<rest>hits.*|eviction.*|pinned|viewed)"; "\n\(.rest)") | sub(", "; ",\n")) as \$x
 | .rivals[] | . as \$rival | \$lfbuf | over(\$rival) | ratio_point("\(\$rival.engine_version), \(\$rival.engine)"; \$x)
 END
 publish

@@ -8,6 +8,7 @@ for size in 256 64; do
 	simulate "uniform eviction, $((size * 128)) frames" 4ms --threads 1,8,32,128 --write-share 0 \
 		--pool-size "$(megabytes "$size")" --data-size "$(megabytes $((4 * size)))"
 done
+simulate "the demo's work, which nearly fits" 4ms --threads 1,8,32,128
 
 table "Operations a second, by cores. The rest is of 128." <<'END'
 groups(.case) | {workload: first.case} + columns(.threads; speed) + (last | {
