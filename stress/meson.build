@@ -115,6 +115,8 @@ test('full-wrap',
 )
 
 test('planted', files('planted/run'), suite: 'planted', timeout: 2 * stress_timeout)
+# The ablations edit the source as planted bugs do, and go stale in the same way.
+test('ablations', files('../papers/ablations/verify'), suite: 'planted', timeout: stress_timeout)
 
 # That the tools above tell the truth. These scripts know only the build machine.
 if not meson.is_cross_build()

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Reads mechanisms.sh, and builds programs that lack one mechanism. Whoever sources this sets
+# `scratch`, and defines `real` and `simulated`, which are given each mechanism's workloads.
+# shellcheck disable=SC2154
+ablations=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+# shellcheck source=stress/planted/copy.sh
+source "$ablations/../../stress/planted/copy.sh"
+# shellcheck source=papers/ablations/workloads.sh
+source "$ablations/workloads.sh"
+make_copy "${ablations%/*/*}" "$scratch/tree"
+
+by_edit() { # MECHANISM [OLD NEW]...
+	mechanism=$1 replacements=("${@:2}") options=()
+}
+
+by_option() { # MECHANISM OPTION...
+	mechanism=$1 replacements=() options=("${@:2}")
+}
+
+for_each_mechanism() {
+	# shellcheck source=papers/ablations/mechanisms.sh
+	source "$ablations/mechanisms.sh"
+}
+
+build_copy() { # PROGRAM
+	ninja --quiet -C "$scratch/build" "$target" >&2
+	cp "$scratch/build/$target" "$1"
+}
+
+# The whole pool is built here too, so that the two sides differ in nothing else.
+build_with() { # TARGET
+	target=$1
+	meson setup "$scratch/build" "$scratch/tree" -Dtests=disabled -Dsqlite=disabled \
+		-Drocksdb=disabled -Dbdb=disabled >/dev/null
+	build_copy "$scratch/with"
+}
+
+build_without() { # PROGRAM
+	if ((${#replacements[@]})); then
+		edit "$mechanism" "${replacements[@]}"
+		write_edits
+		build_copy "$1"
+		undo_edits
+	else
+		# `lfb-bench compare` gives both programs the same options, so a script adds these.
+		printf '#!/usr/bin/env bash\nexec %q "$@" %s\n' "$scratch/with" "${options[*]@Q}" >"$1"
+		chmod +x "$1"
+	fi
+}
+
+# The mechanism as a table names it.
+title() {
+	echo "$mechanism${options[*]:+ (\`${options[*]}\`)}"
+}

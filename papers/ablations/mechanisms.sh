@@ -1,0 +1,152 @@
+# shellcheck shell=bash
+# The mechanisms, and how each is taken away: `by_option`, or `by_edit` with pairs of old and new
+# text. Each old text must occur exactly once in all of src/ and include/, and an edit must leave
+# the pool correct. `real` and `simulated` then name the workloads, from workloads.sh, on which
+# the mechanism is meant to pay or is likeliest to cost.
+
+# ---- Hits ----
+
+by_edit 'Slots' \
+	'lfb_bias_offer(&worker->bias, worker->frames, frame);' '((void)frame, INT64_MAX);'
+real 'one page' 'uniform hits' 'uniform hits, 1% writes'
+simulated 'zipf hits' 'zipf hits, 5% writes' 'uniform hits, 1% writes'
+
+by_edit 'Paying for scans before offering a bias' \
+	'return (int64_t)paid;' 'return 0;'
+real 'uniform hits, 1% writes'
+simulated 'uniform hits, 1% writes'
+
+# The short path of a hit begins with a hint, so it goes too.
+by_edit 'Hints' \
+	'(uint32_t)((UINT64_C(1) << lfb_table_hint_bits(frames->count)) - 1);' '0;' \
+	'if (worker->residence.evictions == evictions)' 'if ((void)evictions, false)'
+real 'uniform hits' 'dependent hits'
+simulated 'zipf hits'
+
+by_edit 'No hint until the first hit' \
+	'if (worker->residence.evictions == evictions)' 'if ((void)evictions, true)'
+real 'uniform eviction, small pages'
+simulated 'uniform eviction'
+
+by_edit 'The inlined hit' \
+	'!defined(__OPTIMIZE_SIZE__) && !defined(LFB_NO_INLINE)' '0'
+real 'one page' 'uniform hits'
+
+by_edit 'Fetching the page during its pin' \
+	'lfb_private_fetch(data, latch);' ''
+real 'uniform hits' 'dependent hits'
+
+by_edit 'Fetching the header for writing' \
+	'__asm__("prefetchw %0" : : "m"(*(const char *)frame));' '' \
+	'__builtin_prefetch(frame, 1);' ''
+real 'uniform hits, all writes'
+simulated 'uniform hits, 1% writes'
+
+by_edit 'Huge pages' \
+	'madvise(memory, size, MADV_HUGEPAGE);' 'madvise(memory, size, MADV_NOHUGEPAGE);'
+real 'uniform hits' 'uniform eviction'
+
+# ---- The latch ----
+
+by_edit 'A second try after a lost CAS' \
+	'for (int tries = 2;; tries--)' 'for (int tries = 1;; tries--)'
+real 'one page, 20% writes'
+simulated 'zipf hits, 5% writes'
+
+by_edit 'Backing off after a lost CAS' \
+	'ck_backoff_eb(&(ck_backoff_t){ BACKOFF });' '' \
+	$'may_race = false; /* O2 */\n\t\tck_backoff_eb(&backoff);' 'may_race = false;'
+real 'one page, 20% writes'
+simulated 'zipf hits, 5% writes'
+
+by_edit 'The line for a latch' \
+	'wait ? SPINS : TRIES' 'wait ? SLEEPS : TRIES'
+real 'one page, 20% writes, 128 threads'
+simulated 'zipf hits, 5% writes'
+
+# ---- Misses ----
+
+by_edit 'The filters of chains' \
+	'.bit = lfb_link_bit(table, tag)' '.bit = 0'
+real 'uniform eviction, small pages'
+simulated 'uniform eviction'
+
+by_edit 'Fetching the bucket early' \
+	'__builtin_prefetch(lfb_table_bucket(&worker->residence.shared->table,' \
+	'if (false) __builtin_prefetch(lfb_table_bucket(&worker->residence.shared->table,'
+real 'uniform eviction, small pages'
+simulated 'uniform eviction'
+
+by_edit 'Fetching what victims will touch' \
+	'prefetch_victims(worker->shared->residence, &search->popped);' '(void)prefetch_victims;'
+real 'uniform eviction, small pages'
+simulated 'uniform eviction'
+
+by_edit 'Fetching the frame before a read' \
+	'warm_for_copy(&part);' '(void)warm_for_copy;'
+real 'uniform eviction'
+simulated 'uniform eviction'
+
+by_edit 'Overtaking a stalled load' \
+	'bool may_race = !want->flags;' 'bool may_race = false;'
+real 'zipf eviction, 128 threads'
+simulated 'zipf eviction'
+
+# ---- Finding a frame ----
+
+by_option 'Reclaimers and freelists' --no-background-threads
+real 'uniform eviction' 'uniform eviction, one thread' 'half writes, slow disk'
+simulated 'uniform eviction' 'uniform eviction, 20% writes' 'half writes, slow disk'
+
+# Two cores have one partition anyway, and the simulated machine has two nodes.
+by_option 'More than one partition a node' --partitions=2
+simulated 'uniform eviction'
+
+by_edit 'Popping victims in batches' \
+	'lfb_frames_present(worker->frames) / callers, &search->popped);' \
+	'((void)callers, 0), &search->popped);'
+real 'uniform eviction, small pages'
+simulated 'uniform eviction'
+
+by_edit 'Entering and leaving probation in batches' \
+	'!arrivals->more_coming || arrivals->count == LFB_MOST_ARRIVALS' 'true' \
+	'sweep->queued < LONG_FREELIST' 'true'
+real 'uniform eviction, small pages'
+simulated 'uniform eviction'
+
+by_edit 'Resting from a busy freelist' \
+	'if (unlikely(search->popped.rest))' 'if (false)'
+simulated 'uniform eviction, small pool'
+
+# The marks stay where they start.
+by_edit 'Adaptive water marks' \
+	'load_relaxed(&marks->floor) == ceiling || sample <' 'true || sample <'
+real 'uniform eviction, one thread' 'half writes, slow disk'
+simulated 'uniform eviction' 'half writes, slow disk'
+
+by_option 'The adaptive policy' --policy=clock
+real 'uniform eviction' 'zipf eviction'
+simulated 'uniform eviction' 'zipf eviction'
+
+by_option 'Rings' --ring=off
+real 'a scan beside a hot set'
+
+# ---- Writing ----
+
+# A partition of two CPUs has none.
+by_edit 'Deputies' \
+	'cpus < LEAST_CPUS_FOR_DEPUTIES' 'true'
+simulated 'uniform eviction, 20% writes'
+
+by_edit 'Writers' \
+	'most = min_u32(most, frame_count / FRAMES_PER_WRITER);' '(void)frame_count, most = 0;'
+real 'half writes, slow disk'
+simulated 'half writes, slow disk'
+
+by_edit 'One write for neighbouring pages' \
+	'!run_count || !continues(&pages[i - 1], &pages[i])' '(void)continues, true'
+real 'appends, slow disk'
+
+by_edit 'Cleaning ahead, to share a sync' \
+	'add_companions(worker, batch);' '(void)add_companions;'
+real 'B+tree puts, slow disk'
