@@ -10,16 +10,40 @@ source "$ablations/workloads.sh"
 make_copy "${ablations%/*/*}" "$scratch/tree"
 
 by_edit() { # MECHANISM [OLD NEW]...
-	mechanism=$1 replacements=("${@:2}") options=()
+	mechanism=$1 replacements=("${@:2}") renamings=() options=()
+}
+
+# Adds to the edit before it. This old text may occur any number of times, but must occur.
+everywhere() { # OLD NEW
+	renamings+=("$1" "$2")
 }
 
 by_option() { # MECHANISM OPTION...
-	mechanism=$1 replacements=() options=("${@:2}")
+	mechanism=$1 replacements=() renamings=() options=("${@:2}")
 }
 
 for_each_mechanism() {
 	# shellcheck source=papers/ablations/mechanisms.sh
 	source "$ablations/mechanisms.sh"
+}
+
+find_edits() {
+	local file text found
+
+	edit "$mechanism" "${replacements[@]}" || return
+	set -- "${renamings[@]}"
+	for (( ; $# > 0; )); do
+		found=
+		for file in "${!originals[@]}"; do
+			text=${edits[$file]-${originals[$file]}}
+			[[ $text != *"$1"* ]] || edits[$file]=${text//"$1"/$2} found=yes
+		done
+		if [[ ! $found ]]; then
+			echo "${0##*/}: '$mechanism' needs this in src/ or include/: $1" >&2
+			return 1
+		fi
+		shift 2
+	done
 }
 
 build_copy() { # PROGRAM
@@ -37,7 +61,7 @@ build_with() { # TARGET
 
 build_without() { # PROGRAM
 	if ((${#replacements[@]})); then
-		edit "$mechanism" "${replacements[@]}"
+		find_edits
 		write_edits
 		build_copy "$1"
 		undo_edits

@@ -128,6 +128,16 @@ by_option 'The adaptive policy' --policy=clock
 real 'uniform eviction' 'zipf eviction'
 simulated 'uniform eviction' 'zipf eviction'
 
+# All partitions then read the first one's copy, which is the only one written.
+by_edit "Each partition's copy of the policy's time" \
+	'uint32_t most_slots;' 'struct queues *first; uint32_t most_slots;' \
+	'self->queues[i].hand =' 'self->queues[i].first = self->queues; self->queues[i].hand =' \
+	$'ranking->partition_count;\n\tbool following' '1; bool following'
+for field in now main_now target_pages reach following scanning; do
+	everywhere "load_relaxed(&queues->$field)" "load_relaxed(&queues->first->$field)"
+done
+simulated 'uniform eviction' 'uniform eviction, small pool'
+
 by_option 'Rings' --ring=off
 real 'a scan beside a hot set'
 
