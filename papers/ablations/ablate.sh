@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Reads mechanisms.sh, and builds programs that lack one mechanism. Whoever sources this sets
-# `scratch`, and defines `real` and `simulated`, which are given each mechanism's workloads.
+# `scratch`, and defines `real`, `real_tail` and `simulated`, which are given the workloads.
 # shellcheck disable=SC2154
 ablations=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 # shellcheck source=stress/planted/copy.sh

@@ -2,7 +2,8 @@
 # The mechanisms, and how each is taken away: `by_option`, or `by_edit` with pairs of old and new
 # text. Each old text must occur exactly once in all of src/ and include/, and an edit must leave
 # the pool correct. `real` and `simulated` then name the workloads, from workloads.sh, on which
-# the mechanism is meant to pay or is likeliest to cost.
+# the mechanism is meant to pay or is likeliest to cost. `real_tail` is for one that is meant to
+# pay in latency, which `lfb-bench compare` does not see.
 
 # ---- Hits ----
 
@@ -51,17 +52,18 @@ real 'uniform hits' 'uniform eviction'
 by_edit 'A second try after a lost CAS' \
 	'for (int tries = 2;; tries--)' 'for (int tries = 1;; tries--)'
 real 'one page, 20% writes'
-simulated 'zipf hits, 5% writes'
+simulated 'zipf hits, 5% writes' 'tpcb'
 
 by_edit 'Backing off after a lost CAS' \
 	'ck_backoff_eb(&(ck_backoff_t){ BACKOFF });' '' \
-	$'may_race = false; /* O2 */\n\t\tck_backoff_eb(&backoff);' 'may_race = false;'
+	'ck_backoff_eb(&backoff);' ''
 real 'one page, 20% writes'
 simulated 'zipf hits, 5% writes'
 
 by_edit 'The line for a latch' \
 	'wait ? SPINS : TRIES' 'wait ? SLEEPS : TRIES'
 real 'one page, 20% writes, 128 threads'
+real_tail 'one page, 20% writes, 128 threads'
 simulated 'zipf hits, 5% writes'
 
 # ---- Misses ----
@@ -89,7 +91,8 @@ simulated 'uniform eviction'
 
 by_edit 'Overtaking a stalled load' \
 	'bool may_race = !want->flags;' 'bool may_race = false;'
-real 'zipf eviction, 128 threads'
+real 'uniform eviction, 128 threads'
+real_tail 'uniform eviction, 128 threads'
 simulated 'zipf eviction'
 
 # ---- Finding a frame ----
@@ -159,4 +162,4 @@ real 'appends, slow disk'
 
 by_edit 'Cleaning ahead, to share a sync' \
 	'add_companions(worker, batch);' '(void)add_companions;'
-real 'B+tree puts, slow disk'
+real 'B+tree puts, slow disk' 'B+tree puts, slow disk, no reclaimer'

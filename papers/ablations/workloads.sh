@@ -13,10 +13,11 @@ two=(--threads 2 --page-size 8KB --no-sync)
 small=(--threads 2 --page-size 512B --no-sync)
 crowd=(--threads 128 --page-size 8KB --no-sync)
 slow=(--threads 8 --page-size 8KB --no-sync --disk-latency 200us)
+synced=(--page-size 8KB --disk-latency 200us)
 
 workload real 'one page' 20ms hot 0 8 1 "${two[@]}"
 workload real 'one page, 20% writes' 20ms hot 20% 8 1 "${two[@]}"
-workload real 'one page, 20% writes, 128 threads' 60ms hot 20% 8 1 "${crowd[@]}"
+workload real 'one page, 20% writes, 128 threads' 100ms hot 20% 8 1 "${crowd[@]}"
 workload real 'uniform hits, 1% writes' 40ms uniform 1% 16 8 "${two[@]}"
 workload real 'uniform hits' 80ms uniform 0 32 28 "${small[@]}"
 workload real 'dependent hits' 120ms uniform 0 32 28 "${small[@]}" --dependent
@@ -25,18 +26,20 @@ workload real 'uniform eviction' 60ms uniform 0 16 64 "${two[@]}"
 workload real 'uniform eviction, small pages' 80ms uniform 0 16 64 "${small[@]}"
 workload real 'uniform eviction, one thread' 60ms uniform 0 16 64 --threads 1 --page-size 8KB --no-sync
 workload real 'zipf eviction' 60ms zipf 0 8 64 "${two[@]}"
-workload real 'zipf eviction, 128 threads' 100ms zipf 0 8 64 "${crowd[@]}"
+workload real 'uniform eviction, 128 threads' 200ms uniform 0 16 64 "${crowd[@]}"
 workload real 'half writes, slow disk' 150ms uniform 50% 4 16 "${slow[@]}"
 workload real 'a scan beside a hot set' 60ms scan-mix 0 8 64 "${two[@]}"
 workload real 'appends, slow disk' 100ms append 0 4 128 "${slow[@]}"
-workload real 'B+tree puts, slow disk' 200ms btree 100% 2 8 --threads 8 --page-size 8KB \
-	--disk-latency 200us
+workload real 'B+tree puts, slow disk' 200ms btree 100% 2 8 --threads 8 "${synced[@]}"
+workload real 'B+tree puts, slow disk, no reclaimer' 200ms btree 100% 2 8 --threads 1 "${synced[@]}" \
+	--no-background-threads
 
 # Pages are small to save the simulator's memory.
 small=(--threads 128 --page-size 512B --no-sync)
 
 workload simulated 'zipf hits' 400us zipf 0 8 7 "${small[@]}"
 workload simulated 'zipf hits, 5% writes' 4ms zipf 5% 8 7 "${small[@]}"
+workload simulated 'tpcb' 4ms tpcb 0 8 7 "${small[@]}"
 workload simulated 'uniform hits, 1% writes' 400us uniform 1% 8 7 "${small[@]}"
 workload simulated 'uniform eviction' 1ms uniform 0 32 128 "${small[@]}"
 workload simulated 'zipf eviction' 1ms zipf 0 32 256 "${small[@]}"

@@ -47,6 +47,7 @@ simulated() { # WORKLOAD...
 }
 
 real() { :; }
+real_tail() { :; }
 
 for_each_mechanism
 wait

@@ -48,7 +48,7 @@ scales() { # As on_128_cores.
 	scales zipf 512MB
 }
 
-# The floor is from papers/results/sim-steps.md: twice its first row.
+# The floor is twice the rate of a pool with no slots and no line for a latch.
 @test "zipf with 5% of the operations writing does not collapse" {
 	on_128_cores zipf 56MB --write-share 5%
 	rows '.[0] | .updates > 0 and .ops_per_sec >= 3.8e6'
