@@ -54,9 +54,11 @@ by_edit 'A second try after a lost CAS' \
 real 'one page, 20% writes'
 simulated 'zipf hits, 5% writes' 'tpcb'
 
+# Its timers go too, since reading the clock is itself a delay.
 by_edit 'Backing off after a lost CAS' \
 	'ck_backoff_eb(&(ck_backoff_t){ BACKOFF });' '' \
-	'ck_backoff_eb(&backoff);' ''
+	'LFB_TIME(&lfb_counts_of(worker->residence.counts, frame)->pin_retry_ns);' '' \
+	'backoff = back_off(worker,' 'if (false) backoff = back_off(worker,'
 real 'one page, 20% writes'
 simulated 'zipf hits, 5% writes'
 
