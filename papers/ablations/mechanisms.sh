@@ -49,12 +49,6 @@ real 'uniform hits' 'uniform eviction'
 
 # ---- The latch ----
 
-by_edit 'A second try after a lost CAS' \
-	'for (int tries = 2;; tries--)' 'for (int tries = 1;; tries--)'
-real 'one page, 20% writes'
-simulated 'zipf hits, 5% writes' 'tpcb'
-
-# Its timers go too, since reading the clock is itself a delay.
 by_edit 'Backing off after a lost CAS' \
 	'ck_backoff_eb(&(ck_backoff_t){ BACKOFF });' '' \
 	'LFB_TIME(&lfb_counts_of(worker->residence.counts, frame)->pin_retry_ns);' '' \

@@ -94,22 +94,10 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 	bool is_use = !(want->flags & (LFB_PIN_BULK | LFB_PIN_WAS_READ_AHEAD));
 	const struct lfb_ranking *ranking = &worker->residence.shared->ranking;
 	uint64_t hold;
-	int error;
+	int error =
+		lfb_pin_frame(worker, frame, state, is_use ? lfb_state_used(ranking, state) : state,
+			      want->latch, &hold);
 
-	/* A lost CAS has fetched the line, so one more at once is likelier to win than any later.
-	 */
-	for (int tries = 2;; tries--) {
-		uint64_t seen = state;
-
-		error = lfb_pin_frame(worker, frame, seen,
-				      is_use ? lfb_state_used(ranking, seen) : seen, want->latch,
-				      &hold);
-		if (error != -EAGAIN || tries == 1)
-			break;
-		state = load_relaxed(&frame->state);
-		if (!state_resident(state) || !state_same_life(state, seen))
-			break;
-	}
 	if (error)
 		return error == -EAGAIN
 			       ? LOST_CAS
