@@ -35,12 +35,12 @@ real 'one page' 'uniform hits'
 
 by_edit 'Fetching the page during its pin' \
 	'lfb_private_fetch(data, latch);' ''
-real 'uniform hits' 'dependent hits'
+real 'uniform hits' 'uniform hits, large pool' 'dependent hits, large pool'
 
 by_edit 'Fetching the header for writing' \
 	'__asm__("prefetchw %0" : : "m"(*(const char *)frame));' '' \
 	'__builtin_prefetch(frame, 1);' ''
-real 'uniform hits, all writes'
+real 'uniform hits, all writes' 'one page, 20% writes'
 simulated 'uniform hits, 1% writes'
 
 by_edit 'Huge pages' \
@@ -56,8 +56,10 @@ by_edit 'Backing off after a lost CAS' \
 real 'one page, 20% writes'
 simulated 'zipf hits, 5% writes'
 
+# No sleeper then raises OWED, so a waiting writer must keep the word from being quiet.
 by_edit 'The line for a latch' \
-	'wait ? SPINS : TRIES' 'wait ? SLEEPS : TRIES'
+	'wait ? SPINS : TRIES' 'wait ? SLEEPS : TRIES' \
+	'STATE_CLEANUP)) == STATE_RESIDENT' 'STATE_CLEANUP | STATE_WRITER_WAITING)) == STATE_RESIDENT'
 real 'one page, 20% writes, 128 threads'
 real_tail 'one page, 20% writes, 128 threads'
 simulated 'zipf hits, 5% writes'
