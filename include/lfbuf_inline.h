@@ -159,25 +159,6 @@ LFB_INLINE void lfb_private_count_hit(const struct lfb_private_worker *self,
 }
 
 /*
- * The caller will read the page next, so fetch it ahead of the fence. While hits are the rule, the
- * CPU predicts the tag check and starts at once; while misses are, it wastes no page walk.
- */
-LFB_INLINE void lfb_private_fetch(const char *data, lfb_latch latch)
-{
-#ifdef LFB_INLINE_X86 /* On Zen 5, a chain of pins is a tenth faster with a load. */
-	if (latch == LFB_SHARED) {
-		__asm__ __volatile__("cmp {%1, %0|%0, %1}"
-				     :
-				     : "m"(*(const uintptr_t *)data), "r"(data)
-				     : "cc");
-		return;
-	}
-#endif
-	(void)latch;
-	__builtin_prefetch(data);
-}
-
-/*
  * What a slot holds. It is odd, and its low 38 bits tell any two frames apart. The rest is from the
  * version, so that a pin that comes too late does not hold up the frame's next page.
  */
@@ -246,12 +227,6 @@ LFB_INLINE bool lfb_private_count_pin(lfb_worker *worker, struct lfb_private_fra
 				      uint64_t state, uint64_t used, uint64_t file_id,
 				      uint64_t page_no, lfb_latch latch)
 {
-	/* The CAS waits for all that came before it, but this does not. */
-#ifdef LFB_INLINE_X86 /* CPUs that lack it ignore it. */
-	__asm__("prefetchw %0" : : "m"(*(const char *)frame));
-#else
-	__builtin_prefetch(frame, 1);
-#endif
 	LFB_INLINE_PAUSE(PIN_CHECKED_TAG);
 	/* Pairs with the releases in latch.h, and in lfb_private_uncount_pin(). */
 	if (!LFB_LIKELY(__atomic_compare_exchange_n(&frame->state, &state,
@@ -321,7 +296,6 @@ LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64
 		uintptr_t *slot = 0;
 
 		if (lfb_private_has(frame, file_id, page_no)) {
-			lfb_private_fetch(data, latch);
 			if (latch == LFB_SHARED && LFB_LIKELY(lfb_private_admits_slots(state))) {
 				if (LFB_LIKELY(lfb_private_take_slot(self, frame, version, state,
 								     &slot))) {

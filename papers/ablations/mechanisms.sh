@@ -33,16 +33,6 @@ by_edit 'The inlined hit' \
 	'!defined(__OPTIMIZE_SIZE__) && !defined(LFB_NO_INLINE)' '0'
 real 'one page' 'uniform hits'
 
-by_edit 'Fetching the page during its pin' \
-	'lfb_private_fetch(data, latch);' ''
-real 'uniform hits' 'uniform hits, large pool' 'dependent hits, large pool'
-
-by_edit 'Fetching the header for writing' \
-	'__asm__("prefetchw %0" : : "m"(*(const char *)frame));' '' \
-	'__builtin_prefetch(frame, 1);' ''
-real 'uniform hits, all writes' 'one page, 20% writes'
-simulated 'uniform hits, 1% writes'
-
 by_edit 'Huge pages' \
 	'madvise(memory, size, MADV_HUGEPAGE);' 'madvise(memory, size, MADV_NOHUGEPAGE);'
 real 'uniform hits' 'uniform eviction'
@@ -80,11 +70,6 @@ simulated 'uniform eviction'
 by_edit 'Fetching what victims will touch' \
 	'prefetch_victims(worker->shared->residence, &search->popped);' '(void)prefetch_victims;'
 real 'uniform eviction, small pages'
-simulated 'uniform eviction'
-
-by_edit 'Fetching the frame before a read' \
-	'warm_for_copy(&part);' '(void)warm_for_copy;'
-real 'uniform eviction'
 simulated 'uniform eviction'
 
 by_edit 'Overtaking a stalled load' \

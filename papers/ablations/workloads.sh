@@ -21,9 +21,6 @@ workload real 'one page, 20% writes, 128 threads' 100ms hot 20% 8 1 "${crowd[@]}
 workload real 'uniform hits, 1% writes' 40ms uniform 1% 16 8 "${two[@]}"
 workload real 'uniform hits' 80ms uniform 0 32 28 "${small[@]}"
 workload real 'dependent hits' 120ms uniform 0 32 28 "${small[@]}" --dependent
-workload real 'uniform hits, large pool' 100ms uniform 0 256 224 "${small[@]}"
-workload real 'dependent hits, large pool' 100ms uniform 0 256 224 "${small[@]}" --dependent
-workload real 'uniform hits, all writes' 80ms uniform 100% 32 28 "${small[@]}"
 workload real 'uniform eviction' 60ms uniform 0 16 64 "${two[@]}"
 workload real 'uniform eviction, small pages' 80ms uniform 0 16 64 "${small[@]}"
 workload real 'uniform eviction, one thread' 60ms uniform 0 16 64 --threads 1 --page-size 8KB --no-sync

@@ -25,8 +25,6 @@
 #include "io/timing.h"
 
 /* A hypervisor may map even a huge page in pieces of this size. */
-#define SMALL_PAGE 4096U
-#define WARMED_LINES 4U
 
 struct lfb_ring *lfb_load_ring(lfb_worker *worker, unsigned flags)
 {
@@ -155,17 +153,6 @@ static bool keep_load(struct lfb_frame *frame)
 	return state_phase(state) == PHASE_LOADING;
 }
 
-/*
- * Starts the destination's cache and TLB misses, which then overlap with the kernel's search for
- * the source. More lines would fill the CPU's miss buffers, and stall here instead.
- */
-static void warm_for_copy(const struct iovec *part)
-{
-	for (size_t start = 0; start < part->iov_len; start += SMALL_PAGE)
-		for (size_t line = 0; line < WARMED_LINES; line++)
-			__builtin_prefetch((char *)part->iov_base + start + line * CACHE_LINE, 1);
-}
-
 int lfb_load_read(lfb_worker *worker, const struct lfb_want *want, uint32_t frame_no,
 		  lfb_advice advice)
 {
@@ -175,7 +162,6 @@ int lfb_load_read(lfb_worker *worker, const struct lfb_want *want, uint32_t fram
 				       .advice = advice };
 
 	LFB_TIME_IO(&worker->io, read_ns);
-	warm_for_copy(&part);
 	lfb_request_run(&request);
 	LFB_PAUSE(LOAD_READ_RETURNED);
 	if (!keep_load(frame)) /* O1 */
