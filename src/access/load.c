@@ -24,8 +24,6 @@
 #include "io/request.h"
 #include "io/timing.h"
 
-/* A hypervisor may map even a huge page in pieces of this size. */
-
 struct lfb_ring *lfb_load_ring(lfb_worker *worker, unsigned flags)
 {
 	if (!(flags & LFB_PIN_BULK))
