@@ -44,7 +44,7 @@ load sim
 }
 
 @test "cheap misses that pop few frames at a time contend on the freelist" {
-	simulate run --threads 32 --workload scan --ring off --no-copy --partitions 1 \
+	simulate run --threads 16 --workload scan --ring off --no-copy --partitions 1 \
 		--pool-size 1MB --data-size 32MB --marks 32:64 --duration 2ms
 	rows '.[0] | .top_cause == "freelist" and .freelist_retries > 100'
 }
