@@ -79,7 +79,7 @@ static int async_main(int argc, char **argv)
 	struct options options = { .doc = doc };
 	struct run selected = { 0 };
 	enum report_format format;
-	struct rounds rounds;
+	struct rounds rounds = { 0 };
 	struct data_file data;
 
 	options_add(&options, table, &selected);

@@ -124,7 +124,7 @@ static int calls_main(int argc, char **argv)
 	struct options options = { .doc = doc };
 	struct run selected = { 0 };
 	enum report_format format;
-	struct rounds rounds;
+	struct rounds rounds = { 0 };
 
 	options_add(&options, table, &selected);
 	options_add(&options, rounds_options, &rounds);

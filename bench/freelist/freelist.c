@@ -97,7 +97,7 @@ static int freelist_main(int argc, char **argv)
 	struct run selected = { 0 };
 	int status = EXIT_SUCCESS;
 	enum report_format format;
-	struct rounds rounds;
+	struct rounds rounds = { 0 };
 	size_t count = 0;
 
 	options_add(&options, table, &selected);

@@ -37,7 +37,7 @@ bug 'an eviction does not raise the version' interleave \
 also virtual 'torn, or another page|is still valid'
 
 bug 'an eviction claims its frame without a CAS' interleave \
-	'^deadlock' \
+	'^deadlock|has the side data of another' \
 	'!cas(&frame->state, &seen, state_claimed(seen))' \
 	'atomic_store(&frame->state, state_claimed(seen)), false'
 
