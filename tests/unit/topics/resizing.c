@@ -179,8 +179,22 @@ TEST(from_160_mib_to_8_and_back_under_four_updating_threads)
 	assert_in_range(backed_bytes(), 159 * MIB, 160 * MIB);
 }
 
+/* qemu-user keeps a record of every page that is mapped. */
+static bool address_space_is_free(void)
+{
+	uint64_t before = resident_bytes();
+	void *space = mmap(NULL, 4096 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	assert_true(space != MAP_FAILED);
+	munmap(space, 4096 * MIB);
+	return resident_bytes() < before + MIB;
+}
+
 TEST(the_resident_size_follows_and_a_large_maximum_costs_little)
 {
+	if (!address_space_is_free())
+		skip_because("an emulator takes memory for untouched mappings");
+
 	uint64_t before = resident_bytes();
 
 	rig_open(.frames = SMALL, .pages = 1, .reclaimers = true, .pool.page_size = 8192,
