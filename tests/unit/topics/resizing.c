@@ -180,21 +180,20 @@ TEST(from_160_mib_to_8_and_back_under_four_updating_threads)
 }
 
 /* qemu-user keeps a record of every page that is mapped. */
-static bool address_space_is_free(void)
+static void need_free_address_space(void)
 {
 	uint64_t before = resident_bytes();
 	void *space = mmap(NULL, 4096 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	assert_true(space != MAP_FAILED);
 	munmap(space, 4096 * MIB);
-	return resident_bytes() < before + MIB;
+	if (resident_bytes() > before + MIB)
+		skip_because("an emulator takes memory for untouched mappings");
 }
 
 TEST(the_resident_size_follows_and_a_large_maximum_costs_little)
 {
-	if (!address_space_is_free())
-		skip_because("an emulator takes memory for untouched mappings");
-
+	need_free_address_space();
 	uint64_t before = resident_bytes();
 
 	rig_open(.frames = SMALL, .pages = 1, .reclaimers = true, .pool.page_size = 8192,
@@ -229,6 +228,7 @@ TEST(side_data_goes_with_its_frames)
 
 TEST(side_data_for_a_large_maximum_is_only_address_space)
 {
+	need_free_address_space();
 	uint64_t before = resident_bytes();
 
 	rig_open(.frames = 256, .pool.page_size = 8192, .pool.partitions = 16,
