@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../lib/experiment.sh"
 
 # Now and then a worker spins for a seventeenth of the time since it last did. With the sampling and
-# the wake-ups that this upsets, it costs about a tenth.
+# the wake-ups that this upsets, it costs a twentieth to a tenth.
 plant_slowdown() { # FILE
 	sed -i 's/^void lfbuf_perform(/static void perform_at_full_speed(/' "$1"
 	cat >>"$1" <<-'END'
