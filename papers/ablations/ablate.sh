@@ -54,8 +54,7 @@ build_copy() { # PROGRAM
 # The whole pool is built here too, so that the two sides differ in nothing else.
 build_with() { # TARGET
 	target=$1
-	meson setup "$scratch/build" "$scratch/tree" -Dtests=disabled -Dsqlite=disabled \
-		-Drocksdb=disabled -Dbdb=disabled >/dev/null
+	configure_without_rivals "$scratch/build" "$scratch/tree"
 	build_copy "$scratch/with"
 }
 

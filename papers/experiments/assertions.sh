@@ -4,8 +4,7 @@
 source "$(dirname "$0")/../lib/experiment.sh"
 
 checked=$scratch/build
-meson setup "$checked" "$papers/.." -Db_ndebug=false -Dtests=disabled -Drocksdb=disabled \
-	-Dbdb=disabled >/dev/null
+configure_without_rivals "$checked" "$papers/.." -Db_ndebug=false
 ninja --quiet -C "$checked" bench/lfb-bench >/dev/null
 
 work=(run --workload 'select-only,tpcb' --threads 1 --no-sync --pool-size '64MB,8MB' --data-size 32MB

@@ -36,7 +36,7 @@ build_as() { # NAME
 cd "$scratch"
 mkdir source
 tar -C "$papers/.." --exclude=./.git --exclude='./build*' -c . | tar -C source -x
-meson setup build source -Dtests=disabled -Dsqlite=disabled -Drocksdb=disabled -Dbdb=disabled >/dev/null
+configure_without_rivals build source
 build_as plain
 cp plain copy
 plant_slowdown source/bench/engines/lfbuf_client.c
@@ -52,11 +52,12 @@ record 'the slowed build, at length' compare ./plain ./slowed --repeat "$(full_o
 
 table "A build compared with itself, and with one whose workers waste some of their time. The long
 comparison measures what that costs." <<'END'
-groups(.case) | def range_of(f): map(f) | [min, max] | unique | map(fixed(3)) | join(" to "); {
+groups(.case) | {
 	against: first.case, trials: length, rounds: first.repeats,
 	"called slower": map(select(.verdict == "slower")) | length,
 	"called faster": map(select(.verdict == "faster")) | length,
-	"new/old": range_of(.ratio), "interval's width": range_of(.ratio_ci_high - .ratio_ci_low)
+	"new/old": range_of(.ratio; fixed(3)),
+	"interval's width": range_of(.ratio_ci_high - .ratio_ci_low; fixed(3))
 }
 END
 publish

@@ -7,8 +7,8 @@ source "$papers/lib/rivals.sh"
 build_against_rocksdb_11
 keep_files_in_memory
 
-race() { # ENGINES
-	local reads=(run --engine "$1" --threads 2 --write-share 0)
+race() {
+	local reads=(run --engine 'lfbuf,rocksdb-hcc,rocksdb-lru' --threads 2 --write-share 0)
 	local hits=("${reads[@]}" --pool-size "$(megabytes 1024)" --data-size "$(megabytes 896)")
 
 	measure hits 11 200ms "${hits[@]}" --workload uniform,zipf
@@ -20,9 +20,9 @@ race() { # ENGINES
 	measure "eviction, small pool" 11 100ms "${reads[@]}" --pool-size 4MB --data-size 32MB --workload uniform
 }
 
-race lfbuf,rocksdb-hcc,rocksdb-lru
+race
 older_rows=$(query length)
-bench=$newer_bench race lfbuf,rocksdb-hcc,rocksdb-lru
+bench=$newer_bench race
 
 # Each build has its own lfbuf, in the same rounds as its RocksDB.
 races="def all_races: [(.[:$older_rows], .[$older_rows:]) | groups([.case, .workload]) | races

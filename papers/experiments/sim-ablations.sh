@@ -57,14 +57,11 @@ done
 
 table "The rate without a mechanism over the rate with it, and the same for latency: the median of
 the seeds' ratios, and their range. With a rate under 1, the mechanism pays." <<'END'
-def ratios($with; figure): [., $with] | transpose | map((first | figure) / (last | figure)) | sort
-	| "\(.[length / 2 | floor] | times) (\(first | three_digits) to \(last | three_digits))";
 . as $rows | groups(.case) | (first.case / "|") as [$mechanism, $workload] | select($mechanism != "")
-| [$rows[] | select(.case == "|" + $workload)] as $with | {
-	"taken away": $mechanism, $workload,
-	"operations a second with it": ($with | median_round.ops_per_sec | count),
-	"rate, without / with": ratios($with; .ops_per_sec),
-	"p99.9, without / with": ratios($with; .p999_ns)
+| ([$rows[] | select(.case == "|" + $workload)] | median_round) as $with | median_round | {
+	"taken away": $mechanism, $workload, "operations a second with it": ($with.ops_per_sec | count),
+	"rate, without / with": (over($with) | ratio),
+	"p99.9, without / with": (over($with; .p999_ns) | ratio)
 }
 END
 publish

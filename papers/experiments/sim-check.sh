@@ -7,7 +7,7 @@ note_command lfb-sim check
 "$simulator" check --output json | jq 'map(.simulated = true)' | keep_rows ""
 
 table "The simulated rate over the published one: the least and the greatest of each loop's points." <<'END'
-groups([.machine, .loop, .source, .fitted]) | def range_of(f; g): map(f) | [min, max] | unique | map(g) | join(" to "); {
+groups([.machine, .loop, .source, .fitted]) | {
 	profile: first.machine, loop: first.loop, role: (if first.fitted then "fitted" else "check" end),
 	threads: range_of(.threads; tostring), "simulated / published": range_of(.ratio; fixed(2)),
 	source: first.source

@@ -54,14 +54,17 @@ keep_files_in_memory() {
 	note_command export TMPDIR=/dev/shm
 }
 
+configure_without_rivals() { # BUILD_DIRECTORY SOURCE_DIRECTORY [OPTION...]
+	meson setup "$@" -Dtests=disabled -Dsqlite=disabled -Drocksdb=disabled -Dbdb=disabled >/dev/null
+}
+
 # Builds one program of an earlier commit, and moves it into the scratch folder.
 build_commit() { # COMMIT TARGET NAME
 	local tree=$scratch/tree
 
 	mkdir "$tree"
 	git -C "$papers/.." archive "$1" | tar -C "$tree" -x
-	meson setup "$tree/build" "$tree" -Dtests=disabled -Dsqlite=disabled -Drocksdb=disabled \
-		-Dbdb=disabled >/dev/null
+	configure_without_rivals "$tree/build" "$tree"
 	ninja --quiet -C "$tree/build" "$2" >/dev/null
 	mv "$tree/build/$2" "$scratch/$3"
 	rm -rf "$tree"

@@ -12,9 +12,9 @@ def touched_share: share(.buffers_touched_freelist; .buffers_touched_freelist + 
 def background_share: share(.background_cpu_ns; .elapsed_ns);
 
 # Of rows that ran the same work: each of lfbuf's, with a title, its rivals' rows, and its lead
-# over the fastest of them. The floor is a bound, and no rival.
+# over the fastest of them.
 def races: map(select(.engine != "lfbuf")) as $rivals | .[] | select(.engine == "lfbuf") | . + {
-	$rivals, lead: over($rivals | map(select(.engine != "floor")) | fastest),
+	$rivals, lead: over($rivals | fastest),
 	title: (if .workload != "hot" then "\(.workload) \(.case)"
 		elif .access == "view" then "one hot page, viewed" else "one hot page, pinned" end)
 };
@@ -36,6 +36,7 @@ def times: scaled(1; ["x"]);
 def percent: if . == null then "-" else (. * 100 | fixed(1)) + "%" end;
 def with_spread(figure): figure + (if .spread then " (\(.spread * 100 | round)%)" else "" end);
 def speed: with_spread(.ops_per_sec | count);
+def range_of(f; figure): map(f) | [min, max] | unique | map(figure) | join(" to ");
 def verdict: if . then "yes" else "**no**" end;
 
 def markdown: (first | keys_unsorted) as $headings | . as $lines
