@@ -44,9 +44,14 @@ extern "C" {
 #endif
 #endif
 
-/* How a worker begins. The first cache line is constant. */
+#define LFB_PRIVATE_SLOTS 8
+
+/* How a worker begins. What a pin in a slot writes is here, as a pointer to it would cost a tenth.
+ */
 struct lfb_private_worker {
-	uintptr_t *slots;
+	uintptr_t slots[LFB_PRIVATE_SLOTS]; /* A cache line, which scans read. */
+	uint64_t slot_hits;		    /* Those in a pool of one partition. */
+
 	const uint32_t *hints;
 	uint32_t hint_mask, frame_count;
 	struct lfb_private_frame *headers;
@@ -71,8 +76,8 @@ struct __attribute__((__may_alias__)) lfb_private_frame {
 
 /* By latch: the bits of a frame's word that a counted pin looks at, and what it adds. */
 #define LFB_PRIVATE_COUNT_WATCHED(latch)                                                           \
-	((latch) == LFB_SHARED	    ? UINT64_C(0x497e080020000)                                    \
-	 : (latch) == LFB_EXCLUSIVE ? UINT64_C(0x7d1e0fffe0000)                                    \
+	((latch) == LFB_SHARED	    ? UINT64_C(0x9fe080020000)                                     \
+	 : (latch) == LFB_EXCLUSIVE ? UINT64_C(0x4f9e0fffe0000)                                    \
 				    : UINT64_C(0x90e080020000))
 #define LFB_PRIVATE_COUNT_WANTED UINT64_C(0x10a000000000)
 #define LFB_PRIVATE_PINS UINT64_C(0x3ffff)
@@ -82,11 +87,11 @@ struct __attribute__((__may_alias__)) lfb_private_frame {
 	 : (latch) == LFB_EXCLUSIVE ? UINT64_C(0x10000000001)                                      \
 				    : 1)
 
+/* The byte of the word that a pin in a slot looks at, and what it must be. */
+enum { LFB_PRIVATE_SLOT_BYTE = 5, LFB_PRIVATE_SLOT_WANTED = 0x70 };
+
 /* These masks are for the upper half of the word. */
 enum {
-	LFB_PRIVATE_SLOTS = 8,
-	LFB_PRIVATE_SLOT_WATCHED = 0x79700,
-	LFB_PRIVATE_SLOT_WANTED = 0x31000,
 	LFB_PRIVATE_VIEW_WATCHED = 0x91e0,
 	LFB_PRIVATE_VIEW_WANTED = 0x10a0,
 	LFB_PRIVATE_READABLE_WATCHED = 0x1e0,
@@ -99,7 +104,7 @@ int lfb_private_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_la
 int lfb_private_unpin(lfb_worker *worker, struct lfb_frame *frame, uintptr_t holder);
 int lfb_private_view(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_view *out,
 		     uint32_t hint);
-void lfb_private_rouse(struct lfb_frame *frame);
+int lfb_private_rouse(lfb_worker *worker, struct lfb_frame *frame);
 void lfb_private_back_off(lfb_worker *worker, struct lfb_frame *frame);
 void lfb_private_leave_stranger(struct lfb_frame *frame, lfb_latch latch);
 void lfb_private_offer_bias(lfb_worker *worker, struct lfb_frame *frame);
@@ -114,19 +119,36 @@ LFB_INLINE uint32_t lfb_private_hint(const struct lfb_private_worker *self, uint
 	return __atomic_load_n(&self->hints[key & self->hint_mask], __ATOMIC_RELAXED) ^ key;
 }
 
-/* Whether a word has a value, by a load in @order. Compilers spend two more instructions on it. */
+/*
+ * Tests of a word, by a load in @order, on which compilers would spend up to four more
+ * instructions. An x86 load of one byte of a word is ordered as a load of the whole is.
+ */
 #ifdef LFB_INLINE_X86
-#define LFB_PRIVATE_IS(word, value, order)                                                         \
+#define LFB_PRIVATE_COMPARE(instruction, condition, ...)                                           \
 	__extension__({                                                                            \
-		bool same;                                                                         \
-		__asm__ __volatile__("cmp {%2, %1|%1, %2}"                                         \
-				     : "=@cce"(same)                                               \
-				     : "m"(word), "r"(value)                                       \
+		bool holds;                                                                        \
+		__asm__ __volatile__(instruction                                                   \
+				     : "=@cc" condition(holds)                                     \
+				     : __VA_ARGS__                                                 \
 				     : "memory");                                                  \
-		LFB_LIKELY(same);                                                                  \
+		LFB_LIKELY(holds);                                                                 \
 	})
+#define LFB_PRIVATE_IS(word, value, order)                                                         \
+	LFB_PRIVATE_COMPARE("cmp {%2, %1|%1, %2}", "e", "m"(word), "r"(value))
+#define LFB_PRIVATE_ZERO(word)                                                                     \
+	LFB_PRIVATE_COMPARE("{cmpq $0, %1|cmp QWORD PTR %1, 0}", "e", "m"(word))
+#define LFB_PRIVATE_POSITIVE(word, order)                                                          \
+	LFB_PRIVATE_COMPARE("{cmpq $0, (%1)|cmp QWORD PTR [%1], 0}", "g", "r"(&(word)))
+#define LFB_PRIVATE_ADMITS_SLOTS(word, order)                                                      \
+	LFB_PRIVATE_COMPARE("{cmpb %2, %c3(%1)|cmp BYTE PTR [%1+%c3], %2}", "e", "r"(&(word)),     \
+			    "i"(LFB_PRIVATE_SLOT_WANTED), "i"(LFB_PRIVATE_SLOT_BYTE))
 #else
 #define LFB_PRIVATE_IS(word, value, order) LFB_LIKELY(__atomic_load_n(&(word), order) == (value))
+#define LFB_PRIVATE_ZERO(word) LFB_LIKELY((word) == 0)
+#define LFB_PRIVATE_POSITIVE(word, order) LFB_LIKELY((int64_t)__atomic_load_n(&(word), order) > 0)
+#define LFB_PRIVATE_ADMITS_SLOTS(word, order)                                                      \
+	LFB_LIKELY((uint8_t)(__atomic_load_n(&(word), order) >> 8 * LFB_PRIVATE_SLOT_BYTE) ==      \
+		   LFB_PRIVATE_SLOT_WANTED)
 #endif
 
 /* As lfb_frame_has(). */
@@ -143,19 +165,26 @@ LFB_INLINE uint32_t lfb_private_upper_state(const struct lfb_private_frame *fram
 	return (uint32_t)(__atomic_load_n(&frame->state, __ATOMIC_ACQUIRE) >> 32);
 }
 
-/* A counter whose address waits for the header costs a random hit a tenth of its speed. */
-LFB_INLINE void lfb_private_count_hit(const struct lfb_private_worker *self,
-				      const struct lfb_private_frame *frame)
+/* Only its worker writes a count. Statistics read it, and need no order. */
+LFB_INLINE void lfb_private_add_one(uint64_t *count)
 {
-	uint64_t *hits = self->hits;
-
-	if (!LFB_LIKELY(self->hits_stride == 0))
-		hits += self->hits_stride * __atomic_load_n(&frame->partition, __ATOMIC_RELAXED);
 #ifdef LFB_INLINE_X86
-	__asm__("{addq $1, %0|add QWORD PTR %0, 1}" : "+m"(*hits));
+	__asm__("{addq $1, %0|add QWORD PTR %0, 1}" : "+m"(*count));
 #else
-	__atomic_store_n(hits, __atomic_load_n(hits, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
+	__atomic_store_n(count, __atomic_load_n(count, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
 #endif
+}
+
+/* A counter whose address waits for the header costs a random hit a tenth of its speed. */
+LFB_INLINE void lfb_private_count_hit(struct lfb_private_worker *self,
+				      const struct lfb_private_frame *frame, bool in_slot)
+{
+	if (LFB_PRIVATE_ZERO(self->hits_stride))
+		lfb_private_add_one(in_slot ? &self->slot_hits : self->hits);
+	else
+		lfb_private_add_one(self->hits +
+				    self->hits_stride *
+					    __atomic_load_n(&frame->partition, __ATOMIC_RELAXED));
 }
 
 /*
@@ -167,52 +196,55 @@ LFB_INLINE uintptr_t lfb_private_slot_value(const void *frame, uint64_t version)
 	return (uintptr_t)frame + 1 + (version << 38);
 }
 
-/* Release pairs with the scan in bias.c. No fence follows, so a wake-up can be missed (B4). */
-LFB_INLINE void lfb_private_clear_slot(uintptr_t *slot, struct lfb_private_frame *frame)
+/*
+ * Release pairs with the scan in bias.c. No fence follows, so a wake-up can be missed (B4).
+ * The word is negative if there are sleepers, and zero in a child of fork().
+ */
+LFB_INLINE int lfb_private_clear_slot(lfb_worker *worker, uintptr_t *slot,
+				      struct lfb_private_frame *frame)
 {
 	__atomic_store_n(slot, 0, __ATOMIC_RELEASE);
 	LFB_INLINE_PAUSE(SLOT_CLEARED);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	if (!LFB_LIKELY((int64_t)__atomic_load_n(&frame->state, __ATOMIC_RELAXED) >= 0))
-		lfb_private_rouse((struct lfb_frame *)frame);
+	return LFB_PRIVATE_POSITIVE(frame->state, __ATOMIC_RELAXED)
+		       ? 0
+		       : lfb_private_rouse(worker, (struct lfb_frame *)frame);
 }
 
-LFB_INLINE bool lfb_private_admits_slots(uint64_t state)
+/*
+ * Fills a slot if it is free. Only its worker writes a slot, but one CAS is a test, a store and a
+ * fence. B2: it and the pin's next load pair with the CAS and the scan in lfb_bias_drain().
+ */
+LFB_INLINE bool lfb_private_fill_slot(uintptr_t *slot, uintptr_t value)
 {
-	return ((uint32_t)(state >> 32) & LFB_PRIVATE_SLOT_WATCHED) == LFB_PRIVATE_SLOT_WANTED;
+	uintptr_t none = 0;
+
+	return __atomic_compare_exchange_n(slot, &none, value, false, __ATOMIC_SEQ_CST,
+					   __ATOMIC_RELAXED);
 }
 
 /*
  * Tries for a pin in a slot. As for a view (V2), the caller has read the @version, then a word that
- * was @seen to admit one, and then the tag. Only its worker writes a slot.
+ * admits one, and then the tag.
  */
-LFB_INLINE bool lfb_private_take_slot(const struct lfb_private_worker *self,
-				      struct lfb_private_frame *frame, uint64_t version,
-				      uint64_t seen, uintptr_t **out)
+LFB_INLINE bool lfb_private_take_slot(lfb_worker *worker, struct lfb_private_frame *frame,
+				      uint64_t version, uintptr_t **out)
 {
-	uintptr_t *slot = self->slots, value = lfb_private_slot_value(frame, version);
+	uintptr_t *first = ((struct lfb_private_worker *)worker)->slots, *slot = first;
+	uintptr_t value = lfb_private_slot_value(frame, version);
 
-	while (!LFB_LIKELY(*slot == 0))
-		if ((uintptr_t)++slot % (LFB_PRIVATE_SLOTS * sizeof(*slot)) ==
-		    0) /* Rows are aligned. */
-			return false;
 	LFB_INLINE_PAUSE(SLOT_CHOSEN);
-
-	/* B2. This store and the next load pair with the CAS and the scan in lfb_bias_drain(). */
-#ifdef LFB_INLINE_X86 /* After an exchange, reading the slot again would stall. */
-	__atomic_store_n(slot, value, __ATOMIC_RELEASE);
-	__asm__ __volatile__("{lock orl $0, -64(%%rsp)|lock or DWORD PTR [rsp-64], 0}" ::
-				     : "memory", "cc");
-#else
-	__atomic_store_n(slot, value, __ATOMIC_SEQ_CST);
-#endif
+	if (!LFB_LIKELY(lfb_private_fill_slot(slot, value)))
+		do {
+			if (++slot == first + LFB_PRIVATE_SLOTS)
+				return false;
+		} while (*slot || !lfb_private_fill_slot(slot, value));
 	LFB_INLINE_PAUSE(SLOT_FILLED);
 	*out = slot;
-	if ((LFB_PRIVATE_IS(frame->state, seen, __ATOMIC_SEQ_CST) ||
-	     lfb_private_admits_slots(__atomic_load_n(&frame->state, __ATOMIC_SEQ_CST))) &&
+	if (LFB_PRIVATE_ADMITS_SLOTS(frame->state, __ATOMIC_SEQ_CST) &&
 	    LFB_PRIVATE_IS(frame->version, version, __ATOMIC_RELAXED))
 		return true;
-	lfb_private_clear_slot(slot, frame);
+	lfb_private_clear_slot(worker, slot, frame);
 	return false;
 }
 
@@ -248,11 +280,11 @@ LFB_INLINE bool lfb_private_count_pin(lfb_worker *worker, struct lfb_private_fra
 
 /*
  * A handle names its worker and its latch in one word, which an unpin checks at one stroke.
- * For the commonest latch it is the worker's plain address. For a pin in a slot, it is the slot's.
+ * For a pin in a slot it is the slot's address, and for a counted one it lies just past them.
  */
 LFB_INLINE uintptr_t lfb_private_holder(const lfb_worker *worker, lfb_latch latch)
 {
-	return (uintptr_t)worker + (latch ^ LFB_SHARED);
+	return (uintptr_t)worker + LFB_PRIVATE_SLOTS * sizeof(uintptr_t) + (latch ^ LFB_SHARED);
 }
 
 LFB_INLINE int lfb_private_give(lfb_page *out, void *data, struct lfb_private_frame *frame,
@@ -274,10 +306,43 @@ LFB_INLINE int lfb_private_give(lfb_page *out, void *data, struct lfb_private_fr
 			(field) = same;                                                            \
 	} while (0)
 
+/* Both try to pin the frame that a hint names. They return the handle's holder, or 0. */
+LFB_INLINE uintptr_t lfb_private_hit_in_slot(lfb_worker *worker, struct lfb_private_frame *frame,
+					     uint64_t version, uint64_t file_id, uint64_t page_no,
+					     const char *data)
+{
+	uintptr_t *slot;
+
+	if (!lfb_private_has(frame, file_id, page_no))
+		return 0;
+	__builtin_prefetch(data); /* The caller's read of it may have to wait for the CAS. */
+	if (!LFB_LIKELY(lfb_private_take_slot(worker, frame, version, &slot)))
+		return 0;
+	lfb_private_count_hit((struct lfb_private_worker *)worker, frame, true);
+	return (uintptr_t)slot;
+}
+
+LFB_INLINE uintptr_t lfb_private_hit_in_word(lfb_worker *worker, struct lfb_private_frame *frame,
+					     uint64_t file_id, uint64_t page_no, lfb_latch latch)
+{
+	struct lfb_private_worker *self = (struct lfb_private_worker *)worker;
+	/* Acquire pairs with lfb_residence_publish(). */
+	uint64_t state = __atomic_load_n(&frame->state, __ATOMIC_ACQUIRE);
+
+	if (!lfb_private_has(frame, file_id, page_no) ||
+	    !LFB_LIKELY((state & LFB_PRIVATE_COUNT_WATCHED(latch)) == LFB_PRIVATE_COUNT_WANTED) ||
+	    !lfb_private_count_pin(worker, frame, state, state, file_id, page_no, latch))
+		return 0;
+	lfb_private_count_hit(self, frame, false);
+	if (latch == LFB_SHARED && !LFB_LIKELY(--self->pins_until_offer >= 0))
+		lfb_private_offer_bias(worker, (struct lfb_frame *)frame);
+	return lfb_private_holder(worker, latch);
+}
+
 LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64_t page_no,
 				      lfb_latch latch, lfb_page *out)
 {
-	struct lfb_private_worker *self = (struct lfb_private_worker *)worker;
+	const struct lfb_private_worker *self = (const struct lfb_private_worker *)worker;
 	const struct lfb_private_file *known = (const struct lfb_private_file *)file;
 	uint64_t file_id = known->id;
 	uint32_t hint = lfb_private_hint(self, file_id, page_no);
@@ -292,29 +357,15 @@ LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64
 		uint64_t version = latch == LFB_SHARED
 					   ? __atomic_load_n(&frame->version, __ATOMIC_ACQUIRE)
 					   : 0;
-		uint64_t state = __atomic_load_n(&frame->state, __ATOMIC_ACQUIRE);
-		uintptr_t *slot = 0;
+		uintptr_t holder =
+			latch == LFB_SHARED &&
+					LFB_PRIVATE_ADMITS_SLOTS(frame->state, __ATOMIC_ACQUIRE)
+				? lfb_private_hit_in_slot(worker, frame, version, file_id, page_no,
+							  data)
+				: lfb_private_hit_in_word(worker, frame, file_id, page_no, latch);
 
-		if (lfb_private_has(frame, file_id, page_no)) {
-			if (latch == LFB_SHARED && LFB_LIKELY(lfb_private_admits_slots(state))) {
-				if (LFB_LIKELY(lfb_private_take_slot(self, frame, version, state,
-								     &slot))) {
-					lfb_private_count_hit(self, frame);
-					return lfb_private_give(out, data, frame, (uintptr_t)slot,
-								file);
-				}
-			} else if (LFB_LIKELY((state & LFB_PRIVATE_COUNT_WATCHED(latch)) ==
-					      LFB_PRIVATE_COUNT_WANTED) &&
-				   lfb_private_count_pin(worker, frame, state, state, file_id,
-							 page_no, latch)) {
-				lfb_private_count_hit(self, frame);
-				if (latch == LFB_SHARED &&
-				    !LFB_LIKELY(--self->pins_until_offer >= 0))
-					lfb_private_offer_bias(worker, (struct lfb_frame *)frame);
-				return lfb_private_give(out, data, frame,
-							lfb_private_holder(worker, latch), file);
-			}
-		}
+		if (LFB_LIKELY(holder))
+			return lfb_private_give(out, data, frame, holder, file);
 	}
 	error = lfb_private_pin(worker, file, page_no, latch, &page);
 	if (LFB_LIKELY(!error))
@@ -335,8 +386,10 @@ LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64
 /* Whether the handle names one of this worker's slots, and that slot its frame. */
 LFB_INLINE bool lfb_private_in_slot(const struct lfb_private_worker *self, const lfb_page *page)
 {
-	return LFB_LIKELY(page->private_holder - (uintptr_t)self->slots <
-			  LFB_PRIVATE_SLOTS * sizeof(*self->slots)) &&
+	uintptr_t first = (uintptr_t)self->slots;
+
+	return (LFB_LIKELY(page->private_holder == first) ||
+		page->private_holder - first < sizeof(self->slots)) &&
 	       LFB_LIKELY((uint32_t) * (uintptr_t *)page->private_holder ==
 			  (uint32_t)(uintptr_t)page->private_frame + 1);
 }
@@ -376,7 +429,7 @@ LFB_INLINE int lfb_private_inline_unpin(lfb_worker *worker, lfb_page *page)
 
 	page->private_holder = 0; /* First, since the latch may be what guards the handle. */
 	if (LFB_LIKELY(in_slot)) {
-		lfb_private_clear_slot((uintptr_t *)holder, frame);
+		error = lfb_private_clear_slot(worker, (uintptr_t *)holder, frame);
 	} else if (lfb_private_in_word(worker, frame, holder, LFB_SHARED)) {
 		error = lfb_private_uncount_pin(worker, frame, LFB_SHARED);
 	} else if (lfb_private_in_word(worker, frame, holder, LFB_UNLATCHED)) {
@@ -393,7 +446,7 @@ LFB_INLINE int lfb_private_inline_unpin(lfb_worker *worker, lfb_page *page)
 LFB_INLINE int lfb_private_inline_view(lfb_worker *worker, lfb_file *file, uint64_t page_no,
 				       lfb_view *out)
 {
-	const struct lfb_private_worker *self = (const struct lfb_private_worker *)worker;
+	struct lfb_private_worker *self = (struct lfb_private_worker *)worker;
 	uint64_t file_id = *(const uint64_t *)file;
 	uint32_t hint = lfb_private_hint(self, file_id, page_no);
 	lfb_view view;
@@ -409,7 +462,7 @@ LFB_INLINE int lfb_private_inline_view(lfb_worker *worker, lfb_file *file, uint6
 			       LFB_PRIVATE_VIEW_WANTED) &&
 		    lfb_private_has(frame, file_id, page_no)) {
 			LFB_INLINE_PAUSE(VIEW_CHECKED_TAG);
-			lfb_private_count_hit(self, frame);
+			lfb_private_count_hit(self, frame, false);
 			out->data = self->pages + hint * self->page_size;
 			out->private_frame = (struct lfb_frame *)frame;
 			out->private_version = version;

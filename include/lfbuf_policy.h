@@ -38,7 +38,7 @@ extern "C" {
 #endif
 
 /* Rises whenever a layout changes. The pool refuses a compiled policy that would misread it. */
-#define LFB_POLICY_VERSION 2U
+#define LFB_POLICY_VERSION 3U
 
 #define LFB_RANKS 32U
 #define LFB_MAX_PARTITIONS 256U

@@ -41,5 +41,5 @@ uint64_t latencies_quantile(const struct latencies *histogram, double share)
 		total += histogram->operations[i];
 	while ((double)(within += histogram->operations[bucket]) < share * (double)total)
 		bucket++;
-	return middle_of(bucket);
+	return MIN(middle_of(bucket), histogram->max_ns);
 }

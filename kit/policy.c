@@ -31,7 +31,7 @@ static const struct lfb_policy *load(const char *path)
 		usage_error("--policy: %s exports no policy; it needs LFB_EXPORT_POLICY(), from "
 			    "lfbuf_policy.h",
 			    path);
-	if (!(*exported)->version || (*exported)->version > LFB_POLICY_VERSION)
+	if ((*exported)->version != LFB_POLICY_VERSION)
 		usage_error(
 			"--policy: %s has version %u, but this program needs %u: set .version = "
 			"LFB_POLICY_VERSION, and compile it with this lfbuf's header",

@@ -56,7 +56,7 @@ lfbuf_layers = {
   ),
   'pool': files(
     'pool/inspect.c', 'pool/options.c', 'pool/policy_options.c', 'pool/pool.c', 'pool/stats.c',
-    'pool/trace.c', 'pool/version.c',
+    'pool/trace.c', 'pool/version.c', 'pool/workers.c',
   ),
 }
 lfbuf_portable_sources = []

@@ -60,20 +60,14 @@ static uint64_t warm_up(struct trial *trial)
 	return settle.position;
 }
 
-/* A quantile is the middle of its bucket, which may lie past the longest time. */
-static uint64_t percentile(const struct latencies *latencies, double share)
-{
-	return MIN(latencies_quantile(latencies, share), latencies->max_ns);
-}
-
 static void summarize_latency(const struct phase_result *result, uint64_t *latency_ns)
 {
-	latency_ns[P50] = percentile(&result->latencies, 0.5);
-	latency_ns[P99] = percentile(&result->latencies, 0.99);
-	latency_ns[P999] = percentile(&result->latencies, 0.999);
+	latency_ns[P50] = latencies_quantile(&result->latencies, 0.5);
+	latency_ns[P99] = latencies_quantile(&result->latencies, 0.99);
+	latency_ns[P999] = latencies_quantile(&result->latencies, 0.999);
 	latency_ns[LONGEST] = result->latencies.max_ns;
-	latency_ns[SERVICE_P50] = percentile(&result->service_times, 0.5);
-	latency_ns[SERVICE_P99] = percentile(&result->service_times, 0.99);
+	latency_ns[SERVICE_P50] = latencies_quantile(&result->service_times, 0.5);
+	latency_ns[SERVICE_P99] = latencies_quantile(&result->service_times, 0.99);
 }
 
 static void summarize(const struct phase_result *result, unsigned threads, struct measurement *out)

@@ -84,7 +84,7 @@ static char *part_of_block(const lfb_pool *pool, const struct sim_block *block, 
 	const struct lfb_frames *frames = &residence->frames;
 	const char *array = FIND(block->start, { residence->table.hints, "the hints" },
 				 { residence->table.buckets, "the page table" },
-				 { frames->bias, "the slots and their scans" },
+				 { frames->bias, "the scans of slots" },
 				 { frames->turns, "the lines for latches" },
 				 { residence->dirty.bits, "the dirty set" },
 				 { pool->reclaim.state, "the reclaim design's state" },

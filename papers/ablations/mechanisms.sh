@@ -33,6 +33,11 @@ by_edit 'The inlined hit' \
 	'!defined(__OPTIMIZE_SIZE__) && !defined(LFB_NO_INLINE)' '0'
 real 'one page' 'uniform hits'
 
+by_edit 'Fetching the page early' \
+	"__builtin_prefetch(data); /* The caller's" "(void)data; /* The caller's"
+real 'uniform hits' 'dependent hits'
+simulated 'zipf hits'
+
 by_edit 'Huge pages' \
 	'madvise(memory, size, MADV_HUGEPAGE);' 'madvise(memory, size, MADV_NOHUGEPAGE);'
 real 'uniform hits' 'uniform eviction'

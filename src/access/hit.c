@@ -16,6 +16,8 @@
 
 #define SAME_PLACE(field)                                                                          \
 	(offsetof(struct lfb_frame, field) == offsetof(struct lfb_private_frame, field))
+#define SLOT_BYTE(byte, bits)                                                                      \
+	static_assert((uint64_t)(byte) << 8 * LFB_PRIVATE_SLOT_BYTE == (bits), #byte)
 #define UPPER(name, bits) static_assert((uint64_t)LFB_PRIVATE_##name << 32 == (bits), #name)
 
 static_assert(sizeof(struct lfb_frame) == sizeof(struct lfb_private_frame) && SAME_PLACE(state) &&
@@ -25,8 +27,8 @@ static_assert(sizeof(struct lfb_frame) == sizeof(struct lfb_private_frame) && SA
 			      offsetof(struct lfb_private_file, strongest_latch) &&
 		      !offsetof(lfb_worker, hit),
 	      "lfbuf_inline.h has the layouts right");
-UPPER(SLOT_WATCHED, STATE_BIAS | STATE_SATURATED | STATE_QUEUED | STATE_BARS_SHARED);
-UPPER(SLOT_WANTED, BIAS_BIASED | STATE_SATURATED);
+SLOT_BYTE(UINT8_MAX, STATE_BIAS | STATE_SATURATED | STATE_QUEUED | STATE_BARS_SHARED);
+SLOT_BYTE(LFB_PRIVATE_SLOT_WANTED, BIAS_BIASED | STATE_SATURATED);
 UPPER(VIEW_WATCHED, STATE_PHASE | STATE_EXCLUSIVE | STATE_SATURATED | STATE_QUEUED);
 UPPER(VIEW_WANTED, STATE_RESIDENT | STATE_SATURATED);
 UPPER(READABLE_WATCHED, STATE_PHASE | STATE_EXCLUSIVE);

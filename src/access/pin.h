@@ -41,7 +41,7 @@ static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame)
 {
 	struct lfb_residence *residence = worker->residence.shared;
 
-	lfb_private_count_hit(&worker->hit, lfb_inline_frame(frame));
+	lfb_private_count_hit(&worker->hit, lfb_inline_frame(frame), false);
 	if (unlikely(residence->ranking.policy->hit))
 		residence->ranking.policy->hit(&residence->ranking,
 					       lfb_frame_number(&residence->frames, frame));
@@ -68,11 +68,11 @@ static inline bool lfb_pin_in_slot(lfb_worker *worker, const lfb_file *file, str
 {
 	/* These acquires pair with lfb_frame_bump_version() and lfb_residence_publish(). */
 	uint64_t version = load_acquire(&frame->version);
-	uint64_t state = load_acquire(&frame->state);
 	uintptr_t *slot;
 
-	if (!lfb_private_admits_slots(state) || !lfb_frame_has(frame, tag) ||
-	    !lfb_private_take_slot(&worker->hit, lfb_inline_frame(frame), version, state, &slot))
+	if (!LFB_PRIVATE_ADMITS_SLOTS(lfb_inline_frame(frame)->state, __ATOMIC_ACQUIRE) ||
+	    !lfb_frame_has(frame, tag) ||
+	    !lfb_private_take_slot(worker, lfb_inline_frame(frame), version, &slot))
 		return false;
 	*out = (lfb_page){ lfb_frame_data(worker->frames, lfb_frame_number(worker->frames, frame)),
 			   frame, (uintptr_t)slot, file };

@@ -164,12 +164,11 @@ static int pin_if_unchanged(lfb_worker *worker, const lfb_view *view, lfb_latch 
 static bool pin_unchanged_in_slot(lfb_worker *worker, const lfb_view *view, lfb_page *out)
 {
 	struct lfb_frame *frame = view->private_frame;
-	uint64_t state = load_relaxed(&frame->state); /* Taking the slot reads it again. */
 	uintptr_t *slot;
 
-	if (!lfb_private_admits_slots(state) ||
-	    !lfb_private_take_slot(&worker->hit, lfb_inline_frame(frame), view->private_version,
-				   state, &slot))
+	/* Taking the slot reads the word again. */
+	if (!LFB_PRIVATE_ADMITS_SLOTS(lfb_inline_frame(frame)->state, __ATOMIC_RELAXED) ||
+	    !lfb_private_take_slot(worker, lfb_inline_frame(frame), view->private_version, &slot))
 		return false;
 	*out = (lfb_page){ lfb_frame_data(worker->frames, lfb_frame_number(worker->frames, frame)),
 			   frame, (uintptr_t)slot, view->private_file };

@@ -16,42 +16,60 @@
 static_assert(LFB_SLOT_ROWS * LFB_PRIVATE_SLOTS < STATE_SHARERS / STATE_SHARER / 2,
 	      "slots alone cannot take a page that is not CROWDED past a limit");
 
-/* For workers with no row. These slots are not free, and hold no pin. */
-static struct lfb_slot_row full_row = { .slots = { 2, 2, 2, 2, 2, 2, 2, 2 } };
-static_assert(LFB_PRIVATE_SLOTS == 8, "the row is full");
+/* Such a slot is not free, and holds no pin, since it is even. */
+#define BLOCKED 2U
 
-void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
-			  bool with_slots)
+bool lfb_bias_add_row(const struct lfb_frames *frames, const struct lfb_private_worker *row)
 {
 	struct lfb_bias *bias = frames->bias;
+	uint32_t used = load_relaxed(&bias->rows_used);
 
-	worker->scans_seen = load_relaxed(&bias->scans);
-	for (uint32_t row = 0; with_slots && row < LFB_SLOT_ROWS; row++) {
-		if (load_relaxed(&bias->rows[row].taken) ||
-		    atomic_exchange(&bias->rows[row].taken, true))
-			continue;
-		/* Before its first pin, so a scan that must find that pin reads this row (B2). */
-		for (uint32_t used = atomic_load(&bias->rows_used);
-		     used <= row && !cas(&bias->rows_used, &used, row + 1);)
-			;
-		worker->row = &bias->rows[row];
-		return;
-	}
-	worker->row = &full_row;
+	if (used == LFB_SLOT_ROWS)
+		return false;
+	bias->rows[used] = row;
+	/* Before its first pin, so a scan that must find that pin reads this row (B2). */
+	atomic_store(&bias->rows_used, used + 1);
+	return true;
 }
 
-void lfb_bias_worker_close(struct lfb_bias_worker *worker)
+void lfb_bias_block_slots(struct lfb_private_worker *row)
 {
-	atomic_store(&worker->row->taken, false);
+	for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++)
+		row->slots[i] = BLOCKED;
 }
 
-size_t lfb_bias_worker_pins(const struct lfb_bias_worker *worker)
+void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames)
+{
+	worker->scans_seen = load_relaxed(&frames->bias->scans);
+}
+
+size_t lfb_bias_worker_pins(const struct lfb_private_worker *row)
 {
 	size_t pins = 0;
 
 	for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++)
-		pins += load_relaxed(&worker->row->slots[i]) % 2;
+		pins += row->slots[i] % 2;
 	return pins;
+}
+
+/* Pairs with lfb_bias_add_row(). */
+static uint32_t rows_used(const struct lfb_frames *frames)
+{
+	return atomic_load(&frames->bias->rows_used);
+}
+
+static const _Atomic uintptr_t *slots_of(const struct lfb_frames *frames, uint32_t row)
+{
+	return (const _Atomic uintptr_t *)frames->bias->rows[row]->slots;
+}
+
+uint64_t lfb_bias_hits(const struct lfb_frames *frames)
+{
+	uint64_t hits = 0;
+
+	for (uint32_t row = 0, used = rows_used(frames); row < used; row++)
+		hits += load_relaxed((const _Atomic uint64_t *)&frames->bias->rows[row]->slot_hits);
+	return hits;
 }
 
 /* ---- Granting ---- */
@@ -132,18 +150,19 @@ static bool stays(const _Atomic uintptr_t *slot, uintptr_t value, _Atomic uint64
 static unsigned scan(const struct lfb_frames *frames, const struct lfb_frame *frame,
 		     unsigned enough, _Atomic uint64_t *spin_ns)
 {
-	const struct lfb_slot_row *rows = frames->bias->rows;
 	/* The version can change only once there is no slot. The word has shown us the latest. */
 	uintptr_t value = lfb_private_slot_value(frame, load_acquire(&frame->version));
-	uint32_t used = atomic_load(&frames->bias->rows_used);
+	uint32_t used = rows_used(frames);
 	unsigned found = 0;
 
 	for (uint32_t row = 0, fetched = 0; row < used && found < enough; row++) {
+		const _Atomic uintptr_t *slots = slots_of(frames, row);
+
 		while (fetched < min_u32(row + ROWS_AHEAD, used))
-			__builtin_prefetch(&rows[fetched++]);
+			__builtin_prefetch(slots_of(frames, fetched++));
 		for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++)
-			found += atomic_load(&rows[row].slots[i]) == value &&
-				 (!spin_ns || stays(&rows[row].slots[i], value, spin_ns));
+			found += atomic_load(&slots[i]) == value &&
+				 (!spin_ns || stays(&slots[i], value, spin_ns));
 	}
 	return found;
 }
@@ -197,11 +216,6 @@ void lfb_bias_wait(const struct lfb_frames *frames, struct lfb_counters *counts,
 	lfb_event_wait_for(&frame->wakeups, wakeups, limit_ns); /* B4 */
 }
 
-void lfb_private_rouse(struct lfb_frame *frame)
-{
-	lfb_frame_wake_and_tidy(frame);
-}
-
 unsigned lfb_bias_pins(const struct lfb_frames *frames, const struct lfb_frame *frame,
 		       uint64_t state)
 {
@@ -210,13 +224,12 @@ unsigned lfb_bias_pins(const struct lfb_frames *frames, const struct lfb_frame *
 
 void lfb_bias_list(const struct lfb_frames *frames, uint32_t first, uint32_t count, uint64_t *bits)
 {
-	const struct lfb_slot_row *rows = frames->bias->rows;
-	uint32_t used = load_relaxed(&frames->bias->rows_used);
+	uint32_t used = rows_used(frames);
 	uintptr_t version_unit = lfb_private_slot_value(NULL, 1) - lfb_private_slot_value(NULL, 0);
 
 	for (uint32_t row = 0; row < used; row++)
 		for (unsigned i = 0; i < LFB_PRIVATE_SLOTS; i++) {
-			uintptr_t value = load_relaxed(&rows[row].slots[i]);
+			uintptr_t value = load_relaxed(&slots_of(frames, row)[i]);
 			uintptr_t offset =
 				value - lfb_private_slot_value(&frames->headers[first], 0);
 			uintptr_t index = offset % version_unit / sizeof(*frames->headers);

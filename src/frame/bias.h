@@ -29,28 +29,28 @@
 /* Any more workers have no slots, and all their pins are counted in the word. */
 #define LFB_SLOT_ROWS 1000U
 
-struct lfb_slot_row {
-	/* Two lines apart, since some CPUs fetch lines in pairs. */
-	alignas(2 * CACHE_LINE) _Atomic uintptr_t slots[LFB_PRIVATE_SLOTS];
-	atomic_bool taken;
-};
-
 struct lfb_bias {
 	_Atomic uint32_t rows_used; /* It never falls. */
 	alignas(CACHE_LINE) _Atomic uint64_t scans;
 	alignas(CACHE_LINE) _Atomic uint32_t scanners[512]; /* Frames share these. */
-	struct lfb_slot_row rows[LFB_SLOT_ROWS];
+	const struct lfb_private_worker *rows[LFB_SLOT_ROWS];
 };
 
 struct lfb_bias_worker {
 	uint64_t pins_owed, scans_seen;
-	struct lfb_slot_row *row;
 };
 
-void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
-			  bool with_slots);
-void lfb_bias_worker_close(struct lfb_bias_worker *worker);
-size_t lfb_bias_worker_pins(const struct lfb_bias_worker *worker);
+/*
+ * Shows a new worker's slots to scans, so its memory must then last as long as the frames. Returns
+ * false if there is no room. One thread at a time may call it.
+ */
+bool lfb_bias_add_row(const struct lfb_frames *frames, const struct lfb_private_worker *row);
+/* For a worker whose slots no scan will see. */
+void lfb_bias_block_slots(struct lfb_private_worker *row);
+void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames);
+size_t lfb_bias_worker_pins(const struct lfb_private_worker *row);
+/* The sum of every row's slot_hits. */
+uint64_t lfb_bias_hits(const struct lfb_frames *frames);
 
 /*
  * Biases a frame, if nothing forbids it. The caller has a counted shared latch. Returns how many

@@ -9,16 +9,18 @@
  *   40     EXCLUSIVE       One pin holds the exclusive latch.
  *   41     WRITER_WAITING  A pin waits for it, so new sharers wait too.
  *   42     UPGRADING       A sharer waits for it; likewise.
- *   43     CLEANUP         A pin waits to be the only one.
- *          YIELDING        The same bit before there are pins: this load may be overtaken.
+ *   43     OWED            The first in line waits for a latch, so newcomers wait too.
  *   44     SATURATED       Another hit would leave the rank as it is.
- *   45     DIRTY           The page is newer than its file.
- *   46     WRITING         The pool's I/O claim: it bars eviction and new writers.
+ *   45-46  bias            Whether there may be pins in workers' slots; see bias.h.
  *   47     QUEUED          Offered as a victim, and unused since.
- *   48-49  bias            Whether there may be pins in workers' slots; see bias.h.
- *   50     OWED            The first in line waits for a latch, so newcomers wait too.
+ *   48     CLEANUP         A pin waits to be the only one.
+ *          YIELDING        The same bit before there are pins: this load may be overtaken.
+ *   49     DIRTY           The page is newer than its file.
+ *   50     WRITING         The pool's I/O claim: it bars eviction and new writers.
  *   51-62  generation      Counts the frame's lives.
  *   63     SLEEPERS        Whoever ends a wait must wake the frame's sleepers.
+ *
+ * Bits 40-47 are all that a pin in a slot looks at, so it compares one byte.
  *
  * "Idle" is RESIDENT with no pins in the word, and not WRITING. To evict, fence, latch or
  * upgrade, the bias must be PLAIN as well.
@@ -81,7 +83,7 @@ enum lfb_phase {
 #define STATE_SHARERS_SHIFT 18
 #define STATE_RANK_SHIFT 32
 #define STATE_PHASE_SHIFT 37
-#define STATE_WRITING_SHIFT 46
+#define STATE_WRITING_SHIFT 50
 #define STATE_GENERATION_SHIFT 51
 
 #define STATE_RANKS 32U
@@ -96,14 +98,14 @@ enum lfb_phase {
 #define STATE_EXCLUSIVE (UINT64_C(1) << 40)
 #define STATE_WRITER_WAITING (UINT64_C(1) << 41)
 #define STATE_UPGRADING (UINT64_C(1) << 42)
-#define STATE_CLEANUP (UINT64_C(1) << 43)
-#define STATE_YIELDING STATE_CLEANUP
+#define STATE_OWED (UINT64_C(1) << 43)
 #define STATE_SATURATED (UINT64_C(1) << 44)
-#define STATE_DIRTY (UINT64_C(1) << 45)
-#define STATE_WRITING (UINT64_C(1) << STATE_WRITING_SHIFT)
+#define STATE_BIAS (UINT64_C(3) << 45)
 #define STATE_QUEUED (UINT64_C(1) << 47)
-#define STATE_BIAS (UINT64_C(3) << 48)
-#define STATE_OWED (UINT64_C(1) << 50)
+#define STATE_CLEANUP (UINT64_C(1) << 48)
+#define STATE_YIELDING STATE_CLEANUP
+#define STATE_DIRTY (UINT64_C(1) << 49)
+#define STATE_WRITING (UINT64_C(1) << STATE_WRITING_SHIFT)
 #define STATE_LIFE (UINT64_C(1) << STATE_GENERATION_SHIFT)
 #define STATE_GENERATION (STATE_SLEEPERS - STATE_LIFE)
 /* The sign bit, so that an unpin's subtraction tests it for free. */
@@ -112,8 +114,8 @@ enum lfb_phase {
 #define STATE_RESIDENT ((uint64_t)PHASE_RESIDENT << STATE_PHASE_SHIFT)
 
 #define BIAS_PLAIN UINT64_C(0)
-#define BIAS_DRAINING (UINT64_C(1) << 48)
-#define BIAS_OPENING (UINT64_C(2) << 48)
+#define BIAS_DRAINING (UINT64_C(1) << 45)
+#define BIAS_OPENING (UINT64_C(2) << 45)
 #define BIAS_BIASED STATE_BIAS
 
 /* The top bit of each count. With either set, a pin checks for overflow. */

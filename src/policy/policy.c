@@ -16,7 +16,7 @@ static_assert(
 		offsetof(struct lfb_private_frame, last_lsn) ==
 			offsetof(struct lfb_frame, last_lsn),
 	"lfbuf_policy_inline.h has the layouts right; if it changes, raise LFB_POLICY_VERSION");
-static_assert(LFB_POLICY_VERSION == 2 && sizeof(struct lfb_policy) == 152 &&
+static_assert(LFB_POLICY_VERSION == 3 && sizeof(struct lfb_policy) == 152 &&
 		      sizeof(struct lfb_ranking) == 320 && sizeof(struct lfb_sweep) == 32 &&
 		      sizeof(struct lfb_hand) == 128 && sizeof(struct lfb_frame) == 64 &&
 		      offsetof(struct lfb_frame, state) == 0 &&
@@ -86,7 +86,7 @@ void lfb_ranking_resized(struct lfb_ranking *ranking)
 	/* Evictions are compared in laps, which have just changed their length. */
 	for (unsigned i = 0; i < ranking->partition_count; i++)
 		__atomic_store_n(&ranking->hands[i].private_evictions, 0, __ATOMIC_RELAXED);
-	if (ranking->policy->version >= 2 && ranking->policy->resized)
+	if (ranking->policy->resized)
 		ranking->policy->resized(ranking);
 }
 

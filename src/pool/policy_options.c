@@ -78,8 +78,8 @@ int lfb_options_settle_policy(lfb_pool_options *options)
 
 	if (!policy)
 		return refuse_name(options);
-	/* In a later version, no other field need be where we would look. The first lacks one. */
-	if (!policy->version || policy->version > LFB_POLICY_VERSION)
+	/* In another version, no other field need be where we would look. */
+	if (policy->version != LFB_POLICY_VERSION)
 		return lfb_options_fail(options, -EINVAL,
 					"the policy has version %u, but this library needs %u: "
 					"set .version = LFB_POLICY_VERSION, and compile it with "

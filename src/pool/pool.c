@@ -5,62 +5,6 @@
 #include "maintenance/checkpoint.h"
 #include "sys/memory.h"
 
-int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
-{
-	if (lfb_frames_inherited(&pool->residence.frames))
-		return -ECHILD;
-	lfb_worker *worker = lfb_alloc(sizeof(*worker));
-	if (!worker)
-		return -ENOMEM;
-	worker->frames = &pool->residence.frames;
-	worker->files = &pool->files;
-	worker->slips = &pool->slips;
-	worker->detached = &pool->detached;
-	worker->pool = pool;
-	lfb_bias_worker_open(&worker->bias, worker->frames, !pool->io.recorder);
-	pthread_mutex_lock(&pool->workers_lock);
-	cds_hlist_add_head(&worker->link, &pool->workers);
-	add_relaxed(&pool->reclaim.callers, 1);
-	worker->number = pool->workers_opened++;
-	pthread_mutex_unlock(&pool->workers_lock);
-
-	int error = lfb_reclaim_worker_open(&worker->reclaim, &pool->reclaim, &worker->residence,
-					    &worker->io, &worker->error);
-	if (error) {
-		lfb_worker_close(worker);
-		return error;
-	}
-	worker->recorder = pool->io.recorder;
-	LFB_RECORD(worker->recorder, WORKER, .worker = worker->number);
-	lfb_worker_prepare_hits(worker);
-	lfb_worker_start_counting(worker);
-	*out = worker;
-	return 0;
-}
-
-int lfb_worker_close(lfb_worker *worker)
-{
-	DEFER_CANCELLATION();
-	if (!worker)
-		return 0;
-	if (lfb_frames_inherited(worker->frames))
-		return -ECHILD;
-	if (lfb_worker_pins(worker))
-		return lfb_refuse_close(worker);
-	lfb_async_close(worker);
-	while (worker->streams)
-		lfb_stream_close(worker->streams);
-	LFB_RECORD(worker->recorder, WORKER_END, .worker = worker->number);
-	lfb_reclaim_worker_close(&worker->reclaim);
-	lfb_bias_worker_close(&worker->bias);
-	pthread_mutex_lock(&worker->pool->workers_lock);
-	cds_hlist_del(&worker->link);
-	add_relaxed(&worker->pool->reclaim.callers, UINT32_MAX);
-	pthread_mutex_unlock(&worker->pool->workers_lock);
-	lfb_free(worker);
-	return 0;
-}
-
 /* From the top layer down. Copes with a pool that was only partly built. */
 static void destroy(lfb_pool *pool)
 {
@@ -78,6 +22,7 @@ static void destroy(lfb_pool *pool)
 	lfb_io_close(&pool->io);
 	lfb_registry_close(&pool->files);
 	lfb_residence_close(&pool->residence);
+	lfb_free_closed_workers(pool);
 	lfb_free(pool);
 }
 

@@ -15,7 +15,7 @@ struct lfb_pool {
 	struct lfb_syncer syncer;
 
 	pthread_mutex_t workers_lock;
-	struct cds_hlist_head workers;
+	struct cds_hlist_head workers, closed_workers;
 	uint32_t workers_opened;
 	lfb_worker *closer; /* lfb_pool_close() works through this. */
 	struct lfb_detached detached;
@@ -24,6 +24,9 @@ struct lfb_pool {
 /* lfb_pool_open() with a source of the caller's own, unless that is NULL. */
 int lfb_pool_open_with(const lfb_pool_options *given, const struct lfb_source *source,
 		       lfb_pool **out);
+
+/* Once nothing can scan their slots. */
+void lfb_free_closed_workers(lfb_pool *pool);
 
 /* Starts the trace that the options ask for, if any. Workers opened before are left out of it. */
 int lfb_trace_open(lfb_pool *pool);

@@ -15,7 +15,7 @@ static inline uintptr_t lfb_holder(const lfb_worker *worker, lfb_latch latch)
 	return lfb_private_holder(worker, latch) + worker->holder_offset;
 }
 
-static inline uintptr_t *lfb_page_slot(const lfb_worker *worker, const lfb_page *page)
+static inline uintptr_t *lfb_page_slot(lfb_worker *worker, const lfb_page *page)
 {
 	return worker->hit.slots +
 	       (page->private_holder - (uintptr_t)worker->hit.slots) / sizeof(uintptr_t);
@@ -36,7 +36,7 @@ static inline void lfb_count_slot_pin(lfb_worker *worker, lfb_page *page, lfb_la
 
 	/* Before the slot's release, so a scan that misses the slot then sees it in the word. */
 	atomic_fetch_add(&frame->state, lfb_latch_hold(latch));
-	lfb_private_clear_slot(lfb_page_slot(worker, page), lfb_inline_frame(frame));
+	lfb_private_clear_slot(worker, lfb_page_slot(worker, page), lfb_inline_frame(frame));
 	lfb_give_page(worker, frame, page->data, latch, page->private_file, page);
 }
 
@@ -65,7 +65,7 @@ static inline bool lfb_word_has_pin(const struct lfb_frame *frame, lfb_latch lat
 static inline bool lfb_holds(const lfb_worker *worker, const lfb_page *page, lfb_latch latch)
 {
 	if (latch == LFB_SHARED && lfb_private_in_slot(&worker->hit, page))
-		return true;
+		return !lfb_frames_inherited(worker->frames);
 	if (latch > LFB_EXCLUSIVE || page->private_holder != lfb_holder(worker, latch) ||
 	    !worker->hit.pins[latch])
 		return false;

@@ -23,9 +23,7 @@ int lfb_check_call(lfb_worker *worker, const lfb_file *file)
 /* Such a handle's file may be closed, so the error cannot name it. */
 int lfb_refuse_handle(lfb_worker *worker, uintptr_t holder, const char *action)
 {
-	bool is_strangers =
-		holder && holder - (uintptr_t)worker >= sizeof(*worker) &&
-		holder - (uintptr_t)worker->hit.slots >= sizeof(worker->bias.row->slots);
+	bool is_strangers = holder && holder - (uintptr_t)worker >= sizeof(*worker);
 
 	if (lfb_frames_inherited(worker->frames))
 		return -ECHILD;

@@ -1,8 +1,8 @@
 /*
  * worker.h - What the public calls are given: each layer's part of a worker, and the host's pins.
  *
- * The pool puts it together. Other threads read only its slots and its entry in the roster, and its
- * runners add to what it has delegated.
+ * The pool puts it together. Other threads read only its slots, their count of hits and its entry
+ * in the roster. Its runners add to what it has delegated.
  */
 #ifndef LFB_WORKER_WORKER_H
 #define LFB_WORKER_WORKER_H
@@ -37,6 +37,7 @@ struct lfb_worker {
 	struct lfb_async *async;	 /* NULL until its first asynchronous miss. */
 	uint32_t number, streams_opened; /* In a trace. */
 	bool advises_kernel;		 /* Kernel read-ahead is switched off. */
+	bool has_slots;
 	bool deserted; /* It was told to close, and still has an exclusive latch. */
 
 	const struct lfb_frames *frames;

@@ -60,7 +60,7 @@ bug 'a detached pin stays in its slot' mixed \
 
 bug 'a slot pin does not look at the word again' interleave \
 	'a reader and a writer hold one page' \
-	'LFB_PRIVATE_IS(frame->state, seen, __ATOMIC_SEQ_CST)' 'seen'
+	'LFB_PRIVATE_ADMITS_SLOTS(frame->state, __ATOMIC_SEQ_CST)' 'true'
 
 bug 'a slot pin does not check the version' full-wrap \
 	'under a latch: torn, or another page' \
@@ -88,7 +88,7 @@ bug 'a fence ignores the bias' interleave \
 
 bug 'clearing a slot wakes no one' interleave \
 	'^deadlock' \
-	'lfb_private_rouse((struct lfb_frame *)frame);' ';'
+	$'lfb_frame_wake_and_tidy(frame);\n\treturn 0;' '(void)frame; return 0;'
 
 bug 'a relatch clears its slot before it is counted' interleave \
 	'before an upgrade: |under a latch: ' \

@@ -8,7 +8,8 @@ const char covered_sites[] = "include/lfbuf*, src/access/hit.c, src/access/pin.[
 			     "src/frame/[!d]*, src/sys/event.h";
 
 const struct excuse excuses[] = {
-	{ "lfb_private_inline_pin load state, pin_and_rank load state, join load state, "
+	{ "lfb_private_inline_pin load state, lfb_private_hit_in_word load state, "
+	  "pin_and_rank load state, join load state, "
 	  "pin_if_unchanged load state, lfb_pin_in_slot load state",
 	  "a pin checks again once it is held" },
 	{ "unchanged load version", "the check that counts comes after a pin's CAS" },
@@ -21,16 +22,14 @@ const struct excuse excuses[] = {
 	{ "lfb_frames_next load end, lfb_partition_run load run", "only a resize writes them" },
 	{ "lfb_pin_wanted store yielding_on", "only loads from real files yield" },
 	{ "lfb_latch_acquire and state", "only an overflow gets here" },
-	{ "lfb_private_take_slot load state 2", "the load before it has ordered it" },
 	{ "scan load version", "reading the word has shown it the last change" },
 	{ "lfb_frame_end_io subtract state", "a write-back's own fence (S4) comes just before it" },
 	{ "lfb_frame_claim_for_checkpoint load state",
 	  "its caller's wait for the writer acquires too" },
 	{ "lfb_count_slot_pin add state", "the slot's release publishes it" },
 	{ "grant cas state 2", "it continues the opening CAS's release sequence" },
-	{ "lfb_bias_worker_* taken", "the roster's mutex orders a row's handover too" },
 	{ "lfb_bias_wait or state", "the sleep's limit covers a missed wake-up" },
-	{ "lfb_bias_worker_open load rows_used, lfb_bias_drain subtract *, lfb_private_inline_pin "
+	{ "lfb_bias_drain subtract *, lfb_private_inline_pin "
 	  "load version, lfb_pin_in_slot load version",
 	  "C11 needs it, against a reordering that the model cannot show" },
 	{ 0 },
@@ -43,7 +42,7 @@ const struct weakening further_weakenings[] = {
 	{ "lfb_event_signal add *, lfb_frame_wait_unless cas *", RELEASE, "read-write",
 	  "deadlock" },
 	/* B2: a slot pin and a scanner each write, and then look for the other. */
-	{ "lfb_private_take_slot store *", TOTAL, NULL, "" },
+	{ "lfb_private_fill_slot cas *", TOTAL, NULL, "" },
 	{ "lfb_private_take_slot load state", TOTAL, NULL, "" },
 	{ "close_bias cas *", TOTAL, NULL, "" },
 	{ "scan load slots", TOTAL, NULL, "" },

@@ -76,6 +76,7 @@ static void a_bad_policy_is_refused_with_the_reason(void **state)
 	(void)state;
 	assert_refused(&plain, "clock", -EINVAL, "not both");
 	REFUSED_WITH(bad.version = 0, "has version 0");
+	REFUSED_WITH(bad.version--, "this library needs");
 	REFUSED_WITH(bad.version++, "this library needs");
 	REFUSED_WITH(bad.name = NULL, "needs a name");
 	REFUSED_WITH(bad.nominate = NULL, "nominate()");

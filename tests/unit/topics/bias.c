@@ -244,6 +244,7 @@ TEST(a_late_slot_does_not_hold_up_the_frames_next_page)
 	assert_ptr_equal(bias_page(PAGE_NO + 1), frame);
 	reader->worker->hit.slots[0] = late; /* Its next step. */
 	assert_ok(lfb_file_discard(rig.worker, rig.file, PAGE_NO + 1, 1));
+	reader->worker->hit.slots[0] = 0; /* So that it can take that step itself. */
 	assert_ok(job_finish(reader));
 }
 
@@ -290,6 +291,30 @@ TEST(slips_with_a_slot_pin_are_refused)
 	assert_contains(lfb_last_error(rig.worker), "it is not pinned");
 	assert_int_equal(residence(0).pins, 1);
 	unpin(&page);
+}
+
+TEST(a_closed_workers_slots_go_to_the_next_and_its_hits_stay_counted)
+{
+	rig_open(.pages = 10);
+	bias_page(PAGE_NO);
+	uint64_t hits = stats().hits;
+
+	for (unsigned i = 0; i <= LFB_SLOT_ROWS; i++) {
+		lfb_worker *worker;
+		lfb_stats own;
+		lfb_page page;
+
+		assert_ok(lfb_worker_open(rig.pool, &worker));
+		assert_ok(lfb_pin(worker, rig.file, PAGE_NO, LFB_SHARED, &page));
+		assert_true(in_slot(worker, &page));
+		assert_ok(lfb_worker_stats(worker, &own));
+		assert_int_equal(own.hits, 1);
+		if (i == LFB_SLOT_ROWS)
+			assert_error(try_latch(LFB_EXCLUSIVE), -EAGAIN);
+		assert_ok(lfb_unpin(worker, &page));
+		assert_ok(lfb_worker_close(worker));
+		assert_int_equal(stats().hits, ++hits);
+	}
 }
 
 TEST(workers_past_the_last_row_count_their_pins)

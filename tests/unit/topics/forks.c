@@ -96,6 +96,30 @@ TEST_EACH_POLICY(in_a_child_every_call_fails_and_nothing_is_written)
 	unpin_all(held, COUNT_OF(held));
 }
 
+static void try_the_slot_pin(void)
+{
+	lfb_page *page = &held[LFB_SHARED];
+
+	assert_error(lfb_relatch(rig.worker, page, LFB_SHARED), -ECHILD);
+	assert_error(lfb_detach(rig.worker, page), -ECHILD);
+	assert_error(lfb_unpin(rig.worker, page), -ECHILD);
+	assert_error(lfb_unpin(rig.worker, page), -ECHILD);
+}
+
+TEST(a_child_has_no_use_of_a_pin_in_a_slot)
+{
+	lfb_page *page = &held[LFB_SHARED];
+
+	need_wiping();
+	rig_open(.pages = 10);
+	for (int i = 0; i < 100; i++)
+		read_page(3);
+	*page = pin(3, LFB_SHARED);
+	assert_true(lfb_private_in_slot((struct lfb_private_worker *)rig.worker, page));
+	assert_in_child(try_the_slot_pin);
+	unpin(page);
+}
+
 static void close_the_pool(void)
 {
 	(void)lfb_pool_close(rig.pool); /* As an exit handler would. */

@@ -6,7 +6,7 @@
 
 enum { SMALL = 256, LARGE = 20 * SMALL, PAGE_SIZE = 512 };
 
-/* A host's policy of the first version, with a hand of its own. Its struct ends at left(). */
+/* A host's policy, with a hand of its own and no resized(). */
 static uint32_t next_in_turn(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
 	uint32_t frame_no = sweep->hand->first_frame + sweep->next++ % sweep->hand->frame_count;
@@ -28,20 +28,14 @@ static void close_at_greatest_size(struct lfb_ranking *ranking)
 	expect_greatest_size(ranking);
 }
 
-static void must_not_be_called(struct lfb_ranking *ranking)
-{
-	fail_msg("%s has no such field", ranking->policy->name);
-}
-
-static const struct lfb_policy old_policy = {
-	.version = 1,
-	.name = "old",
+static const struct lfb_policy unaware_policy = {
+	.version = LFB_POLICY_VERSION,
+	.name = "unaware",
 	.first_rank = 1,
 	.rank_after_hit = { 1, 1 },
 	.nominate = next_in_turn,
 	.open = expect_greatest_size,
 	.close = close_at_greatest_size,
-	.resized = must_not_be_called,
 };
 
 /* Half of the reads go to a set that fits, and the rest to one that does not. */
@@ -99,8 +93,8 @@ TEST_EACH_POLICY(misses_and_sweeps_are_those_of_the_new_size)
 
 TEST(so_are_those_of_a_policy_that_knows_nothing_of_resizing)
 {
-	compare(&old_policy, LARGE, SMALL);
-	compare(&old_policy, SMALL, LARGE);
+	compare(&unaware_policy, LARGE, SMALL);
+	compare(&unaware_policy, SMALL, LARGE);
 }
 
 TEST(fixed_marks_fall_with_a_partition_and_come_back)
