@@ -43,10 +43,10 @@ load sim
 	grep -E '^ +8 +[01]\.[0-9]+  latch [0-9.]+ms \(' rows.json
 }
 
-# With a dozen threads or more the reclaimer may fall behind for good, and an empty list has no contention.
+# It outlasts a time slice, since the reclaimer may have to wait that long for a core.
 @test "cheap misses that pop few frames at a time contend on the freelist" {
-	simulate run --threads 8 --workload scan --ring off --no-copy --partitions 1 \
-		--pool-size 1MB --data-size 32MB --marks 32:64 --duration 2ms
+	simulate run --threads 16 --workload scan --ring off --no-copy --partitions 1 \
+		--pool-size 1MB --data-size 32MB --marks 32:64 --duration 5ms
 	rows '.[0] | .top_cause == "freelist" and .freelist_retries > 100'
 }
 
