@@ -50,7 +50,7 @@ extern "C" {
  */
 struct lfb_private_worker {
 	uintptr_t slots[LFB_PRIVATE_SLOTS]; /* A cache line, which scans read. */
-	uint64_t slot_hits;		    /* Those in a pool of one partition. */
+	uint64_t slot_hits;		    /* Inlined ones, if the pool has one partition. */
 
 	const uint32_t *hints;
 	uint32_t hint_mask, frame_count;

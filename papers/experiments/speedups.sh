@@ -19,7 +19,7 @@ misses=("${reads[@]}" --pool-size "$(megabytes 64)" --data-size "$(megabytes 512
 
 race "uniform hits" 21 1s "${hits[@]}" --workload uniform
 race "zipf hits" 21 1s "${hits[@]}" --workload zipf
-race "uniform hits, dependent keys" 21 400ms "${hits[@]}" --workload uniform --dependent
+race "uniform hits, dependent keys" 41 400ms "${hits[@]}" --workload uniform --dependent
 race "one hot page, pinned" 31 50ms "${hits[@]}" --workload hot --data-size 1MB
 race "uniform eviction" 41 400ms "${misses[@]}" --workload uniform
 race "zipf eviction" 41 400ms "${misses[@]}" --workload zipf

@@ -63,12 +63,17 @@ static const _Atomic uintptr_t *slots_of(const struct lfb_frames *frames, uint32
 	return (const _Atomic uintptr_t *)frames->bias->rows[row]->slots;
 }
 
+uint64_t lfb_bias_worker_hits(const struct lfb_private_worker *row)
+{
+	return load_relaxed((const _Atomic uint64_t *)&row->slot_hits);
+}
+
 uint64_t lfb_bias_hits(const struct lfb_frames *frames)
 {
 	uint64_t hits = 0;
 
 	for (uint32_t row = 0, used = rows_used(frames); row < used; row++)
-		hits += load_relaxed((const _Atomic uint64_t *)&frames->bias->rows[row]->slot_hits);
+		hits += lfb_bias_worker_hits(frames->bias->rows[row]);
 	return hits;
 }
 
@@ -146,7 +151,7 @@ static bool stays(const _Atomic uintptr_t *slot, uintptr_t value, _Atomic uint64
 	return true;
 }
 
-/* Counts up to @enough slots. The loads pair with both stores to a slot in lfbuf_inline.h. */
+/* Counts up to @enough slots. The loads pair with filling and clearing one, in lfbuf_inline.h. */
 static unsigned scan(const struct lfb_frames *frames, const struct lfb_frame *frame,
 		     unsigned enough, _Atomic uint64_t *spin_ns)
 {

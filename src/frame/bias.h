@@ -49,7 +49,8 @@ bool lfb_bias_add_row(const struct lfb_frames *frames, const struct lfb_private_
 void lfb_bias_block_slots(struct lfb_private_worker *row);
 void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames);
 size_t lfb_bias_worker_pins(const struct lfb_private_worker *row);
-/* The sum of every row's slot_hits. */
+/* One row's slot_hits, and the sum of all. Any thread may ask. */
+uint64_t lfb_bias_worker_hits(const struct lfb_private_worker *row);
 uint64_t lfb_bias_hits(const struct lfb_frames *frames);
 
 /*

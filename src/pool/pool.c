@@ -1,4 +1,4 @@
-/* pool.c - Building a pool and its workers from the layers, and taking them down. */
+/* pool.c - Building a pool from the layers, and taking it down. */
 #include "pool/pool.h"
 
 #include "access/async.h"

@@ -9,27 +9,46 @@
 #include "access/async.h"
 #include "pool/pool.h"
 #include "sys/memory.h"
+#include "sys/topology.h"
 
 /* What other threads may read of a closed worker. Its slots are empty, and its count stands. */
 #define KEPT_BYTES offsetof(lfb_worker, hit.hints)
 
+/* One from @node if there is one, or else any, or NULL. */
+static lfb_worker *nearest_closed(lfb_pool *pool, unsigned node)
+{
+	lfb_worker *worker, *found = NULL;
+
+	cds_hlist_for_each_entry_2 (worker, &pool->closed_workers, link) {
+		found = worker;
+		if (found->home_node == node)
+			break;
+	}
+	return found;
+}
+
 /* Zeroed, but for what is kept. The caller holds the lock. */
 static lfb_worker *reuse_or_allocate(lfb_pool *pool)
 {
-	lfb_worker *worker;
+	bool wants_slots = !pool->io.recorder; /* Pins in slots would pass a trace by. */
+	unsigned node = lfb_current_node();
+	lfb_worker *worker = wants_slots ? nearest_closed(pool, node) : NULL;
 
-	/* Pins in slots would pass a trace by. */
-	if (pool->closed_workers.next && !pool->io.recorder) {
-		worker = cds_hlist_entry(pool->closed_workers.next, lfb_worker, link);
+	if (worker) {
+		node = worker->home_node;
 		cds_hlist_del(&worker->link);
 		memset((char *)worker + KEPT_BYTES, 0, sizeof(*worker) - KEPT_BYTES);
 		worker->has_slots = true;
-	} else if ((worker = lfb_alloc(sizeof(*worker)))) {
-		worker->has_slots = !pool->io.recorder &&
-				    lfb_bias_add_row(&pool->residence.frames, &worker->hit);
+	} else {
+		worker = lfb_alloc(sizeof(*worker));
+		if (!worker)
+			return NULL;
+		worker->has_slots =
+			wants_slots && lfb_bias_add_row(&pool->residence.frames, &worker->hit);
 		if (!worker->has_slots)
 			lfb_bias_block_slots(&worker->hit);
 	}
+	worker->home_node = node;
 	return worker;
 }
 

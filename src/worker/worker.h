@@ -37,6 +37,7 @@ struct lfb_worker {
 	struct lfb_async *async;	 /* NULL until its first asynchronous miss. */
 	uint32_t number, streams_opened; /* In a trace. */
 	bool advises_kernel;		 /* Kernel read-ahead is switched off. */
+	unsigned home_node;		 /* Where its memory was allocated. */
 	bool has_slots;
 	bool deserted; /* It was told to close, and still has an exclusive latch. */
 

@@ -17,6 +17,7 @@ int lfb_runner_start(lfb_worker *owner, const char *name, void *(*run)(void *), 
 	lfb_worker *worker = &runner->worker;
 
 	runner->arg = arg;
+	lfb_bias_block_slots(&worker->hit);
 	worker->asker = owner;
 	worker->frames = owner->frames;
 	worker->files = owner->files;
