@@ -27,9 +27,12 @@
  *     (WATT: Vöhringer and Leis, VLDB 2023).
  * A10 A page whose write would force the log waits until it has been idle for two fifths of a
  *     pool of misses, so that one flush serves many. A scan takes only unused frames for that.
+ * A11 If many of the victims of following come straight back, the clock is out of step. Older
+ *     pages whose counts are also 0 then go before the hand's victim, unless that fails too.
  *
  * A hit changes the rank and nothing else. The parts are in adaptive/.
  */
+#include "policy/adaptive/elders.h"
 #include "policy/adaptive/main_clock.h"
 #include "policy/adaptive/probation.h"
 
@@ -75,15 +78,21 @@ static int64_t far_step(const struct adaptive *self, uint32_t ticks_away)
 static void move_target(const struct adaptive *self, struct queues *queues,
 			struct lfb_departure departure, uint32_t unused_for, bool won)
 {
-	uint32_t away = departure.from_main ? (load_relaxed(&queues->main_now) - departure.mark) &
-						      HISTORY_MARK_MASK
-					    : ticks_since(departure.mark, unused_for);
+	bool from_main = departure.from == FROM_MAIN;
+	uint32_t away =
+		from_main ? (load_relaxed(&queues->main_now) - departure.mark) & HISTORY_MARK_MASK
+			  : ticks_since(departure.mark, unused_for);
 	int64_t step = load_relaxed(&self->target.step);
 
 	if (away >= load_relaxed(&self->margin_ticks))
-		step = departure.from_main ? far_step(self, away) / 2 : won * far_step(self, away);
+		step = from_main ? far_step(self, away) / 2 : won * far_step(self, away);
 	if (step)
-		add_relaxed(&queues->drift, departure.from_main ? -step : step);
+		add_relaxed(&queues->drift, from_main ? -step : step);
+}
+
+static uint32_t ticks_unused(const struct queues *queues, struct lfb_departure departure)
+{
+	return (load_relaxed(&queues->now) - departure.used_at) & HISTORY_TIME_MASK;
 }
 
 /* Learns from a miss, and returns whether the page has earned a place in the clock. */
@@ -91,12 +100,13 @@ static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
 			 struct lfb_departure departure)
 {
 	struct adaptive *self = ranking->state;
-	uint32_t unused_for = (load_relaxed(&queues->now) - departure.used_at) & HISTORY_TIME_MASK;
+	uint32_t unused_for = ticks_unused(queues, departure);
 	bool known = unused_for < HISTORY_POOLS * load_relaxed(&self->pool_ticks);
 	bool following = load_relaxed(&queues->following);
+	uint32_t reach = load_relaxed(&queues->reach);
 
-	/* Last uses are known only to the nearest survey. */
-	if (unused_for + SURVEY_TICKS <= load_relaxed(&queues->reach))
+	/* Last uses are known only to the nearest survey. A clock may outreach LRU a little. */
+	if (unused_for + SURVEY_TICKS <= reach + (following ? 0 : reach / 4))
 		add_relaxed(&queues->returns_within_reach, 1);
 	else if (known)
 		add_relaxed(&queues->returns_beyond_reach, 1);
@@ -104,7 +114,8 @@ static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
 		return false;
 
 	bool won = known && lfb_main_clock_challenge(ranking, queues, unused_for);
-	move_target(self, queues, departure, unused_for, won);
+	if (departure.from != FROM_FOLLOWING)
+		move_target(self, queues, departure, unused_for, won);
 	return won;
 }
 
@@ -140,6 +151,11 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 		store_relaxed(&self->evicting, true);
 	if (!lfb_probation_pop(ranking, queues, full_length(queues, sweep), sweep, &frame_no,
 			       seen)) {
+		if (unlikely(load_relaxed(&queues->out_of_step))) {
+			frame_no = lfb_elders_find(ranking, queues, sweep, seen);
+			if (frame_no != LFB_NO_FRAME)
+				return frame_no;
+		}
 		frame_no = lfb_main_clock_step(ranking, queues,
 					       MAY_AGE | (patient ? MAY_WAIT_FOR_LOG : 0), seen);
 		/* The whole clock may be pinned, and then probation must go short. */
@@ -210,6 +226,7 @@ static void send_round(struct lfb_ranking *ranking)
 		store_relaxed(&queues->target_pages, target);
 		store_relaxed(&queues->reach, load_relaxed(&self->survey.reach));
 		store_relaxed(&queues->following, following);
+		store_relaxed(&queues->out_of_step, load_relaxed(&self->survey.out_of_step));
 		store_relaxed(&queues->scanning, load_relaxed(&self->survey.scanning));
 	}
 }
@@ -253,6 +270,26 @@ static void trim(struct lfb_ranking *ranking, struct queues *queues)
 		overflow_into_clock(ranking, queues);
 }
 
+/* A8. @departure is NULL for a stranger. If the CAS fails, the hand finds the page. */
+static void join_clock(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t seen,
+		       const struct lfb_departure *departure)
+{
+	struct adaptive *self = ranking->state;
+	struct queues *queues = queues_of(ranking, frame_no);
+	uint32_t now = load_relaxed(&queues->now), age = 0;
+
+	/* A11. Evicting it was a mistake, which must not change its place in the order. */
+	if (departure &&
+	    ticks_unused(queues, *departure) < load_relaxed(&self->pool_ticks) * 3 / 4) {
+		age = ticks_unused(queues, *departure) +
+		      (departure->from == FROM_FOLLOWING ? departure->mark : 0);
+		add_relaxed(&queues->quick_returns, 1);
+	}
+	store_relaxed(&self->notes[frame_no].used_at, now);
+	set_birth(self, frame_no, now - age);
+	lfb_ranking_set_rank(ranking, frame_no, seen, 1);
+}
+
 static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool through_ring)
 {
 	struct adaptive *self = ranking->state;
@@ -262,18 +299,19 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 
 	/* A ring's page starts in the clock, and loses any challenge. */
 	if (through_ring) {
-		store_relaxed(&self->notes[frame_no].used_at,
-			      load_relaxed(&queues->now) - UINT32_MAX / 4);
+		uint32_t long_ago = load_relaxed(&queues->now) - UINT32_MAX / 8;
+
+		store_relaxed(&self->notes[frame_no].used_at, long_ago);
+		set_birth(self, frame_no, long_ago);
 		return;
 	}
-	if (lfb_history_recall(&self->history, lfb_ranking_tag(ranking, frame_no), &departure) &&
-	    judge_return(ranking, queues, departure))
+
+	bool recalled =
+		lfb_history_recall(&self->history, lfb_ranking_tag(ranking, frame_no), &departure);
+	if (recalled && judge_return(ranking, queues, departure))
 		lfb_ranking_set_rank(ranking, frame_no, seen, YOUNG | WON);
-	/* A8. If this fails, the hand finds a page that never lined up. */
-	if (load_relaxed(&queues->following)) {
-		store_relaxed(&self->notes[frame_no].used_at, load_relaxed(&queues->now));
-		lfb_ranking_set_rank(ranking, frame_no, seen, 1);
-	}
+	if (load_relaxed(&queues->following))
+		join_clock(ranking, frame_no, seen, recalled ? &departure : NULL);
 	if (ends_tick(self, frame_no, seen))
 		tick(ranking);
 	if (wins_lot(frame_no, seen, min_u32(load_relaxed(&self->tick_pages), ADMISSIONS_PER_TRIM)))
@@ -312,15 +350,20 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 		return;
 
 	uint32_t idle = min_u32(idle_ticks(self, queues, frame_no), HISTORY_MARK_MASK);
-	struct lfb_departure departure = { .from_main = !(lfb_word_rank(last) & PROBATION),
-					   .mark = idle,
-					   .used_at = load_relaxed(&queues->now) - idle };
+	struct lfb_departure departure = { .used_at = load_relaxed(&queues->now) - idle };
 
-	if (departure.from_main) {
+	if (lfb_word_rank(last) & PROBATION) {
+		departure.from = FROM_PROBATION;
+		departure.mark = idle;
+	} else if (load_relaxed(&queues->following)) {
+		departure.from = FROM_FOLLOWING;
+		departure.mark = ticks_since(idle, age_ticks(self, queues, frame_no));
+	} else {
 		if (ends_tick(self, frame_no, last)) {
 			add_relaxed(&self->main_now, 1);
 			send_round(ranking);
 		}
+		departure.from = FROM_MAIN;
 		departure.mark = load_relaxed(&queues->main_now);
 	}
 	lfb_history_note(&self->history, lfb_ranking_tag(ranking, frame_no), departure);

@@ -45,6 +45,16 @@ follows() {
 	follows 1000 move=jump order=loop size=990 passes=2
 }
 
+@test "a nearly full set that overlaps or slides, where the hand can fall out of step" {
+	follows 1306 move=overlap order=loop size=1292 passes=8
+	follows 879 move=slide order=loop size=791 passes=8 beside=scan
+	follows 679 move=slide order=sawtooth size=660 passes=4
+}
+
+@test "two sets that take turns beside a scan" {
+	follows 7000 move=alternate order=sawtooth size=6650 passes=2 beside=scan
+}
+
 @test "every kind of move, in every order" {
 	local sizes=(400 560 720 760) passes=(3 5 8) besides=(nothing hot scan) run=0
 

@@ -75,7 +75,7 @@ static void a3_a_loop_takes_over_and_keeps_most_of_the_pool(void **state)
 	rig_close(&rig);
 }
 
-/* Each page is used again 50 pages later and then never, which the first target of 20 misses. */
+/* Each page is used again 50 pages later and then never, which the first target of 8 misses. */
 static void a4_probation_grows_to_fit(void **state)
 {
 	struct rig rig = open_warm();
@@ -206,7 +206,7 @@ static uint64_t load_in_bulk(struct log *log, uint64_t hot)
 	return misses;
 }
 
-/* Probation's first length would take a flush for every 20 pages. */
+/* Probation's first length would take a flush for every 8 pages. */
 static void a10_one_flush_of_the_log_serves_many_pages(void **state)
 {
 	struct log log = { 0 };
@@ -224,6 +224,24 @@ static void a10_but_waiting_for_it_displaces_no_hot_page(void **state)
 	assert_in_range(load_in_bulk(&log, FRAMES * 9 / 10), 0, FRAMES / 40);
 }
 
+/* Each set keeps the newer half of the last. Out of step, a move takes twice the misses. */
+static void a11_a_nearly_full_loop_that_overlaps_gets_back_in_step(void **state)
+{
+	enum { SET = FRAMES * 98 / 100, MOVES = 12 };
+	struct rig rig = open_warm();
+	uint64_t misses = 0;
+
+	(void)state;
+	for (uint64_t move = 0; move < 2 * (uint64_t)MOVES; move++) {
+		if (move == MOVES)
+			misses = 0;
+		for (int pass = 0; pass < 8; pass++)
+			misses += rig_scan(&rig, COLD + move * (SET / 2), SET);
+	}
+	assert_in_range(misses, MOVES * (SET / 2), MOVES * (SET / 2) * 13 / 10);
+	rig_close(&rig);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -239,6 +257,7 @@ int main(void)
 		cmocka_unit_test(a9_pages_that_are_written_often_stay_longer),
 		cmocka_unit_test(a10_one_flush_of_the_log_serves_many_pages),
 		cmocka_unit_test(a10_but_waiting_for_it_displaces_no_hot_page),
+		cmocka_unit_test(a11_a_nearly_full_loop_that_overlaps_gets_back_in_step),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

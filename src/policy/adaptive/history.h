@@ -16,6 +16,7 @@
 /* Only the low bits of times are kept: 16 pools' worth of @used_at, and 4 of @mark. */
 #define HISTORY_TIME_MASK 0x7ffU
 #define HISTORY_MARK_MASK 0x1ffU
+#define HISTORY_SHORT_MARK_MASK 0xffU
 
 struct lfb_history {
 	_Atomic uint32_t *slots;
@@ -23,15 +24,21 @@ struct lfb_history {
 	_Atomic size_t size; /* How many of the slots are in use. */
 };
 
+/* Where a page was when it left, and so what its mark is. The values lie above the marks' bits. */
+enum lfb_exit {
+	FROM_PROBATION = 0,	/* Its ticks there. This mark and the next are short. */
+	FROM_FOLLOWING = 0x100, /* The ticks from its birth to its last use. */
+	FROM_MAIN = 0x200,	/* The main clock's time. */
+};
+
 struct lfb_departure {
-	bool from_main;
-	uint32_t mark;	  /* The main clock's time as it left; or its ticks on probation. */
+	enum lfb_exit from;
+	uint32_t mark;
 	uint32_t used_at; /* The tick of its last use. */
 };
 
 /* A word, from the top: 11 bits of the tag's hash, then the fields. 0 is a vacant slot. */
 #define HISTORY_MARK_SHIFT 11
-#define HISTORY_MAIN_SHIFT 20
 #define HISTORY_CHECK_SHIFT 21
 
 static inline int lfb_history_open(struct lfb_history *history, uint32_t frame_count)
@@ -73,11 +80,13 @@ static inline void lfb_history_note(struct lfb_history *history, struct lfb_tag 
 				    struct lfb_departure departure)
 {
 	uint64_t hash = lfb_tag_hash(tag);
+	uint32_t mark = departure.from == FROM_MAIN
+				? departure.mark & HISTORY_MARK_MASK
+				: min_u32(departure.mark, HISTORY_SHORT_MARK_MASK);
 
 	store_relaxed(lfb_history_slot(history, hash),
 		      lfb_history_check(hash) << HISTORY_CHECK_SHIFT |
-			      (uint32_t)departure.from_main << HISTORY_MAIN_SHIFT |
-			      (departure.mark & HISTORY_MARK_MASK) << HISTORY_MARK_SHIFT |
+			      (departure.from | mark) << HISTORY_MARK_SHIFT |
 			      (departure.used_at & HISTORY_TIME_MASK));
 }
 
@@ -87,9 +96,10 @@ static inline bool lfb_history_recall(const struct lfb_history *history, struct 
 {
 	uint64_t hash = lfb_tag_hash(tag);
 	uint32_t word = load_relaxed(lfb_history_slot(history, hash));
+	uint32_t marked = word >> HISTORY_MARK_SHIFT;
 
-	out->from_main = word >> HISTORY_MAIN_SHIFT & 1;
-	out->mark = word >> HISTORY_MARK_SHIFT & HISTORY_MARK_MASK;
+	out->from = marked & FROM_MAIN ? FROM_MAIN : (enum lfb_exit)(marked & FROM_FOLLOWING);
+	out->mark = (marked ^ out->from) & HISTORY_MARK_MASK;
 	out->used_at = word & HISTORY_TIME_MASK;
 	return word && word >> HISTORY_CHECK_SHIFT == lfb_history_check(hash);
 }

@@ -24,9 +24,15 @@
 #define YOUNG (PROBATION | 8U)
 enum { UNUSED, WON, HIT };
 
+/* It has been nominated for its age, and may be waiting in a freelist. */
+#define OFFERED 1U
+
 /* One a frame. Written by whoever admits its page or passes the hand over it. */
 struct note {
-	_Atomic uint32_t ticket;  /* Its last on probation. */
+	union {
+		_Atomic uint32_t ticket; /* On probation. */
+		_Atomic uint32_t birth;	 /* In the clock: twice the tick it came in, and OFFERED. */
+	};
 	_Atomic uint32_t used_at; /* Unless FRESH or HIT, the page is unused since this tick. */
 };
 
@@ -40,14 +46,15 @@ struct queues {
 	/* Copies of the pool's, which each tick sends round, so that few cores read each line. */
 	alignas(CACHE_LINE) _Atomic uint32_t now;
 	_Atomic uint32_t main_now, target_pages, reach;
-	_Atomic bool following, scanning;
+	_Atomic bool following, out_of_step, scanning;
 
 	/* Tickets from head to tail are on probation. A sweep moves one, and a miss the other. */
 	alignas(CACHE_LINE) _Atomic uint32_t head;
 	alignas(CACHE_LINE) _Atomic uint32_t tail;
 	_Atomic uint32_t first_young;
 	_Atomic int64_t drift; /* Moves of the target that wait for the next tick. */
-	_Atomic uint32_t returns_within_reach, returns_beyond_reach; /* Since the last survey. */
+	/* Since the last survey. */
+	_Atomic uint32_t returns_within_reach, returns_beyond_reach, quick_returns;
 };
 
 struct adaptive {
@@ -90,6 +97,20 @@ static inline uint32_t idle_ticks(const struct adaptive *self, const struct queu
 {
 	return ticks_since(load_relaxed(&self->notes[frame_no].used_at),
 			   load_relaxed(&queues->now));
+}
+
+static inline void set_birth(struct adaptive *self, uint32_t frame_no, uint32_t tick)
+{
+	store_relaxed(&self->notes[frame_no].birth, 2 * tick);
+}
+
+/* For a page in the clock. */
+static inline uint32_t age_ticks(const struct adaptive *self, const struct queues *queues,
+				 uint32_t frame_no)
+{
+	return ticks_since(load_relaxed(&self->notes[frame_no].birth) & ~OFFERED,
+			   2 * load_relaxed(&queues->now)) /
+	       2;
 }
 
 /* Racing sweeps can take the head a little past the tail. */

@@ -161,6 +161,9 @@ void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint6
 		count = 0;
 	else
 		count = (usage == HIT ? 1U : 0U) + lfb_word_dirty(seen); /* A9 */
-	if (lfb_ranking_set_rank(ranking, frame_no, seen, count) && usage != UNUSED)
+	if (!lfb_ranking_set_rank(ranking, frame_no, seen, count))
+		return;
+	set_birth(self, frame_no, load_relaxed(&self->notes[frame_no].used_at));
+	if (usage != UNUSED)
 		store_relaxed(&self->notes[frame_no].used_at, load_relaxed(&queues->now));
 }

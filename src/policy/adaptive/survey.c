@@ -20,6 +20,8 @@
 #define QUICK_REUSE 8U
 /* In a scan, fewer than one miss in so many is of a page that the history knows. */
 #define MISSES_PER_RETURN 32
+/* A11. In a clock that is in step, fewer than one miss in so many is a quick return. */
+#define MISSES_PER_MISTAKE 5U
 
 /* Counts of the sample's frames. */
 struct findings {
@@ -77,10 +79,12 @@ static void look_at(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t now
 
 			found->reused += !reused;
 			found->rescued += !reused && gap >= QUICK_REUSE;
-			found->saved += reused && gap > reach;
+			found->saved += gap > reach;
 			reused = true;
 		}
-		found->idle_for[min_u32(ticks_since(used_at, now), LONGEST_REACH)] += reused;
+		/* A challenge's winner was reused too. It shows in a use after its birth. */
+		if (reused || (load_relaxed(&note->birth) & ~OFFERED) != 2 * used_at)
+			found->idle_for[min_u32(ticks_since(used_at, now), LONGEST_REACH)]++;
 	}
 	store_relaxed(&last->used_at, used_at);
 	store_relaxed(&last->reused, reused);
@@ -128,9 +132,9 @@ static int64_t gain(struct lfb_ranking *ranking, const struct findings *found, i
 		      MISSES_PER_RETURN * (within_reach + beyond_reach) <
 			      SURVEY_TICKS * (int64_t)load_relaxed(&self->tick_pages));
 
-	/* A near thing goes to following, which at worst misses as a plain clock does. */
+	/* Returns are counted generously, so saved hits weigh more. */
 	if (!load_relaxed(&survey->following))
-		return within_reach - stride * found->saved * 2 / 3;
+		return within_reach - stride * found->saved * 3 / 2;
 
 	uint32_t waste =
 		(load_relaxed(&survey->waste) * SURVEY_FRAMES + found->wasted * ALL_WASTED) /
@@ -142,7 +146,7 @@ static int64_t gain(struct lfb_ranking *ranking, const struct findings *found, i
 	 * returns, if what pushed that out was waste; and all waste counts for a little, since
 	 * after a long scan the history knows no one. The weights were found by trial.
 	 */
-	return within_reach + stride * found->rescued - 3 * beyond_reach * waste / ALL_WASTED -
+	return within_reach + stride * found->rescued - 2 * beyond_reach * waste / ALL_WASTED -
 	       (stride * found->wasted + 4) / 8;
 }
 
@@ -173,6 +177,27 @@ static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, uint3
 	lead = lead < least_lead(frame_count) ? least_lead(frame_count) : lead;
 	lead = lead > frame_count ? frame_count : lead;
 	store_relaxed(&survey->lead, lead);
+}
+
+/* A11. Whichever way of choosing victims is in force stays so until it makes many mistakes. */
+static void check_step(struct lfb_ranking *ranking, uint32_t frame_count)
+{
+	struct adaptive *self = ranking->state;
+	struct lfb_survey *survey = &self->survey;
+	uint32_t usual = SURVEY_TICKS * load_relaxed(&self->tick_pages) / MISSES_PER_MISTAKE;
+	uint32_t mistakes = load_relaxed(&survey->mistakes);
+	bool out_of_step = load_relaxed(&survey->out_of_step);
+
+	for (unsigned i = 0; i < ranking->partition_count; i++)
+		mistakes += collect(&self->queues[i].quick_returns);
+	mistakes -= min_u32(mistakes, usual);
+
+	/* Putting the order right takes a move or two, so going by age is allowed more. */
+	bool failed = mistakes > (out_of_step ? frame_count : frame_count / 4);
+	bool following = load_relaxed(&survey->following);
+
+	store_relaxed(&survey->mistakes, following && !failed ? mistakes : 0);
+	store_relaxed(&survey->out_of_step, following && (failed ? !out_of_step : out_of_step));
 }
 
 /* Every @stride'th frame under the hands. Returns how many that is. */
@@ -206,4 +231,5 @@ void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now)
 		look_at(ranking, sample[i], now, &self->survey.sightings[i], &found);
 	store_relaxed(&self->survey.reach, find_reach(ranking, &found, stride));
 	decide(ranking, &self->survey, frame_count, gain(ranking, &found, stride));
+	check_step(ranking, frame_count);
 }

@@ -18,17 +18,19 @@ struct lfb_sighting {
 /* Written by whoever ends every fourth tick. */
 struct lfb_survey {
 	_Atomic bool following;
-	_Atomic bool scanning;	/* Hardly any miss is of a page that was here before. */
-	_Atomic uint32_t reach; /* LRU would hold the pages used in so many ticks past. */
-	_Atomic uint32_t waste; /* The share of new pages that leave with no second use. */
-	_Atomic int64_t lead;	/* The misses that following saves, or would. */
+	_Atomic bool out_of_step;  /* The hand has evicted many pages that were still in use. */
+	_Atomic bool scanning;	   /* Hardly any miss is of a page that was here before. */
+	_Atomic uint32_t reach;	   /* LRU would hold the pages used in so many ticks past. */
+	_Atomic uint32_t waste;	   /* The share of new pages that leave with no second use. */
+	_Atomic uint32_t mistakes; /* Quick returns while following, beyond the usual share. */
+	_Atomic int64_t lead;	   /* The misses that following saves, or would. */
 	struct lfb_sighting sightings[SURVEY_FRAMES];
 };
 
 /* For a new pool, or a new size, which has another sample. The verdict stands. */
 void lfb_survey_begin(struct lfb_survey *survey, uint32_t frame_count);
 
-/* Looks at the sample, and brings @reach and @following up to date. */
+/* Looks at the sample, and brings @reach and the verdicts up to date. */
 void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now);
 
 #endif
