@@ -217,6 +217,10 @@ static void send_round(struct lfb_ranking *ranking)
 	struct queues *end = self->queues + ranking->partition_count;
 	bool following = load_relaxed(&self->survey.following);
 	uint32_t target = following ? 1 : lfb_target_pages(&self->target);
+	uint32_t since =
+		ticks_since(load_relaxed(&self->survey.decided_at), load_relaxed(&self->now));
+	/* A8. At first the high counts are the old set's, and must not outlast the new set's. */
+	bool plain_counts = following && since >= load_relaxed(&self->pool_ticks) / 2;
 
 	for (struct queues *queues = self->queues; queues < end; queues++)
 		__builtin_prefetch(&queues->now, 1);
@@ -226,6 +230,7 @@ static void send_round(struct lfb_ranking *ranking)
 		store_relaxed(&queues->target_pages, target);
 		store_relaxed(&queues->reach, load_relaxed(&self->survey.reach));
 		store_relaxed(&queues->following, following);
+		store_relaxed(&queues->plain_counts, plain_counts);
 		store_relaxed(&queues->out_of_step, load_relaxed(&self->survey.out_of_step));
 		store_relaxed(&queues->scanning, load_relaxed(&self->survey.scanning));
 	}

@@ -43,6 +43,7 @@ follows() {
 	follows 2000 move=jump order=loop size=1400 passes=10 sets=20
 	follows 2000 move=jump order=loop size=1000 passes=10 sets=20
 	follows 1000 move=jump order=loop size=990 passes=2
+	follows 1500 move=jump order=loop size=1485 passes=6
 }
 
 @test "a nearly full set that overlaps or slides, where the hand can fall out of step" {

@@ -22,7 +22,7 @@ static unsigned count_after_a_lap(const struct queues *queues, uint64_t word)
 {
 	unsigned count = lfb_word_usage(word);
 
-	if (load_relaxed(&queues->following))
+	if (load_relaxed(&queues->plain_counts))
 		return count - 1; /* A8 */
 	if (!lfb_word_dirty(word))
 		return min_u32(count, MAX_CLEAN_COUNT) - 1;

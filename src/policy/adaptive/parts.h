@@ -46,7 +46,7 @@ struct queues {
 	/* Copies of the pool's, which each tick sends round, so that few cores read each line. */
 	alignas(CACHE_LINE) _Atomic uint32_t now;
 	_Atomic uint32_t main_now, target_pages, reach;
-	_Atomic bool following, out_of_step, scanning;
+	_Atomic bool following, plain_counts, out_of_step, scanning;
 
 	/* Tickets from head to tail are on probation. A sweep moves one, and a miss the other. */
 	alignas(CACHE_LINE) _Atomic uint32_t head;

@@ -161,8 +161,8 @@ static void rewind_hands(struct lfb_ranking *ranking)
 	}
 }
 
-static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, uint32_t frame_count,
-		   int64_t gained)
+static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, uint32_t now,
+		   uint32_t frame_count, int64_t gained)
 {
 	int64_t lead = load_relaxed(&survey->lead) + gained;
 	bool following = lead > 0;
@@ -171,6 +171,7 @@ static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, uint3
 		lead = following ? lead + frame_count / 2 : least_lead(frame_count);
 		store_relaxed(&survey->waste, 0);
 		store_relaxed(&survey->following, following);
+		store_relaxed(&survey->decided_at, now);
 		if (following)
 			rewind_hands(ranking);
 	}
@@ -230,6 +231,6 @@ void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now)
 	for (uint32_t i = 0; i < count; i++)
 		look_at(ranking, sample[i], now, &self->survey.sightings[i], &found);
 	store_relaxed(&self->survey.reach, find_reach(ranking, &found, stride));
-	decide(ranking, &self->survey, frame_count, gain(ranking, &found, stride));
+	decide(ranking, &self->survey, now, frame_count, gain(ranking, &found, stride));
 	check_step(ranking, frame_count);
 }

@@ -18,12 +18,13 @@ struct lfb_sighting {
 /* Written by whoever ends every fourth tick. */
 struct lfb_survey {
 	_Atomic bool following;
-	_Atomic bool out_of_step;  /* The hand has evicted many pages that were still in use. */
-	_Atomic bool scanning;	   /* Hardly any miss is of a page that was here before. */
-	_Atomic uint32_t reach;	   /* LRU would hold the pages used in so many ticks past. */
-	_Atomic uint32_t waste;	   /* The share of new pages that leave with no second use. */
-	_Atomic uint32_t mistakes; /* Quick returns while following, beyond the usual share. */
-	_Atomic int64_t lead;	   /* The misses that following saves, or would. */
+	_Atomic bool out_of_step;    /* The hand has evicted many pages that were still in use. */
+	_Atomic bool scanning;	     /* Hardly any miss is of a page that was here before. */
+	_Atomic uint32_t decided_at; /* The tick at which @following last changed. */
+	_Atomic uint32_t reach;	     /* LRU would hold the pages used in so many ticks past. */
+	_Atomic uint32_t waste;	     /* The share of new pages that leave with no second use. */
+	_Atomic uint32_t mistakes;   /* Quick returns while following, beyond the usual share. */
+	_Atomic int64_t lead;	     /* The misses that following saves, or would. */
 	struct lfb_sighting sightings[SURVEY_FRAMES];
 };
 
