@@ -35,6 +35,7 @@ END
 # Where the clock is lucky; see docs/policies.md.
 replay losses 1306 move=overlap order=loop beside=nothing size=1292 passes=8 sets=12 seed=1
 replay losses 879 move=slide order=loop beside=scan size=791 passes=8 sets=12 seed=1
+replay losses 659 move=tenants order=sawtooth beside=hot size=634 passes=2 sets=12 seed=70134
 
 # The lists' lengths share no factor, so the runs meet many of the combinations.
 percents=(50 70 90 95 99) pass_counts=(2 3 4 5 6 8 10) besides=(nothing hot scan) run=0
@@ -64,7 +65,7 @@ for by in move order frames; do
 $summary map(select(.case == "families")) | (groups(.$by) | {$by: first.$by} + summary), {$by: "all"} + summary
 END
 done
-table "The worst of those runs, and two that were picked for being bad." <<'END'
+table "The worst of those runs, and three that were picked for being hard." <<'END'
 (map(select(.case == "families")) | sort_by(-.ratio)[:8][]), (.[] | select(.case == "losses"))
 | {picked: (if .case == "losses" then "yes" else "no" end), move, order, beside, frames, size, passes, seed, ratio: (.ratio | fixed(3))}
 END

@@ -13,7 +13,7 @@
 #define CHALLENGE_PAGES 8U
 #define CHALLENGE_FRAMES 16U
 #define PREFETCH_FRAMES 8U
-/* What a clean page's count is worth at most, unless the policy is following. */
+/* What a clean page's count is worth at most, unless the policy has been following. */
 #define MAX_CLEAN_COUNT 2U
 
 enum verdict { ON_PROBATION, STAYS, IS_VICTIM };
