@@ -43,6 +43,17 @@ follows() {
 	follows 2000 move=jump order=loop size=1400 passes=10 sets=20
 	follows 2000 move=jump order=loop size=1000 passes=10 sets=20
 	follows 1000 move=jump order=loop size=990 passes=2
+	follows 1500 move=jump order=loop size=1485 passes=6
+}
+
+@test "a nearly full set that overlaps or slides, where the hand can fall out of step" {
+	follows 1306 move=overlap order=loop size=1292 passes=8
+	follows 879 move=slide order=loop size=791 passes=8 beside=scan
+	follows 679 move=slide order=sawtooth size=660 passes=4
+}
+
+@test "two sets that take turns beside a scan" {
+	follows 7000 move=alternate order=sawtooth size=6650 passes=2 beside=scan
 }
 
 @test "every kind of move, in every order" {

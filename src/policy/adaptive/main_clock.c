@@ -13,7 +13,7 @@
 #define CHALLENGE_PAGES 8U
 #define CHALLENGE_FRAMES 16U
 #define PREFETCH_FRAMES 8U
-/* What a clean page's count is worth at most, unless the policy is following. */
+/* What a clean page's count is worth at most, unless the policy has been following. */
 #define MAX_CLEAN_COUNT 2U
 
 enum verdict { ON_PROBATION, STAYS, IS_VICTIM };
@@ -22,7 +22,7 @@ static unsigned count_after_a_lap(const struct queues *queues, uint64_t word)
 {
 	unsigned count = lfb_word_usage(word);
 
-	if (load_relaxed(&queues->following))
+	if (load_relaxed(&queues->plain_counts))
 		return count - 1; /* A8 */
 	if (!lfb_word_dirty(word))
 		return min_u32(count, MAX_CLEAN_COUNT) - 1;
