@@ -23,8 +23,8 @@
  *     taken to be moving, and the policy follows it.
  * A8  While following, new pages go straight to the clock, which is then PostgreSQL's. That
  *     lasts as long as they are used again.
- * A9  A dirty page's uses count for more, since evicting it costs a write as well as a read
- *     (WATT: Vöhringer and Leis, VLDB 2023).
+ * A9  In the clock a dirty page's uses count for more, since evicting it costs a write as well as
+ *     a read (WATT: Vöhringer and Leis, VLDB 2023).
  * A10 A page whose write would force the log waits until it has been idle for two fifths of a
  *     pool of misses, so that one flush serves many. A scan takes only unused frames for that.
  * A11 If many of the victims of following come straight back, the clock is out of step. Older

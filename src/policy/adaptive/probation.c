@@ -157,10 +157,8 @@ void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint6
 
 	if (load_relaxed(&queues->following))
 		count = usage == HIT ? 2 : 1; /* A8: as if it had gone straight to the clock. */
-	else if (usage == UNUSED)
-		count = 0;
 	else
-		count = (usage == HIT ? 1U : 0U) + lfb_word_dirty(seen); /* A9 */
+		count = usage == HIT;
 	if (!lfb_ranking_set_rank(ranking, frame_no, seen, count))
 		return;
 	set_birth(self, frame_no, load_relaxed(&self->notes[frame_no].used_at));
