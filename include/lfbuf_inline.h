@@ -50,7 +50,7 @@ extern "C" {
  */
 struct lfb_private_worker {
 	uintptr_t slots[LFB_PRIVATE_SLOTS]; /* A cache line, which scans read. */
-	uint64_t slot_hits;		    /* Inlined ones, if the pool has one partition. */
+	uint64_t slot_hits; /* The inlined ones. With one partition, @hits lacks them. */
 
 	const uint32_t *hints;
 	uint32_t hint_mask, frame_count;
@@ -179,12 +179,14 @@ LFB_INLINE void lfb_private_add_one(uint64_t *count)
 LFB_INLINE void lfb_private_count_hit(struct lfb_private_worker *self,
 				      const struct lfb_private_frame *frame, bool in_slot)
 {
-	if (LFB_PRIVATE_ZERO(self->hits_stride))
-		lfb_private_add_one(in_slot ? &self->slot_hits : self->hits);
-	else
+	if (in_slot)
+		lfb_private_add_one(&self->slot_hits);
+	if (!LFB_PRIVATE_ZERO(self->hits_stride))
 		lfb_private_add_one(self->hits +
 				    self->hits_stride *
 					    __atomic_load_n(&frame->partition, __ATOMIC_RELAXED));
+	else if (!in_slot)
+		lfb_private_add_one(self->hits);
 }
 
 /*

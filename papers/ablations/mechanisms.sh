@@ -8,14 +8,18 @@
 # ---- Hits ----
 
 by_edit 'Slots' \
-	'lfb_bias_offer(&worker->bias, worker->frames, frame);' '((void)frame, INT64_MAX);'
+	'lfb_bias_offer(&worker->bias, &worker->hit, worker->frames, frame);' '((void)frame, INT64_MAX);'
 real 'one page' 'uniform hits' 'uniform hits, 1% writes'
 simulated 'zipf hits' 'zipf hits, 5% writes' 'uniform hits, 1% writes'
 
 by_edit 'Paying for scans before offering a bias' \
-	'return (int64_t)paid;' 'return 0;'
-real 'uniform hits, 1% writes'
+	'return paid;' 'return 0;'
+real 'uniform hits, 10% writes'
 simulated 'uniform hits, 1% writes'
+
+by_edit 'Letting hits in slots pay for scans' \
+	'hits = slot_hits - worker->hits_seen;' 'hits = 0;'
+real 'uniform hits, 0.3% writes'
 
 # The short path of a hit begins with a hint, so it goes too.
 by_edit 'Hints' \

@@ -19,6 +19,8 @@ workload real 'one page' 20ms hot 0 8 1 "${two[@]}"
 workload real 'one page, 20% writes' 20ms hot 20% 8 1 "${two[@]}"
 workload real 'one page, 20% writes, 128 threads' 100ms hot 20% 8 1 "${crowd[@]}"
 workload real 'uniform hits, 1% writes' 40ms uniform 1% 16 8 "${two[@]}"
+workload real 'uniform hits, 0.3% writes' 40ms uniform 0.3% 16 8 "${two[@]}"
+workload real 'uniform hits, 10% writes' 40ms uniform 10% 16 8 "${two[@]}"
 workload real 'uniform hits' 80ms uniform 0 32 28 "${small[@]}"
 workload real 'dependent hits' 120ms uniform 0 32 28 "${small[@]}" --dependent
 workload real 'uniform eviction' 60ms uniform 0 16 64 "${two[@]}"

@@ -61,7 +61,8 @@ void lfb_private_leave_stranger(struct lfb_frame *frame, lfb_latch latch)
 
 void lfb_private_offer_bias(lfb_worker *worker, struct lfb_frame *frame)
 {
-	worker->hit.pins_until_offer = lfb_bias_offer(&worker->bias, worker->frames, frame);
+	worker->hit.pins_until_offer =
+		lfb_bias_offer(&worker->bias, &worker->hit, worker->frames, frame);
 }
 
 static ALWAYS_INLINE bool pin_and_rank(lfb_worker *worker, const lfb_file *file, uint64_t page_no,

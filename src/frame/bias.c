@@ -11,6 +11,9 @@
 #define SCAN_OVERHEAD 128U
 /* So many counted pins pay for each of those, which bounds the share of time that scans take. */
 #define PINS_PER_ROW 32U
+/* So many of a worker's hits in slots pay its share of a scan, and it may save up for so many. */
+#define HITS_PER_SCAN 64
+#define SCANS_OF_CREDIT 64
 #define ROWS_AHEAD 16U
 
 static_assert(LFB_SLOT_ROWS * LFB_PRIVATE_SLOTS < STATE_SHARERS / STATE_SHARER / 2,
@@ -38,9 +41,11 @@ void lfb_bias_block_slots(struct lfb_private_worker *row)
 		row->slots[i] = BLOCKED;
 }
 
-void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames)
+void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_private_worker *row,
+			  const struct lfb_frames *frames)
 {
 	worker->scans_seen = load_relaxed(&frames->bias->scans);
+	worker->hits_seen = lfb_bias_worker_hits(row);
 }
 
 size_t lfb_bias_worker_pins(const struct lfb_private_worker *row)
@@ -86,27 +91,28 @@ static _Atomic uint32_t *scanners_of(const struct lfb_frames *frames, const stru
 }
 
 /*
- * Every scan is a debt, which all workers pay off in counted pins. With no debt, each such pin
- * offers a bias. In debt, offers are rare enough to pay for their own scans, and so they fall on
- * the hottest pages.
+ * Every scan is a debt, which all workers pay off. With no debt, each counted pin offers a bias. In
+ * debt, offers are rare enough for counted pins to pay for their scans, and so they fall on the
+ * hottest pages. Hits in slots pay too, so biases that earn their scans spread to every page: a
+ * pool that is half biased is the slowest, since the CPU cannot predict which kind a pin will be.
  */
-static int64_t pins_until_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames)
+static int64_t pins_until_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
+				uint64_t slot_hits)
 {
 	uint64_t scans = load_relaxed(&frames->bias->scans);
 	uint32_t rows = load_relaxed(&frames->bias->rows_used);
-	uint64_t price = (uint64_t)PINS_PER_ROW * (rows + SCAN_OVERHEAD);
+	int64_t price = (int64_t)PINS_PER_ROW * (rows + SCAN_OVERHEAD), share = 2 * price / rows;
+	int64_t most = share * lfb_frames_present(frames), least = -share * SCANS_OF_CREDIT;
+	uint64_t hits = slot_hits - worker->hits_seen;
+	int64_t earned = (int64_t)(hits < UINT32_MAX ? hits : UINT32_MAX) * share / HITS_PER_SCAN;
+	int64_t owed = worker->pins_owed + (int64_t)(scans - worker->scans_seen) * share - earned;
 
-	if (scans != worker->scans_seen) {
-		uint64_t share = 2 * price / rows, most = share * lfb_frames_present(frames);
+	owed = owed < least ? least : owed > most ? most : owed;
 
-		worker->pins_owed += (scans - worker->scans_seen) * share;
-		worker->pins_owed = worker->pins_owed < most ? worker->pins_owed : most;
-		worker->scans_seen = scans;
-	}
-	uint64_t paid = worker->pins_owed < price ? worker->pins_owed : price;
+	int64_t paid = owed < 0 ? 0 : owed < price ? owed : price;
 
-	worker->pins_owed -= paid;
-	return (int64_t)paid;
+	*worker = (struct lfb_bias_worker){ owed - paid, scans, slot_hits };
+	return paid;
 }
 
 static void grant(const struct lfb_frames *frames, struct lfb_frame *frame)
@@ -130,11 +136,11 @@ static void grant(const struct lfb_frames *frames, struct lfb_frame *frame)
 		;
 }
 
-int64_t lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
-		       struct lfb_frame *frame)
+int64_t lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_private_worker *row,
+		       const struct lfb_frames *frames, struct lfb_frame *frame)
 {
 	grant(frames, frame);
-	return pins_until_offer(worker, frames);
+	return pins_until_offer(worker, frames, lfb_bias_worker_hits(row));
 }
 
 /* ---- Taking it back ---- */

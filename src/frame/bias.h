@@ -37,7 +37,8 @@ struct lfb_bias {
 };
 
 struct lfb_bias_worker {
-	uint64_t pins_owed, scans_seen;
+	int64_t pins_owed; /* Negative while it is in credit. */
+	uint64_t scans_seen, hits_seen;
 };
 
 /*
@@ -47,7 +48,8 @@ struct lfb_bias_worker {
 bool lfb_bias_add_row(const struct lfb_frames *frames, const struct lfb_private_worker *row);
 /* For a worker whose slots no scan will see. */
 void lfb_bias_block_slots(struct lfb_private_worker *row);
-void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_frames *frames);
+void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_private_worker *row,
+			  const struct lfb_frames *frames);
 size_t lfb_bias_worker_pins(const struct lfb_private_worker *row);
 /* One row's slot_hits, and the sum of all. Any thread may ask. */
 uint64_t lfb_bias_worker_hits(const struct lfb_private_worker *row);
@@ -57,8 +59,8 @@ uint64_t lfb_bias_hits(const struct lfb_frames *frames);
  * Biases a frame, if nothing forbids it. The caller has a counted shared latch. Returns how many
  * such pins of SATURATED pages should pass before the worker's next offer.
  */
-int64_t lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_frames *frames,
-		       struct lfb_frame *frame);
+int64_t lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_private_worker *row,
+		       const struct lfb_frames *frames, struct lfb_frame *frame);
 
 /*
  * Tries to make a frame PLAIN. Returns false if its page is pinned. Unless @spin_ns is NULL, it

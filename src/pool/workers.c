@@ -72,7 +72,7 @@ int lfb_worker_open(lfb_pool *pool, lfb_worker **out)
 	worker->slips = &pool->slips;
 	worker->detached = &pool->detached;
 	worker->pool = pool;
-	lfb_bias_worker_open(&worker->bias, worker->frames);
+	lfb_bias_worker_open(&worker->bias, &worker->hit, worker->frames);
 
 	int error = lfb_reclaim_worker_open(&worker->reclaim, &pool->reclaim, &worker->residence,
 					    &worker->io, &worker->error);
