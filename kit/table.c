@@ -66,6 +66,8 @@ char *table_cell(const json_t *value, const struct report_column *column)
 		return must(strdup("-"));
 	if (json_is_boolean(value))
 		return must(strdup(json_is_true(value) ? "yes" : "no"));
+	if (json_is_number(value) && column->percent && column->setting)
+		return must_format("%g%%", 100 * json_number_value(value));
 	if (json_is_number(value) && column->percent)
 		return grouped_number(100 * json_number_value(value), column->decimals, "%");
 	if (json_is_number(value) && column->scale != REPORT_UNSCALED)
