@@ -261,6 +261,12 @@ LFB_INLINE bool lfb_private_count_pin(lfb_worker *worker, struct lfb_private_fra
 				      uint64_t state, uint64_t used, uint64_t file_id,
 				      uint64_t page_no, lfb_latch latch)
 {
+	/* The CAS waits for all that came before it, but this does not. */
+#ifdef LFB_INLINE_X86 /* CPUs that lack it ignore it. */
+	__asm__("prefetchw %0" : : "m"(*(const char *)frame));
+#else
+	__builtin_prefetch(frame, 1);
+#endif
 	LFB_INLINE_PAUSE(PIN_CHECKED_TAG);
 	/* Pairs with the releases in latch.h, and in lfb_private_uncount_pin(). */
 	if (!LFB_LIKELY(__atomic_compare_exchange_n(&frame->state, &state,

@@ -49,11 +49,15 @@ real 'uniform hits' 'uniform eviction'
 # ---- The latch ----
 
 by_edit 'Backing off after a lost CAS' \
-	'ck_backoff_eb(&(ck_backoff_t){ BACKOFF });' '' \
+	$'lost_cas(worker, frame);\n\tck_backoff_eb(&backoff);' 'lost_cas(worker, frame); (void)backoff;' \
 	'LFB_TIME(&lfb_counts_of(worker->residence.counts, frame)->pin_retry_ns);' '' \
 	'backoff = back_off(worker,' 'if (false) backoff = back_off(worker,'
 real 'one page, 20% writes'
 simulated 'zipf hits, 5% writes'
+
+by_edit 'Asking for the header before its CAS' \
+	'__asm__("prefetchw %0" : : "m"(*(const char *)frame));' ''
+real 'uniform hits, 10% writes'
 
 # No sleeper then raises OWED, so a waiting writer must keep the word from being quiet.
 by_edit 'The line for a latch' \

@@ -11,8 +11,12 @@
 
 #include "access/pin.h"
 
-/* After a lost CAS, about this many cycles: the winner keeps the line for several pins. */
-#define BACKOFF 1023
+/*
+ * After a lost CAS, about this many cycles: the winner keeps the line for several pins. A worker
+ * that loses on one frame twice running has little else to do, and waits longer.
+ */
+#define BACKOFF 511
+#define LONG_BACKOFF 2047
 
 #define SAME_PLACE(field)                                                                          \
 	(offsetof(struct lfb_frame, field) == offsetof(struct lfb_private_frame, field))
@@ -49,9 +53,11 @@ static_assert(LFB_PRIVATE_COUNT_WANTED == (STATE_RESIDENT | STATE_SATURATED), "C
 void lfb_private_back_off(lfb_worker *worker, struct lfb_frame *frame)
 {
 	LFB_TIME(&lfb_counts_of(worker->residence.counts, frame)->pin_retry_ns);
+	ck_backoff_t backoff = frame == worker->last_lost ? LONG_BACKOFF : BACKOFF;
 
+	worker->last_lost = frame;
 	lfb_note_lost_cas(worker, frame);
-	ck_backoff_eb(&(ck_backoff_t){ BACKOFF });
+	ck_backoff_eb(&backoff);
 }
 
 void lfb_private_leave_stranger(struct lfb_frame *frame, lfb_latch latch)

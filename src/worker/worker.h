@@ -27,6 +27,7 @@ struct lfb_delegated {
 struct lfb_worker {
 	alignas(CACHE_LINE) struct lfb_private_worker hit;
 	struct lfb_bias_worker bias;
+	const struct lfb_frame *last_lost; /* Where it last lost the CAS of a hit. */
 	unsigned hints_refused;
 	/* While there is a trace, no hint and no handle passes the inlined calls' checks. */
 	unsigned holder_offset;
