@@ -38,7 +38,7 @@ static inline void lfb_target_fit(struct lfb_target *target, uint32_t frames, un
 	int64_t whole = frames / partitions * TARGET_PAGE, most = whole / 10 * 9;
 	int64_t old = load_relaxed(&target->length), old_most = load_relaxed(&target->most);
 	int64_t length =
-		old_most ? (int64_t)((double)old / (double)old_most * (double)most) : whole / 50;
+		old_most ? (int64_t)((double)old / (double)old_most * (double)most) : whole / 20;
 
 	/* With fewer than two pages, none would be old enough to be hit. */
 	store_relaxed(&target->least,
