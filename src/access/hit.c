@@ -13,7 +13,7 @@
 
 /*
  * After a lost CAS, about this many cycles: the winner keeps the line for several pins. A worker
- * that loses on one frame twice running has little else to do, and waits longer.
+ * whose last loss was on the same frame takes it for a hot spot, and waits longer.
  */
 #define BACKOFF 511
 #define LONG_BACKOFF 2047

@@ -21,13 +21,13 @@
  *     miss is quick in a pool of any size, though every page is hot.
  * A7  A survey compares the policy with LRU. Once LRU would have missed less, the working set is
  *     taken to be moving, and the policy follows it.
- * A8  While following, new pages go straight to the clock, which is then PostgreSQL's. That
- *     lasts as long as they are used again.
+ * A8  While following, new pages go straight to the clock, which soon runs as PostgreSQL's does,
+ *     but for A11. That lasts as long as they are used again.
  * A9  In the clock a dirty page's uses count for more, since evicting it costs a write as well as
  *     a read (WATT: Vöhringer and Leis, VLDB 2023).
  * A10 A page whose write would force the log waits until it has been idle for two fifths of a
  *     pool of misses, so that one flush serves many. A scan takes only unused frames for that.
- * A11 If many of the victims of following come straight back, the clock is out of step. Older
+ * A11 If many misses while following are of pages used lately, the clock is out of step. Older
  *     pages whose counts are also 0 then go before the hand's victim, unless that fails too.
  *
  * A hit changes the rank and nothing else. The parts are in adaptive/.

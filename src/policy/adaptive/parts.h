@@ -121,7 +121,7 @@ static inline uint32_t probation_length(const struct queues *queues)
 	return (int32_t)length > 0 ? length : 0;
 }
 
-/* A10. While following, no page goes sooner than it would from a plain clock. */
+/* A10. Not while following, when another page would go sooner for it. */
 static inline bool waits_for_log(const struct lfb_ranking *ranking, const struct queues *queues,
 				 uint32_t frame_no)
 {
