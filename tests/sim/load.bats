@@ -28,8 +28,9 @@ load sim
 	rows "(.[0].requests / $requests - 1 | fabs) < 0.05"
 }
 
+# The marks are judged every 7 ms here, and may well stand at several judgements running.
 @test "a series shows the marks adapt to a disk that has become slow" {
-	local options=(--pool-size 1MB --write-share 50% --disk-latency 200us --duration 40ms --series 2ms)
+	local options=(--pool-size 1MB --write-share 50% --disk-latency 200us --duration 100ms --series 5ms)
 
 	simulate run "${options[@]}" --marks adaptive,8:16
 	rows 'map(select(.marks == "adaptive").high_mark) | unique | length > 1'
