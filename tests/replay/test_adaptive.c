@@ -75,7 +75,7 @@ static void a3_a_loop_takes_over_and_keeps_most_of_the_pool(void **state)
 	rig_close(&rig);
 }
 
-/* Each page is used again 50 pages later and then never, which the first target of 8 misses. */
+/* Each page is used again 50 pages later and then never, which the first target of 20 misses. */
 static void a4_probation_grows_to_fit(void **state)
 {
 	struct rig rig = open_warm();
@@ -206,7 +206,7 @@ static uint64_t load_in_bulk(struct log *log, uint64_t hot)
 	return misses;
 }
 
-/* Probation's first length would take a flush for every 8 pages. */
+/* Probation's first length would take a flush for every 20 pages. */
 static void a10_one_flush_of_the_log_serves_many_pages(void **state)
 {
 	struct log log = { 0 };
