@@ -14,7 +14,7 @@ simulated 'zipf hits' 'zipf hits, 5% writes' 'uniform hits, 1% writes'
 
 by_edit 'Paying for scans before offering a bias' \
 	'return paid;' 'return 0;'
-real 'uniform hits, 10% writes'
+real 'uniform hits, 1% writes' 'uniform hits, 10% writes'
 simulated 'uniform hits, 1% writes'
 
 by_edit 'Letting hits in slots pay for scans' \
