@@ -391,7 +391,10 @@ LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64
 	return error;
 }
 
-/* Whether the handle names one of this worker's slots, and that slot its frame. */
+/*
+ * Whether the handle names one of this worker's slots, and that slot its frame. The first slot has
+ * a test of its own, which is shorter, and which a compiler that saw the pin can drop.
+ */
 LFB_INLINE bool lfb_private_in_slot(const struct lfb_private_worker *self, const lfb_page *page)
 {
 	uintptr_t first = (uintptr_t)self->slots;

@@ -41,11 +41,16 @@ void lfb_bias_block_slots(struct lfb_private_worker *row)
 		row->slots[i] = BLOCKED;
 }
 
+static uint64_t slot_hits_of(const struct lfb_private_worker *row)
+{
+	return load_relaxed((const _Atomic uint64_t *)&row->slot_hits);
+}
+
 void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_private_worker *row,
 			  const struct lfb_frames *frames)
 {
 	worker->scans_seen = load_relaxed(&frames->bias->scans);
-	worker->hits_seen = lfb_bias_worker_hits(row);
+	worker->hits_seen = slot_hits_of(row);
 }
 
 size_t lfb_bias_worker_pins(const struct lfb_private_worker *row)
@@ -68,9 +73,9 @@ static const _Atomic uintptr_t *slots_of(const struct lfb_frames *frames, uint32
 	return (const _Atomic uintptr_t *)frames->bias->rows[row]->slots;
 }
 
-uint64_t lfb_bias_worker_hits(const struct lfb_private_worker *row)
+uint64_t lfb_bias_worker_hits(const struct lfb_frames *frames, const struct lfb_private_worker *row)
 {
-	return load_relaxed((const _Atomic uint64_t *)&row->slot_hits);
+	return frames->partition_count == 1 ? slot_hits_of(row) : 0;
 }
 
 uint64_t lfb_bias_hits(const struct lfb_frames *frames)
@@ -78,7 +83,7 @@ uint64_t lfb_bias_hits(const struct lfb_frames *frames)
 	uint64_t hits = 0;
 
 	for (uint32_t row = 0, used = rows_used(frames); row < used; row++)
-		hits += lfb_bias_worker_hits(frames->bias->rows[row]);
+		hits += lfb_bias_worker_hits(frames, frames->bias->rows[row]);
 	return hits;
 }
 
@@ -140,7 +145,7 @@ int64_t lfb_bias_offer(struct lfb_bias_worker *worker, const struct lfb_private_
 		       const struct lfb_frames *frames, struct lfb_frame *frame)
 {
 	grant(frames, frame);
-	return pins_until_offer(worker, frames, lfb_bias_worker_hits(row));
+	return pins_until_offer(worker, frames, slot_hits_of(row));
 }
 
 /* ---- Taking it back ---- */

@@ -51,8 +51,9 @@ void lfb_bias_block_slots(struct lfb_private_worker *row);
 void lfb_bias_worker_open(struct lfb_bias_worker *worker, const struct lfb_private_worker *row,
 			  const struct lfb_frames *frames);
 size_t lfb_bias_worker_pins(const struct lfb_private_worker *row);
-/* One row's slot_hits, and the sum of all. Any thread may ask. */
-uint64_t lfb_bias_worker_hits(const struct lfb_private_worker *row);
+/* The hits that the partitions' counters lack, of one row and of all. Any thread may ask. */
+uint64_t lfb_bias_worker_hits(const struct lfb_frames *frames,
+			      const struct lfb_private_worker *row);
 uint64_t lfb_bias_hits(const struct lfb_frames *frames);
 
 /*

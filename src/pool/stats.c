@@ -18,8 +18,7 @@ static void add_partition(lfb_pool *pool, unsigned partition, lfb_stats *stats)
 	uint32_t size = lfb_partition_size(frames, partition);
 
 	lfb_roster_sum(&pool->residence.roster, partition, stats);
-	if (frames->partition_count == 1)
-		stats->hits += lfb_bias_hits(frames);
+	stats->hits += lfb_bias_hits(frames);
 	stats->frames += size;
 	if (stats->resident_pages > resident_before + size) /* The counts are of no one instant. */
 		stats->resident_pages = resident_before + size;

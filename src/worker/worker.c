@@ -45,10 +45,8 @@ size_t lfb_worker_pins(const lfb_worker *worker)
 
 static lfb_stats counted_so_far(const lfb_worker *worker)
 {
-	lfb_stats stats = { 0 };
+	lfb_stats stats = { .hits = lfb_bias_worker_hits(worker->frames, &worker->hit) };
 
-	if (worker->frames->partition_count == 1)
-		stats.hits = lfb_bias_worker_hits(&worker->hit);
 	for (unsigned i = 0; i < worker->frames->partition_count; i++)
 		lfb_roster_entry_sum(worker->residence.entry, i, &stats);
 	return stats;

@@ -34,10 +34,8 @@ struct progress {
 
 static struct progress progress_of(const lfb_worker *worker)
 {
-	struct progress sum = { 0 };
+	struct progress sum = { .hits = lfb_bias_worker_hits(worker->frames, &worker->hit) };
 
-	if (worker->frames->partition_count == 1)
-		sum.hits = lfb_bias_worker_hits(&worker->hit);
 	for (unsigned i = 0; i < worker->pool->residence.frames.partition_count; i++) {
 		sum.hits += load_relaxed(&worker->residence.counts[i].hits);
 		sum.misses += load_relaxed(&worker->residence.counts[i].misses);
