@@ -110,7 +110,7 @@ typedef struct {
 	const char *policy;
 	/*
 	 * Up to 256, with at least 4 frames each. By default one for every eight CPUs, as far as
-	 * each gets 4,096 frames; and one a NUMA node at least, if that gets 1,024.
+	 * each gets 1,024 frames; and one a NUMA node at least, if each gets as many.
 	 */
 	unsigned partitions;
 	/*

@@ -7,10 +7,8 @@
 
 /* As many as one probation queue and one reclaimer serve, while all of them miss. */
 #define CPUS_PER_PARTITION 8U
-/* A smaller one's freelist would be too short to pay for a wake-up, or a large part of it. */
-#define LEAST_FRAMES 4096U
-/* A pool with less than this for each node stays whole: the policy needs room to choose. */
-#define LEAST_FRAMES_PER_NODE 1024U
+/* The policy needs room to choose, and a freelist must be long enough to pay for a wake-up. */
+#define LEAST_FRAMES 1024U
 
 unsigned lfb_partitions_wanted(const lfb_pool_options *options, unsigned node_count, unsigned cpus)
 {
@@ -19,14 +17,10 @@ unsigned lfb_partitions_wanted(const lfb_pool_options *options, unsigned node_co
 
 	if (options->partitions)
 		return options->partitions;
-	if (frames / nodes < LEAST_FRAMES_PER_NODE)
+	if (frames / nodes < LEAST_FRAMES)
 		return 1;
 
-	/* The number never changes, so a pool that may grow starts with smaller ones. */
-	uint32_t greatest =
-		max_u32((uint32_t)(options->max_size_bytes / options->page_size), frames);
-	uint32_t most = min_u32(min_u32(greatest / LEAST_FRAMES, frames / LEAST_FRAMES_PER_NODE),
-				LFB_MAX_PARTITIONS);
+	uint32_t most = min_u32(frames / LEAST_FRAMES, LFB_MAX_PARTITIONS);
 	if (options->high_mark) /* Marks that fit one partition a node must fit these. */
 		most = min_u32(most, frames / 2 / options->high_mark);
 	return nodes * max_u32(min_u32(cpus / CPUS_PER_PARTITION, most) / nodes, 1);

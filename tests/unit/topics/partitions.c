@@ -27,8 +27,8 @@ TEST(a_small_pool_gets_few_on_any_machine)
 	assert_int_equal(wanted(16, 8, 128, 0), 1);
 	assert_int_equal(wanted(2047, 2, 128, 0), 1);
 	assert_int_equal(wanted(2048, 2, 128, 0), 2);
-	assert_int_equal(wanted(8191, 0, 128, 0), 1);
-	assert_int_equal(wanted(16384, 2, 128, 0), 4);
+	assert_int_equal(wanted(2047, 0, 128, 0), 1);
+	assert_int_equal(wanted(4096, 2, 128, 0), 4);
 }
 
 TEST(fixed_marks_still_fit_a_partition)

@@ -153,12 +153,3 @@ TEST(a_stream_reads_ahead_by_its_share_of_the_new_size)
 	assert_in_range(resident_from(0), SMALL / 16, SMALL / 8);
 	lfb_stream_close(stream);
 }
-
-TEST(a_pool_that_may_grow_has_partitions_for_that)
-{
-	lfb_pool_options options = { .size_bytes = 8192 * 4096, .page_size = 8192 };
-
-	assert_int_equal(lfb_partitions_wanted(&options, 1, 128), 1);
-	options.max_size_bytes = 100 * options.size_bytes;
-	assert_int_equal(lfb_partitions_wanted(&options, 1, 128), 4);
-}
