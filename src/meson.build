@@ -7,9 +7,9 @@ lfbuf_layers = {
   ),
   'table': files('table/table.c'),
   'policy': files(
-    'policy/adaptive.c', 'policy/adaptive/elders.c', 'policy/adaptive/main_clock.c',
-    'policy/adaptive/probation.c', 'policy/adaptive/survey.c', 'policy/clock.c', 'policy/fifo.c',
-    'policy/lru.c', 'policy/lru2.c', 'policy/policy.c',
+    'policy/adaptive.c', 'policy/adaptive/elders.c', 'policy/adaptive/following.c',
+    'policy/adaptive/main_clock.c', 'policy/adaptive/probation.c', 'policy/adaptive/survey.c',
+    'policy/clock.c', 'policy/fifo.c', 'policy/lru.c', 'policy/lru2.c', 'policy/policy.c',
   ),
   'freelist': files('freelist/marks.c', 'freelist/queue.c'),
   'record': files('record/recorder.c', 'record/rows.c'),

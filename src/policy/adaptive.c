@@ -15,8 +15,9 @@
  * A4  The target grows with each miss that a slightly longer probation would have saved,
  *     and shrinks with each that a slightly larger clock would have (ARC: Megiddo and
  *     Modha, FAST 2003).
- * A5  Until the first eviction, or the first since the pool grew, what overflows probation fills
- *     the clock.
+ * A5  A new pool follows (A8), so it fills as a clock does. Soon after its first eviction it stops,
+ *     unless nearly all its pages have been used again. When a pool has grown, what overflows
+ *     probation fills the clock.
  * A6  A search that has been long also samples frames at random, and is ever less choosy. So a
  *     miss is quick in a pool of any size, though every page is hot.
  * A7  A survey compares the policy with LRU. Once LRU would have missed less, the working set is
@@ -33,6 +34,7 @@
  * A hit changes the rank and nothing else. The parts are in adaptive/.
  */
 #include "policy/adaptive/elders.h"
+#include "policy/adaptive/following.h"
 #include "policy/adaptive/main_clock.h"
 #include "policy/adaptive/probation.h"
 
@@ -90,31 +92,28 @@ static void move_target(const struct adaptive *self, struct queues *queues,
 		add_relaxed(&queues->drift, from_main ? -step : step);
 }
 
-static uint32_t ticks_unused(const struct queues *queues, struct lfb_departure departure)
-{
-	return (load_relaxed(&queues->now) - departure.used_at) & HISTORY_TIME_MASK;
-}
-
 /* Learns from a miss, and returns whether the page has earned a place in the clock. */
 static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
-			 struct lfb_departure departure)
+			 struct lfb_departure departure, uint32_t unused_for)
 {
 	struct adaptive *self = ranking->state;
-	uint32_t unused_for = ticks_unused(queues, departure);
-	bool known = unused_for < HISTORY_POOLS * load_relaxed(&self->pool_ticks);
+	uint32_t pool_ticks = load_relaxed(&self->pool_ticks), reach = load_relaxed(&queues->reach);
+	bool known = unused_for < HISTORY_POOLS * pool_ticks;
 	bool following = load_relaxed(&queues->following);
-	uint32_t reach = load_relaxed(&queues->reach);
+	bool won = !following && known && lfb_main_clock_challenge(ranking, queues, unused_for);
 
+	/*
+	 * A winner from about a pool back is too far for probation to grow to, but a clock may keep
+	 * it. It counts twice, since the page that was kept instead went unused.
+	 */
+	if (won && unused_for >= pool_ticks * 5 / 8 && unused_for < pool_ticks * 9 / 8)
+		add_relaxed(&queues->returns_within_reach, 2);
 	/* Last uses are known only to the nearest survey. A clock may outreach LRU a little. */
-	if (unused_for + SURVEY_TICKS <= reach + (following ? 0 : reach / 4))
+	else if (unused_for + SURVEY_TICKS <= reach + (following ? 0 : reach / 8))
 		add_relaxed(&queues->returns_within_reach, 1);
 	else if (known)
 		add_relaxed(&queues->returns_beyond_reach, 1);
-	if (following)
-		return false;
-
-	bool won = known && lfb_main_clock_challenge(ranking, queues, unused_for);
-	if (departure.from != FROM_FOLLOWING)
+	if (!following && departure.from != FROM_FOLLOWING)
 		move_target(self, queues, departure, unused_for, won);
 	return won;
 }
@@ -169,8 +168,12 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 		lfb_probation_promote(ranking, frame_no, *seen);
 		return LFB_NO_FRAME;
 	}
-	if (!lfb_word_idle(*seen))
+	/* Were a pinned page left to the hand, the search for it would age the hot ones. */
+	if (!lfb_word_idle(*seen)) {
+		if (patient && sweep->fruitless < probation_length(queues))
+			lfb_probation_push(ranking, queues, &frame_no, 1);
 		return LFB_NO_FRAME;
+	}
 	if (patient && waits_for_log(ranking, queues, frame_no))
 		return wait_for_log(ranking, sweep, frame_no, seen);
 	return frame_no;
@@ -275,26 +278,6 @@ static void trim(struct lfb_ranking *ranking, struct queues *queues)
 		overflow_into_clock(ranking, queues);
 }
 
-/* A8. @departure is NULL for a stranger. If the CAS fails, the hand finds the page. */
-static void join_clock(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t seen,
-		       const struct lfb_departure *departure)
-{
-	struct adaptive *self = ranking->state;
-	struct queues *queues = queues_of(ranking, frame_no);
-	uint32_t now = load_relaxed(&queues->now), age = 0;
-
-	/* A11. Evicting it was a mistake, which must not change its place in the order. */
-	if (departure &&
-	    ticks_unused(queues, *departure) < load_relaxed(&self->pool_ticks) * 3 / 4) {
-		age = ticks_unused(queues, *departure) +
-		      (departure->from == FROM_FOLLOWING ? departure->mark : 0);
-		add_relaxed(&queues->quick_returns, 1);
-	}
-	store_relaxed(&self->notes[frame_no].used_at, now);
-	set_birth(self, frame_no, now - age);
-	lfb_ranking_set_rank(ranking, frame_no, seen, 1);
-}
-
 static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool through_ring)
 {
 	struct adaptive *self = ranking->state;
@@ -311,12 +294,20 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 		return;
 	}
 
-	bool recalled =
-		lfb_history_recall(&self->history, lfb_ranking_tag(ranking, frame_no), &departure);
-	if (recalled && judge_return(ranking, queues, departure))
-		lfb_ranking_set_rank(ranking, frame_no, seen, YOUNG | WON);
-	if (load_relaxed(&queues->following))
-		join_clock(ranking, frame_no, seen, recalled ? &departure : NULL);
+	bool following = load_relaxed(&queues->following);
+	uint32_t age = 0;
+
+	if (lfb_history_recall(&self->history, lfb_ranking_tag(ranking, frame_no), &departure)) {
+		uint32_t unused_for =
+			(load_relaxed(&queues->now) - departure.used_at) & HISTORY_TIME_MASK;
+
+		if (judge_return(ranking, queues, departure, unused_for))
+			lfb_ranking_set_rank(ranking, frame_no, seen, YOUNG | WON);
+		if (following)
+			age = lfb_following_age(self, queues, departure, unused_for);
+	}
+	if (following)
+		lfb_following_admit(ranking, frame_no, seen, age);
 	if (ends_tick(self, frame_no, seen))
 		tick(ranking);
 	if (wins_lot(frame_no, seen, min_u32(load_relaxed(&self->tick_pages), ADMISSIONS_PER_TRIM)))
@@ -385,7 +376,7 @@ static void set_proportions(struct lfb_ranking *ranking, uint32_t frames)
 	store_relaxed(&self->pool_ticks, frames / tick_pages);
 	store_relaxed(&self->margin_ticks, (frames / tick_pages + 5) / 10);
 	lfb_target_fit(&self->target, frames, ranking->partition_count);
-	lfb_survey_begin(&self->survey, frames);
+	lfb_survey_begin(&self->survey, load_relaxed(&self->now), frames);
 	send_round(ranking);
 }
 
@@ -414,6 +405,7 @@ static int open_adaptive(struct lfb_ranking *ranking)
 	ranking->state = self;
 	if (!self)
 		return -ENOMEM;
+	lfb_survey_open(&self->survey);
 	set_proportions(ranking, ranking->frame_count);
 	self->notes = lfb_map(ranking->frame_count * sizeof(*self->notes));
 

@@ -25,7 +25,7 @@ at_most() {
 		END { exit failed || !compared }'
 }
 
-# follows POOL_PAGES NAME=VALUE...: the settings are those of moving-set.awk. $most is the limit.
+# follows POOL_PAGES NAME=VALUE...: the settings are those of moving-set.awk.
 follows() {
 	local pool=$1 setting settings=()
 
@@ -34,7 +34,7 @@ follows() {
 	done
 	echo "$*"
 	awk "${settings[@]}" -f "$BATS_TEST_DIRNAME/moving-set.awk" >"$BATS_TEST_TMPDIR/trace.txt"
-	at_most "$BATS_TEST_TMPDIR/trace.txt" "$pool" "misses:${most:-1.15}"
+	at_most "$BATS_TEST_TMPDIR/trace.txt" "$pool" "misses:1.15"
 }
 
 @test "a loop that jumps, up to nearly the whole pool" {
@@ -47,14 +47,19 @@ follows() {
 }
 
 @test "a nearly full set that overlaps or slides, where the hand can fall out of step" {
-	# This one is over the target of 1.15. Without going by age it is 1.79.
-	most=1.2 follows 1306 move=overlap order=loop size=1292 passes=8
+	follows 1306 move=overlap order=loop size=1292 passes=8
+	follows 4110 move=overlap order=sawtooth size=4069 passes=10
 	follows 879 move=slide order=loop size=791 passes=8 beside=scan
 	follows 679 move=slide order=sawtooth size=660 passes=4
 }
 
 @test "two sets that take turns beside a scan" {
 	follows 7000 move=alternate order=sawtooth size=6650 passes=2 beside=scan
+}
+
+@test "pages that are used just twice, nearly a pool apart" {
+	follows 659 move=tenants order=sawtooth size=634 passes=2 beside=hot seed=70134
+	follows 3654 move=tenants order=sawtooth size=3525 passes=2 beside=hot seed=3231
 }
 
 @test "every kind of move, in every order" {

@@ -75,7 +75,7 @@ static void a3_a_loop_takes_over_and_keeps_most_of_the_pool(void **state)
 	rig_close(&rig);
 }
 
-/* Each page is used again 50 pages later and then never, which the first target of 20 misses. */
+/* Each page is used again 50 pages later and then never, which the first target of 16 misses. */
 static void a4_probation_grows_to_fit(void **state)
 {
 	struct rig rig = open_warm();
@@ -96,7 +96,8 @@ static void a5_the_first_pages_stay_until_others_earn_their_place(void **state)
 
 	(void)state;
 	rig_scan(&rig, 0, 10 * FRAMES);
-	assert_in_range(rig_scan(&rig, 0, FRAMES * 9 / 10), 0, FRAMES / 20);
+	/* The trial takes the first eighth or so, and probation a few more. */
+	assert_in_range(rig_scan(&rig, FRAMES / 4, FRAMES * 3 / 4), 0, FRAMES / 40);
 	rig_close(&rig);
 }
 
@@ -110,9 +111,34 @@ static uint64_t use_set(const struct rig *rig, uint64_t nth, uint64_t size)
 	return misses;
 }
 
+static void a5_a_first_set_that_takes_the_whole_pool_moves_at_no_cost(void **state)
+{
+	enum { SET = FRAMES * 98 / 100 };
+	struct rig rig = rig_open("adaptive", FRAMES);
+
+	(void)state;
+	use_set(&rig, 0, SET);
+	assert_in_range(use_set(&rig, 1, SET), SET, SET * 11 / 10);
+	rig_close(&rig);
+}
+
+/* Were each page taken to be reused, the trial would pass, and the scan would run as in a clock. */
+static void a5_a_scan_that_pins_each_page_thrice_is_no_such_set(void **state)
+{
+	struct rig rig = rig_open("adaptive", FRAMES);
+
+	(void)state;
+	use_set(&rig, 0, HOT);
+	for (uint64_t page_no = COLD; page_no < COLD + 10 * FRAMES; page_no++)
+		for (int pin = 0; pin < 3; pin++)
+			rig_misses(&rig, page_no);
+	assert_in_range(rig_scan(&rig, 0, HOT), 0, HOT / 20);
+	rig_close(&rig);
+}
+
 static void a7_after_one_move_a_new_set_is_read_only_once(void **state)
 {
-	enum { SET = FRAMES * 95 / 100 };
+	enum { SET = FRAMES * 90 / 100 };
 	struct rig rig = rig_open("adaptive", FRAMES);
 
 	(void)state;
@@ -206,7 +232,7 @@ static uint64_t load_in_bulk(struct log *log, uint64_t hot)
 	return misses;
 }
 
-/* Probation's first length would take a flush for every 20 pages. */
+/* Probation's first length would take a flush for every 16 pages. */
 static void a10_one_flush_of_the_log_serves_many_pages(void **state)
 {
 	struct log log = { 0 };
@@ -252,6 +278,8 @@ int main(void)
 		cmocka_unit_test(a3_a_loop_takes_over_and_keeps_most_of_the_pool),
 		cmocka_unit_test(a4_probation_grows_to_fit),
 		cmocka_unit_test(a5_the_first_pages_stay_until_others_earn_their_place),
+		cmocka_unit_test(a5_a_first_set_that_takes_the_whole_pool_moves_at_no_cost),
+		cmocka_unit_test(a5_a_scan_that_pins_each_page_thrice_is_no_such_set),
 		cmocka_unit_test(a7_after_one_move_a_new_set_is_read_only_once),
 		cmocka_unit_test(a8_once_the_set_has_settled_a_scan_spares_it_again),
 		cmocka_unit_test(a9_pages_that_are_written_often_stay_longer),

@@ -104,7 +104,12 @@ static inline void set_birth(struct adaptive *self, uint32_t frame_no, uint32_t 
 	store_relaxed(&self->notes[frame_no].birth, 2 * tick);
 }
 
-/* For a page in the clock. */
+/* These two are for a page in the clock. */
+static inline bool was_born_at(const struct adaptive *self, uint32_t frame_no, uint32_t tick)
+{
+	return (load_relaxed(&self->notes[frame_no].birth) & ~OFFERED) == 2 * tick;
+}
+
 static inline uint32_t age_ticks(const struct adaptive *self, const struct queues *queues,
 				 uint32_t frame_no)
 {

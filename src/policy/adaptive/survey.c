@@ -5,6 +5,9 @@
  * apart, and by then probation has thrown the pages out. So the policy pays for one move, and
  * then expects more: it follows, until that stops paying (A7, A8).
  *
+ * That price is highest for a set that takes the whole pool, since a clock that filled in order
+ * loses its step too (A11). So a new pool follows on trial, and goes on if it has such a set (A5).
+ *
  * Hits leave no time, and the hand may be long in coming. But the same few frames, looked at
  * often, give last uses that are nearly exact, and each stands for its neighbours (as in
  * SHARDS: Waldspurger et al., FAST 2015).
@@ -23,8 +26,18 @@
 /* A11. In a clock that is in step, fewer than one miss in so many is a quick return. */
 #define MISSES_PER_MISTAKE 5U
 
+/* A5. The trial lasts an eighth of a pool of misses at most. One page in so many may be unused. */
+#define TRIAL_SURVEYS 4U
+#define PAGES_PER_UNUSED 15U
+/* Returns are counted generously, so a saved hit weighs as much as so many of them. */
+#define SAVED_WEIGHT 4
+/* Following again within so many pools of misses shows that it stopped too soon. */
+#define REGRET_POOLS 4U
+
 /* Counts of the sample's frames. */
 struct findings {
+	uint32_t pages;
+	uint32_t proven;  /* Those of them that have had a second use. */
 	uint32_t reused;  /* New pages that had their second use. */
 	uint32_t rescued; /* Those of them that probation would have evicted first. */
 	uint32_t wasted;  /* New pages that left without one. */
@@ -33,14 +46,23 @@ struct findings {
 	uint8_t idle_for[LONGEST_REACH + 1];
 };
 
-/* The lead stays between this and a pool of misses, so an old verdict is soon overturned. */
+/* The lead stays between this and @most_lead_pools, so an old verdict is soon overturned. */
 static int64_t least_lead(uint32_t frame_count)
 {
-	return -(int64_t)(frame_count / 10) - 16;
+	return -(int64_t)(frame_count / 6) - 16;
 }
 
-void lfb_survey_begin(struct lfb_survey *survey, uint32_t frame_count)
+void lfb_survey_open(struct lfb_survey *survey)
 {
+	store_relaxed(&survey->following, true);
+	store_relaxed(&survey->on_trial, true);
+}
+
+void lfb_survey_begin(struct lfb_survey *survey, uint32_t now, uint32_t frame_count)
+{
+	/* As if long ago: a new size may well change the verdict, and that is no regret. */
+	store_relaxed(&survey->decided_at, now - REGRET_POOLS * TICKS_PER_POOL);
+	store_relaxed(&survey->most_lead_pools, 1);
 	store_relaxed(&survey->scanning, true);
 	store_relaxed(&survey->lead, load_relaxed(&survey->following) ? (int64_t)(frame_count / 2)
 								      : least_lead(frame_count));
@@ -60,11 +82,14 @@ static void look_at(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t now
 
 	if (!lfb_word_resident(word))
 		return;
-	if (load_relaxed(&last->life) != (uint16_t)lfb_word_life(word)) {
+
+	bool stayed = load_relaxed(&last->life) == (uint16_t)lfb_word_life(word);
+
+	found->pages++;
+	if (!stayed) {
 		store_relaxed(&last->life, (uint16_t)lfb_word_life(word));
 		found->wasted += !reused;
 		reused = false;
-		before = used_at;
 	}
 	if (!(rank & PROBATION)) {
 		if (rank & FRESH) {
@@ -72,8 +97,8 @@ static void look_at(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t now
 				lfb_ranking_set_rank(ranking, frame_no, word, rank & ~FRESH);
 			store_relaxed(&note->used_at, used_at = now);
 		}
-		/* If the hand saw the hit first, it left a new time or a high count. */
-		if (rank & FRESH || used_at != before || (!reused && lfb_word_usage(word) > 1)) {
+		/* If the hand saw the hit first, it left a new time. A first sight is too soon. */
+		if (stayed && (rank & FRESH || used_at != before)) {
 			uint32_t reach = load_relaxed(&self->survey.reach) + SURVEY_TICKS;
 			uint32_t gap = ticks_since(before, now);
 
@@ -83,9 +108,10 @@ static void look_at(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t now
 			reused = true;
 		}
 		/* A challenge's winner was reused too. It shows in a use after its birth. */
-		if (reused || (load_relaxed(&note->birth) & ~OFFERED) != 2 * used_at)
+		if (reused || !was_born_at(self, frame_no, used_at))
 			found->idle_for[min_u32(ticks_since(used_at, now), LONGEST_REACH)]++;
 	}
+	found->proven += reused;
 	store_relaxed(&last->used_at, used_at);
 	store_relaxed(&last->reused, reused);
 }
@@ -132,9 +158,8 @@ static int64_t gain(struct lfb_ranking *ranking, const struct findings *found, i
 		      MISSES_PER_RETURN * (within_reach + beyond_reach) <
 			      SURVEY_TICKS * (int64_t)load_relaxed(&self->tick_pages));
 
-	/* Returns are counted generously, so saved hits weigh more. */
 	if (!load_relaxed(&survey->following))
-		return within_reach - stride * found->saved * 3 / 2;
+		return within_reach - SAVED_WEIGHT * stride * found->saved;
 
 	uint32_t waste =
 		(load_relaxed(&survey->waste) * SURVEY_FRAMES + found->wasted * ALL_WASTED) /
@@ -168,16 +193,46 @@ static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, uint3
 	bool following = lead > 0;
 
 	if (following != load_relaxed(&survey->following)) {
-		lead = following ? lead + frame_count / 2 : least_lead(frame_count);
+		bool regrets = ticks_since(load_relaxed(&survey->decided_at), now) <
+			       REGRET_POOLS * TICKS_PER_POOL;
+		uint8_t pools = following && regrets ? 1 + REGRET_POOLS : 1;
+
+		lead = following ? (int64_t)pools * frame_count - frame_count / 2
+				 : least_lead(frame_count);
+		store_relaxed(&survey->most_lead_pools, pools);
 		store_relaxed(&survey->waste, 0);
 		store_relaxed(&survey->following, following);
 		store_relaxed(&survey->decided_at, now);
 		if (following)
 			rewind_hands(ranking);
 	}
+
+	int64_t most = (int64_t)load_relaxed(&survey->most_lead_pools) * frame_count;
+
 	lead = lead < least_lead(frame_count) ? least_lead(frame_count) : lead;
-	lead = lead > frame_count ? frame_count : lead;
+	lead = lead > most ? most : lead;
 	store_relaxed(&survey->lead, lead);
+}
+
+/* A5. It ends while half of the unused pages remain, so it costs none of the others. */
+static void hold_trial(struct lfb_ranking *ranking, uint32_t now, uint32_t frame_count,
+		       const struct findings *found)
+{
+	struct adaptive *self = ranking->state;
+	struct lfb_survey *survey = &self->survey;
+	uint32_t unused = found->pages - found->proven;
+	uint8_t held = load_relaxed(&survey->trial_surveys) + 1;
+
+	if (!load_relaxed(&self->evicting))
+		return;
+	store_relaxed(&survey->trial_surveys, held);
+	if (unused * PAGES_PER_UNUSED < found->pages) {
+		store_relaxed(&survey->on_trial, false);
+	} else if (held >= TRIAL_SURVEYS ||
+		   2 * held * SURVEY_TICKS * found->pages >= unused * TICKS_PER_POOL) {
+		store_relaxed(&survey->on_trial, false);
+		decide(ranking, survey, now, frame_count, -(int64_t)frame_count);
+	}
 }
 
 /* A11. Whichever way of choosing victims is in force stays so until it makes many mistakes. */
@@ -194,7 +249,7 @@ static void check_step(struct lfb_ranking *ranking, uint32_t frame_count)
 	mistakes -= min_u32(mistakes, usual);
 
 	/* Putting the order right takes a move or two, so going by age is allowed more. */
-	bool failed = mistakes > (out_of_step ? frame_count : frame_count / 4);
+	bool failed = mistakes > (out_of_step ? frame_count + frame_count / 2 : frame_count / 4);
 	bool following = load_relaxed(&survey->following);
 
 	store_relaxed(&survey->mistakes, following && !failed ? mistakes : 0);
@@ -231,6 +286,12 @@ void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now)
 	for (uint32_t i = 0; i < count; i++)
 		look_at(ranking, sample[i], now, &self->survey.sightings[i], &found);
 	store_relaxed(&self->survey.reach, find_reach(ranking, &found, stride));
-	decide(ranking, &self->survey, now, frame_count, gain(ranking, &found, stride));
+
+	int64_t gained = gain(ranking, &found, stride);
+
+	if (load_relaxed(&self->survey.on_trial))
+		hold_trial(ranking, now, frame_count, &found);
+	else
+		decide(ranking, &self->survey, now, frame_count, gained);
 	check_step(ranking, frame_count);
 }

@@ -12,14 +12,19 @@
 struct lfb_sighting {
 	_Atomic uint32_t used_at;
 	_Atomic uint16_t life;
-	_Atomic bool reused; /* The page has been used again since it was read. */
+	_Atomic bool reused; /* The page has been used since a survey first saw it. */
 };
 
 /* Written by whoever ends every fourth tick. */
 struct lfb_survey {
 	_Atomic bool following;
-	_Atomic bool out_of_step;    /* The hand has evicted many pages that were still in use. */
-	_Atomic bool scanning;	     /* Hardly any miss is of a page that was here before. */
+	_Atomic bool out_of_step; /* The hand has evicted many pages that were still in use. */
+	_Atomic bool scanning;	  /* Hardly any miss is of a page that was here before. */
+
+	_Atomic bool on_trial;		 /* A5. It follows only because the pool is new. */
+	_Atomic uint8_t trial_surveys;	 /* Those since the first eviction. */
+	_Atomic uint8_t most_lead_pools; /* The most that @lead may be, in pools of misses. */
+
 	_Atomic uint32_t decided_at; /* The tick at which @following last changed. */
 	_Atomic uint32_t reach;	     /* LRU would hold the pages used in so many ticks past. */
 	_Atomic uint32_t waste;	     /* The share of new pages that leave with no second use. */
@@ -28,8 +33,9 @@ struct lfb_survey {
 	struct lfb_sighting sightings[SURVEY_FRAMES];
 };
 
+void lfb_survey_open(struct lfb_survey *survey);
 /* For a new pool, or a new size, which has another sample. The verdict stands. */
-void lfb_survey_begin(struct lfb_survey *survey, uint32_t frame_count);
+void lfb_survey_begin(struct lfb_survey *survey, uint32_t now, uint32_t frame_count);
 
 /* Looks at the sample, and brings @reach and the verdicts up to date. */
 void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now);

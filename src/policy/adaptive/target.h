@@ -11,6 +11,9 @@
 /* Lengths are kept in fractions of a page. */
 #define TARGET_PAGE INT64_C(1024)
 
+/* Its room comes out of a full clock, so it starts at 1%, or at a batch of writes if that fits. */
+#define FIRST_PAGES 16
+
 struct lfb_target {
 	_Atomic int64_t length;
 	_Atomic int64_t least, most, step;
@@ -37,8 +40,10 @@ static inline void lfb_target_fit(struct lfb_target *target, uint32_t frames, un
 {
 	int64_t whole = frames / partitions * TARGET_PAGE, most = whole / 10 * 9;
 	int64_t old = load_relaxed(&target->length), old_most = load_relaxed(&target->most);
+	int64_t first =
+		whole / 20 < FIRST_PAGES * TARGET_PAGE ? whole / 20 : FIRST_PAGES * TARGET_PAGE;
 	int64_t length =
-		old_most ? (int64_t)((double)old / (double)old_most * (double)most) : whole / 20;
+		old_most ? (int64_t)((double)old / (double)old_most * (double)most) : first;
 
 	/* With fewer than two pages, none would be old enough to be hit. */
 	store_relaxed(&target->least,
