@@ -8,6 +8,7 @@ generator=tests/replay/moving-set.awk
 note_command awk -v move=MOVE -v order=ORDER -v size=SIZE -v passes=PASSES -v sets=SETS \
 	-v beside=BESIDE -v seed=SEED -f $generator '>trace.txt'
 note_command lfb-bench replay trace.txt --policy clock,adaptive --pool-pages FRAMES
+note_command lfb-bench replay trace.txt --policy clock --pool-pages FRAMES_LESS_ONE
 
 replay() { # CASE FRAMES NAME=VALUE...
 	local setting settings=()
@@ -16,10 +17,12 @@ replay() { # CASE FRAMES NAME=VALUE...
 		settings+=(-v "$setting")
 	done
 	awk "${settings[@]}" -f $generator >"$scratch/trace.txt"
-	"$bench" replay "$scratch/trace.txt" --policy clock,adaptive --pool-pages "$2" --output json |
-		jq '[$ARGS.positional[] / "=" | {(.[0]): .[1]}] + [{
+	{
+		"$bench" replay "$scratch/trace.txt" --policy clock,adaptive --pool-pages "$2" --output json
+		"$bench" replay "$scratch/trace.txt" --policy clock --pool-pages $(($2 - 1)) --output json
+	} | jq --slurp 'add | [$ARGS.positional[] / "=" | {(.[0]): .[1]}] + [{
 			frames: .[0].pool_pages, clock: .[0].misses, adaptive: .[1].misses,
-			ratio: (.[1].misses / .[0].misses)
+			ratio: (.[1].misses / .[0].misses), control: (.[2].misses / .[0].misses)
 		}] | [add]' --args "${@:3}" | keep_rows "$1"
 }
 
@@ -36,20 +39,40 @@ END
 replay losses 1306 move=overlap order=loop beside=nothing size=1292 passes=8 sets=12 seed=1
 replay losses 879 move=slide order=loop beside=scan size=791 passes=8 sets=12 seed=1
 replay losses 659 move=tenants order=sawtooth beside=hot size=634 passes=2 sets=12 seed=70134
+replay losses 560 move=tenants order=sawtooth beside=hot size=559 passes=2 sets=12 seed=8448
+replay losses 645 move=slide order=sawtooth beside=nothing size=643 passes=10 sets=12 seed=1
+replay losses 1142 move=overlap order=loop beside=nothing size=1141 passes=10 sets=12 seed=1
+replay losses 363 move=drift order=loop beside=scan size=299 passes=10 sets=12 seed=1
 
 # The lists' lengths share no factor, so the runs meet many of the combinations.
 percents=(50 70 90 95 99) pass_counts=(2 3 4 5 6 8 10) besides=(nothing hot scan) run=0
+moves=(jump slide overlap return alternate resize tenants drift)
+orders=(loop sawtooth shuffle uniform skew)
 for frames in $(full_or_quick '300 1500 7000 30000' 300); do
-	for move in jump slide overlap return alternate resize tenants drift; do
-		for order in loop sawtooth shuffle uniform skew; do
+	for move in "${moves[@]}"; do
+		for order in "${orders[@]}"; do
 			for _ in $(full_or_quick '1 2' 1); do
 				run=$((run + 1))
-				replay families "$frames" move=$move order=$order sets=12 seed=$((1000 + run)) \
+				replay families "$frames" "move=$move" "order=$order" sets=12 seed=$((1000 + run)) \
 					size=$((frames * percents[(run + run / 10) % 5] / 100)) \
 					"passes=${pass_counts[run % 7]}" "beside=${besides[run % 3]}"
 			done
 		done
 	done
+done
+
+# The policy was not tuned on these. After a change to it, draw from a new seed.
+lot=20270101
+draw() { # BELOW
+	lot=$((lot * 48271 % 2147483647)) drawn=$((lot % $1))
+}
+for ((run = 0; run < $(full_or_quick 320 8); run++)); do
+	draw 2700 && frames=$((300 + drawn))
+	draw $((frames / 2)) && size=$((frames - drawn))
+	draw 7 && passes=${pass_counts[drawn]}
+	draw 3 && beside=${besides[drawn]}
+	replay "held back" "$frames" "move=${moves[run % 8]}" "order=${orders[run % 5]}" sets=12 \
+		"seed=$lot" "size=$size" "passes=$passes" "beside=$beside"
 done
 
 summary='def summary: map(.ratio) | {
@@ -65,8 +88,15 @@ for by in move order frames; do
 $summary map(select(.case == "families")) | (groups(.$by) | {$by: first.$by} + summary), {$by: "all"} + summary
 END
 done
-table "The worst of those runs, and three that were picked for being hard." <<'END'
-(map(select(.case == "families")) | sort_by(-.ratio)[:8][]), (.[] | select(.case == "losses"))
-| {picked: (if .case == "losses" then "yes" else "no" end), move, order, beside, frames, size, passes, seed, ratio: (.ratio | fixed(3))}
+table "The same for runs that were held back from tuning. The control is \`clock\` with one frame fewer." <<END
+$summary map(select(.case == "held back"))
+| {policy: "adaptive"} + summary, {policy: "control"} + (map(.ratio = .control) | summary)
+END
+table "The worst of all those runs, and some that were picked for being hard." <<'END'
+(map(select(.case == "families" or .case == "held back")) | sort_by(-.ratio)[:8][]),
+(.[] | select(.case == "losses")) | {
+	picked: (if .case == "losses" then "yes" else "no" end), move, order, beside, frames, size, passes,
+	seed, ratio: (.ratio | fixed(3)), control: (.control | fixed(3))
+}
 END
 publish
