@@ -56,8 +56,13 @@ scales() { # As on_128_cores.
 
 # These have too few partitions for their cores. Retries at a queue's head would leave them under 2%.
 @test "eviction in a small pool does not collapse" {
-	on_128_cores uniform 16MB --pool-size 4MB --duration 2ms
+	on_128_cores uniform 16MB --pool-size 4MB --duration 2ms --partitions 2
 	rows '.[0] | .partitions == 2 and .efficiency >= 0.07'
-	on_128_cores uniform 8MB --pool-size 2MB --duration 2ms --policy clock
+	on_128_cores uniform 8MB --pool-size 2MB --duration 2ms --partitions 2 --policy clock
 	rows '.[0] | .partitions == 2 and .efficiency >= 0.3'
+}
+
+@test "by default it has more partitions, and scales further" {
+	on_128_cores uniform 16MB --pool-size 4MB --duration 2ms
+	rows '.[0] | .partitions == 8 and .efficiency >= 0.35'
 }
