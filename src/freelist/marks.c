@@ -25,7 +25,7 @@
 #define AMPLE_ENTRIES 1024
 /* But each partition wakes a reclaimer of its own. */
 #define LEAST_AMPLE 256
-/* With clean victims: within the 5% where adaptive's probation starts, if that pays for a wake. */
+/* With clean victims: a small share, since it shrinks the pool, if that pays for a wake. */
 #define CLEAN_DIVISOR 24
 #define SHORTEST_WORTHWHILE 96
 /* Enough entries for most workloads to last while a reclaimer wakes. */

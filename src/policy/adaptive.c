@@ -168,9 +168,10 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 		lfb_probation_promote(ranking, frame_no, *seen);
 		return LFB_NO_FRAME;
 	}
-	/* Were a pinned page left to the hand, the search for it would age the hot ones. */
+	/* Only a long pin is left to the hand, whose search for the page ages the hot ones. */
 	if (!lfb_word_idle(*seen)) {
-		if (patient && sweep->fruitless < probation_length(queues))
+		if (patient && sweep->fruitless < probation_length(queues) &&
+		    idle_ticks(self, queues, frame_no) < load_relaxed(&self->pool_ticks))
 			lfb_probation_push(ranking, queues, &frame_no, 1);
 		return LFB_NO_FRAME;
 	}
@@ -393,6 +394,8 @@ static void resized(struct lfb_ranking *ranking)
 		return;
 	if (frames > before)
 		store_relaxed(&self->evicting, false); /* A5 */
+	if (!load_relaxed(&self->now))		       /* It has learnt nothing yet. */
+		lfb_target_forget(&self->target);
 	lfb_history_fit(&self->history, frames);
 	set_proportions(ranking, frames);
 }

@@ -136,6 +136,51 @@ static void a5_a_scan_that_pins_each_page_thrice_is_no_such_set(void **state)
 	rig_close(&rig);
 }
 
+/* A pool that may grow, with the first HOT pages in use. */
+static struct rig open_with_room(void)
+{
+	lfb_pool_options options = { .partitions = 1,
+				     .no_background_threads = true,
+				     .max_size_bytes = (size_t)2 * FRAMES * RIG_PAGE_SIZE };
+	struct rig rig = rig_open_with(options, FRAMES);
+
+	use_set(&rig, 0, HOT);
+	return rig;
+}
+
+static void resize(const struct rig *rig, size_t frames)
+{
+	assert_int_equal(lfb_pool_resize(rig->worker, frames * RIG_PAGE_SIZE), 0);
+}
+
+static void a5_a_resize_does_not_pass_the_trial(void **state)
+{
+	struct rig rig = open_with_room();
+
+	(void)state;
+	rig_scan(&rig, COLD, FRAMES - HOT);
+	resize(&rig, FRAMES + 4);
+	rig_scan(&rig, 2 * (uint64_t)COLD, 10 * FRAMES);
+	assert_in_range(rig_scan(&rig, 0, HOT), 0, HOT / 20);
+	rig_close(&rig);
+}
+
+static void a8_resizes_do_not_prolong_following(void **state)
+{
+	struct rig rig = open_with_room();
+	uint64_t misses = 0;
+
+	(void)state;
+	use_set(&rig, 0, FRAMES);
+	for (uint64_t round = 0; round < 10; round++) {
+		resize(&rig, FRAMES + round % 2);
+		rig_scan(&rig, COLD + round * 3 * FRAMES, 3 * FRAMES);
+		misses = use_set(&rig, 0, HOT / 8);
+	}
+	assert_in_range(misses, 0, 2);
+	rig_close(&rig);
+}
+
 static void a7_after_one_move_a_new_set_is_read_only_once(void **state)
 {
 	enum { SET = FRAMES * 90 / 100 };
@@ -280,6 +325,8 @@ int main(void)
 		cmocka_unit_test(a5_the_first_pages_stay_until_others_earn_their_place),
 		cmocka_unit_test(a5_a_first_set_that_takes_the_whole_pool_moves_at_no_cost),
 		cmocka_unit_test(a5_a_scan_that_pins_each_page_thrice_is_no_such_set),
+		cmocka_unit_test(a5_a_resize_does_not_pass_the_trial),
+		cmocka_unit_test(a8_resizes_do_not_prolong_following),
 		cmocka_unit_test(a7_after_one_move_a_new_set_is_read_only_once),
 		cmocka_unit_test(a8_once_the_set_has_settled_a_scan_spares_it_again),
 		cmocka_unit_test(a9_pages_that_are_written_often_stay_longer),

@@ -19,6 +19,7 @@
 /* LRU reaches back over more than a pool of misses if the same pages keep being missed. */
 #define LONGEST_REACH (2 * TICKS_PER_POOL)
 #define ALL_WASTED 1024U
+#define NO_LIFE UINT16_MAX
 /* Even a short probation would catch a second use that comes within so many ticks. */
 #define QUICK_REUSE 8U
 /* In a scan, fewer than one miss in so many is of a page that the history knows. */
@@ -56,18 +57,24 @@ void lfb_survey_open(struct lfb_survey *survey)
 {
 	store_relaxed(&survey->following, true);
 	store_relaxed(&survey->on_trial, true);
+	store_relaxed(&survey->lead, INT64_MAX);
 }
 
 void lfb_survey_begin(struct lfb_survey *survey, uint32_t now, uint32_t frame_count)
 {
+	int64_t lead = load_relaxed(&survey->lead), half = frame_count / 2;
+
 	/* As if long ago: a new size may well change the verdict, and that is no regret. */
 	store_relaxed(&survey->decided_at, now - REGRET_POOLS * TICKS_PER_POOL);
 	store_relaxed(&survey->most_lead_pools, 1);
 	store_relaxed(&survey->scanning, true);
-	store_relaxed(&survey->lead, load_relaxed(&survey->following) ? (int64_t)(frame_count / 2)
-								      : least_lead(frame_count));
-	for (unsigned i = 0; i < SURVEY_FRAMES; i++)
-		store_relaxed(&survey->sightings[i].reused, true);
+	lead = lead < half ? lead : half;
+	store_relaxed(&survey->lead,
+		      load_relaxed(&survey->following) ? lead : least_lead(frame_count));
+	for (unsigned i = 0; i < SURVEY_FRAMES; i++) {
+		store_relaxed(&survey->sightings[i].life, NO_LIFE);
+		store_relaxed(&survey->sightings[i].reused, true); /* So it is no waste. */
+	}
 }
 
 static void look_at(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t now,

@@ -35,6 +35,12 @@ static inline void lfb_target_move(struct lfb_target *target, int64_t by)
 		store_relaxed(&target->length, length);
 }
 
+/* The next fit is as a new pool's. */
+static inline void lfb_target_forget(struct lfb_target *target)
+{
+	store_relaxed(&target->most, 0);
+}
+
 /* For a new pool, or a new size. It keeps its share of the pool. */
 static inline void lfb_target_fit(struct lfb_target *target, uint32_t frames, unsigned partitions)
 {
