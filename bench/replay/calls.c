@@ -122,17 +122,28 @@ static void end(struct player *player, struct thing *thing)
 
 /* ---- The log ---- */
 
+/* A stream that starts at its opening has its row before those of its flushes. */
+static void note_later_flushes(struct player *player)
+{
+	struct cursor later = player->cursor;
+
+	for (const struct lfb_record *call;
+	     (call = next_call(&later)) &&
+	     (call->op == LFB_OP_AHEAD || call->op == LFB_OP_FLUSHED);)
+		if (call->op == LFB_OP_FLUSHED)
+			g_array_append_vals(player->flushes, &call->value, 1);
+}
+
 /* In another pool than the recorded one there may be other flushes, and those go to the end. */
 static int flush_log(void *arg, uint64_t lsn)
 {
 	struct player *player = arg;
-	uint64_t durable = player->log_end;
+	GArray *flushes = player->flushes;
 
-	if (player->flushes->len && g_array_index(player->flushes, uint64_t, 0) >= lsn) {
-		durable = g_array_index(player->flushes, uint64_t, 0);
-		g_array_remove_index(player->flushes, 0);
-	}
-	lfb_log_durable(player->stage.pool, durable);
+	while (flushes->len && g_array_index(flushes, uint64_t, 0) < lsn)
+		g_array_remove_index(flushes, 0);
+	lfb_log_durable(player->stage.pool,
+			flushes->len ? g_array_index(flushes, uint64_t, 0) : player->log_end);
 	return 0;
 }
 
@@ -214,6 +225,8 @@ static int open_stream(struct player *player, lfb_worker *worker, lfb_file *file
 
 	thing->names = must_calloc(1, sizeof(*thing->names));
 	*thing->names = player->cursor;
+	if (options.start_at_open)
+		note_later_flushes(player);
 	return lfb_stream_open(worker, file, &options, &thing->stream);
 }
 

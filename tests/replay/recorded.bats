@@ -20,6 +20,14 @@ counts() { # TRACE OPTION...
 	grep -q 'recorded by a pool of 1080 pages' notes
 }
 
+@test "so it has where a stream's opening flushes the log, as it often does in a small pool" {
+	local seed live
+	for seed in {31..38}; do
+		live=$("$HOST" "$seed" clock $((40 + seed % 4 * 20)) "$seed" 20000)
+		[ "$(counts "$seed" --policy clock) 0" = "$live" ]
+	done
+}
+
 @test "it follows a pool's resizes, unless it is given a size" {
 	local policy seed live
 	for policy in adaptive clock lru lru2 fifo; do
