@@ -9,32 +9,37 @@ counts() { # TRACE OPTION...
 	"$LFB_BENCH" replay "$@" --output json 2>notes | jq -r '.[] | "\(.misses) \(.writes) \(.log_flushes)"'
 }
 
+# Records a run in ./trace. Its replay must have the same counts, and no record may be dropped.
+replays_alike() { # POLICY FRAMES SEED STEPS [MAX_FRAMES]
+	local live
+
+	rm -f trace
+	live=$("$HOST" trace "$@")
+	[ "$(counts trace --policy "$1") 0" = "$live" ]
+}
+
 @test "a replay has the misses, writes and flushes of the run that was recorded" {
-	local policy seed live
+	local policy seed
 	for policy in adaptive clock lru lru2 fifo; do
 		for seed in 1 2 3; do
-			live=$("$HOST" "$policy-$seed" "$policy" $((40 * seed ** 3)) "$seed" 20000)
-			[ "$(counts "$policy-$seed" --policy "$policy") 0" = "$live" ]
+			replays_alike "$policy" $((40 * seed ** 3)) "$seed" 20000
 		done
 	done
 	grep -q 'recorded by a pool of 1080 pages' notes
 }
 
 @test "so it has where a stream's opening flushes the log, as it often does in a small pool" {
-	local seed live
+	local seed
 	for seed in {31..38}; do
-		live=$("$HOST" "$seed" clock $((40 + seed % 4 * 20)) "$seed" 20000)
-		[ "$(counts "$seed" --policy clock) 0" = "$live" ]
+		replays_alike clock $((40 + seed % 4 * 20)) "$seed" 20000
 	done
 }
 
 @test "it follows a pool's resizes, unless it is given a size" {
-	local policy seed live
+	local policy seed
 	for policy in adaptive clock lru lru2 fifo; do
 		for seed in 1 2; do
-			rm -f trace
-			live=$("$HOST" trace "$policy" 100 "$seed" 10000 $((200 * seed ** 2)))
-			[ "$(counts trace --policy "$policy") 0" = "$live" ]
+			replays_alike "$policy" 100 "$seed" 10000 $((200 * seed ** 2))
 		done
 	done
 	grep -v ^resize trace >fixed
