@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -89,9 +90,20 @@ struct team *team_start(const char *name, unsigned size, void (*run)(struct team
 	return NULL;
 }
 
+/*
+ * ThreadSanitizer runs no handler while its thread waits at a barrier, and the others may be
+ * working until a signal stops them. So signals are left to those who have yet to come.
+ */
 void team_meet(struct team *team)
 {
+	sigset_t stops, before;
+
+	sigemptyset(&stops);
+	sigaddset(&stops, SIGINT);
+	sigaddset(&stops, SIGTERM);
+	pthread_sigmask(SIG_BLOCK, &stops, &before);
 	pthread_barrier_wait(&team->meeting);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 bool team_wait_until(struct team *team, uint64_t due_ns)
