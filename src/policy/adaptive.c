@@ -15,9 +15,9 @@
  * A4  The target grows with each miss that a slightly longer probation would have saved,
  *     and shrinks with each that a slightly larger clock would have (ARC: Megiddo and
  *     Modha, FAST 2003).
- * A5  A new pool follows (A8), so it fills as a clock does. Soon after its first eviction it stops,
- *     unless nearly all its pages have been used again. When a pool has grown, what overflows
- *     probation fills the clock.
+ * A5  A new pool follows (A8), so it fills as a clock does. At its first eviction, or soon after,
+ *     it stops, unless nearly all its pages have been used again. When a pool has grown,
+ *     what overflows probation fills the clock.
  * A6  A search that has been long also samples frames at random, and is ever less choosy. So a
  *     miss is quick in a pool of any size, though every page is hot.
  * A7  A survey compares the policy with LRU. Once LRU would have missed less, the working set is
@@ -26,8 +26,8 @@
  *     but for A11. That lasts as long as they are used again.
  * A9  In the clock a dirty page's uses count for more, since evicting it costs a write as well as
  *     a read (WATT: Vöhringer and Leis, VLDB 2023).
- * A10 A page whose write would force the log waits until it has been idle for two fifths of a
- *     pool of misses, so that one flush serves many. A scan takes only unused frames for that.
+ * A10 A page whose write would force the log waits until it has been idle for three eighths of
+ *     a pool of misses, so that one flush serves many. A scan takes only unused frames for that.
  * A11 If many misses while following are of pages used lately, the clock is out of step. Older
  *     pages whose counts are also 0 then go before the hand's victim, unless that fails too.
  *
@@ -39,7 +39,7 @@
 #include "policy/adaptive/probation.h"
 
 /* A page that was unused for this many pools of misses is a stranger. */
-#define HISTORY_POOLS 4U
+#define HISTORY_POOLS 3U
 /* A10. A search tries so many other tickets before the clock, and minds the log for so long. */
 #define TURNS_BEFORE_CLOCK 2U
 #define LONGEST_WAIT 256U
@@ -94,12 +94,11 @@ static void move_target(const struct adaptive *self, struct queues *queues,
 
 /* Learns from a miss, and returns whether the page has earned a place in the clock. */
 static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
-			 struct lfb_departure departure, uint32_t unused_for)
+			 struct lfb_departure departure, uint32_t unused_for, bool following)
 {
 	struct adaptive *self = ranking->state;
 	uint32_t pool_ticks = load_relaxed(&self->pool_ticks), reach = load_relaxed(&queues->reach);
 	bool known = unused_for < HISTORY_POOLS * pool_ticks;
-	bool following = load_relaxed(&queues->following);
 	bool won = !following && known && lfb_main_clock_challenge(ranking, queues, unused_for);
 
 	/*
@@ -116,6 +115,44 @@ static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
 	if (!following && departure.from != FROM_FOLLOWING)
 		move_target(self, queues, departure, unused_for, won);
 	return won;
+}
+
+/* A copy that a slower thread overwrites with an older one is put right by the next tick. */
+static void send_round(struct lfb_ranking *ranking)
+{
+	struct adaptive *self = ranking->state;
+	struct queues *end = self->queues + ranking->partition_count;
+	bool following = load_relaxed(&self->survey.following);
+	uint32_t target = following ? 1 : lfb_target_pages(&self->target);
+	uint32_t since =
+		ticks_since(load_relaxed(&self->survey.decided_at), load_relaxed(&self->now));
+	/* A8. At first the high counts are the old set's, and must not outlast the new set's. */
+	bool plain_counts = following && since >= load_relaxed(&self->pool_ticks) / 2;
+
+	for (struct queues *queues = self->queues; queues < end; queues++)
+		__builtin_prefetch(&queues->now, 1);
+	for (struct queues *queues = self->queues; queues < end; queues++) {
+		store_relaxed(&queues->now, load_relaxed(&self->now));
+		store_relaxed(&queues->main_now, load_relaxed(&self->main_now));
+		store_relaxed(&queues->target_pages, target);
+		store_relaxed(&queues->reach, load_relaxed(&self->survey.reach));
+		store_relaxed(&queues->following, following);
+		store_relaxed(&queues->plain_counts, plain_counts);
+		store_relaxed(&queues->out_of_step, load_relaxed(&self->survey.out_of_step));
+		store_relaxed(&queues->scanning, load_relaxed(&self->survey.scanning));
+	}
+}
+
+/* A5. Of threads that race here, one surveys. */
+static void begin_evicting(struct lfb_ranking *ranking)
+{
+	struct adaptive *self = ranking->state;
+
+	if (atomic_exchange_explicit(&self->evicting, true, memory_order_relaxed) ||
+	    !load_relaxed(&self->survey.on_trial))
+		return;
+	lfb_survey_take(ranking, load_relaxed(&self->now));
+	send_round(ranking);
 }
 
 /* A1. Queued nominees are the end of probation, or their room would come out of the clock. */
@@ -147,7 +184,7 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 	uint32_t frame_no;
 
 	if (unlikely(!load_relaxed(&self->evicting)))
-		store_relaxed(&self->evicting, true);
+		begin_evicting(ranking);
 	if (!lfb_probation_pop(ranking, queues, full_length(queues, sweep), sweep, &frame_no,
 			       seen)) {
 		if (unlikely(load_relaxed(&queues->out_of_step))) {
@@ -214,32 +251,6 @@ static void foresee(struct lfb_ranking *ranking, uint32_t frame_no)
 	__builtin_prefetch(&self->notes[frame_no], 1);
 }
 
-/* A copy that a slower thread overwrites with an older one is put right by the next tick. */
-static void send_round(struct lfb_ranking *ranking)
-{
-	struct adaptive *self = ranking->state;
-	struct queues *end = self->queues + ranking->partition_count;
-	bool following = load_relaxed(&self->survey.following);
-	uint32_t target = following ? 1 : lfb_target_pages(&self->target);
-	uint32_t since =
-		ticks_since(load_relaxed(&self->survey.decided_at), load_relaxed(&self->now));
-	/* A8. At first the high counts are the old set's, and must not outlast the new set's. */
-	bool plain_counts = following && since >= load_relaxed(&self->pool_ticks) / 2;
-
-	for (struct queues *queues = self->queues; queues < end; queues++)
-		__builtin_prefetch(&queues->now, 1);
-	for (struct queues *queues = self->queues; queues < end; queues++) {
-		store_relaxed(&queues->now, load_relaxed(&self->now));
-		store_relaxed(&queues->main_now, load_relaxed(&self->main_now));
-		store_relaxed(&queues->target_pages, target);
-		store_relaxed(&queues->reach, load_relaxed(&self->survey.reach));
-		store_relaxed(&queues->following, following);
-		store_relaxed(&queues->plain_counts, plain_counts);
-		store_relaxed(&queues->out_of_step, load_relaxed(&self->survey.out_of_step));
-		store_relaxed(&queues->scanning, load_relaxed(&self->survey.scanning));
-	}
-}
-
 static void tick(struct lfb_ranking *ranking)
 {
 	struct adaptive *self = ranking->state;
@@ -302,7 +313,7 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 		uint32_t unused_for =
 			(load_relaxed(&queues->now) - departure.used_at) & HISTORY_TIME_MASK;
 
-		if (judge_return(ranking, queues, departure, unused_for))
+		if (judge_return(ranking, queues, departure, unused_for, following))
 			lfb_ranking_set_rank(ranking, frame_no, seen, YOUNG | WON);
 		if (following)
 			age = lfb_following_age(self, queues, departure, unused_for);

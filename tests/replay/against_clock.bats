@@ -62,6 +62,11 @@ follows() {
 	follows 3654 move=tenants order=sawtooth size=3525 passes=2 beside=hot seed=3231
 }
 
+@test "a set that creeps along beside hot pages" {
+	follows 1346 move=drift order=loop size=1153 passes=6 beside=hot seed=8901
+	follows 463 move=slide order=shuffle size=412 passes=10 beside=hot seed=4190
+}
+
 @test "every kind of move, in every order" {
 	local sizes=(400 560 720 760) passes=(3 5 8) besides=(nothing hot scan) run=0
 

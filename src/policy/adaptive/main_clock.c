@@ -14,7 +14,7 @@
 #define CHALLENGE_FRAMES 16U
 #define PREFETCH_FRAMES 8U
 /* What a clean page's count is worth at most, unless the policy has been following. */
-#define MAX_CLEAN_COUNT 4U
+#define MAX_CLEAN_COUNT 3U
 
 enum verdict { ON_PROBATION, STAYS, IS_VICTIM };
 

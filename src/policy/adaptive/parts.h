@@ -133,7 +133,7 @@ static inline bool waits_for_log(const struct lfb_ranking *ranking, const struct
 	const struct adaptive *self = ranking->state;
 
 	return lfb_ranking_forces_log(ranking, frame_no) && !load_relaxed(&queues->following) &&
-	       idle_ticks(self, queues, frame_no) < load_relaxed(&self->pool_ticks) * 2 / 5;
+	       idle_ticks(self, queues, frame_no) < load_relaxed(&self->pool_ticks) * 3 / 8;
 }
 
 #endif

@@ -25,11 +25,13 @@
 /* In a scan, fewer than one miss in so many is of a page that the history knows. */
 #define MISSES_PER_RETURN 32
 /* A11. In a clock that is in step, fewer than one miss in so many is a quick return. */
-#define MISSES_PER_MISTAKE 5U
+#define MISSES_PER_MISTAKE 8U
 
-/* A5. The trial lasts an eighth of a pool of misses at most. One page in so many may be unused. */
-#define TRIAL_SURVEYS 4U
+/* A5. The trial has a survey at the first eviction, and so many in all. */
+#define TRIAL_SURVEYS 3U
+/* It is passed if under one page in so many is unused, and is hopeless if over so many in 8 are. */
 #define PAGES_PER_UNUSED 15U
+#define HOPELESS_EIGHTHS 5U
 /* Returns are counted generously, so a saved hit weighs as much as so many of them. */
 #define SAVED_WEIGHT 4
 /* Following again within so many pools of misses shows that it stopped too soon. */
@@ -50,7 +52,7 @@ struct findings {
 /* The lead stays between this and @most_lead_pools, so an old verdict is soon overturned. */
 static int64_t least_lead(uint32_t frame_count)
 {
-	return -(int64_t)(frame_count / 6) - 16;
+	return -(int64_t)(frame_count / 3) - 16;
 }
 
 void lfb_survey_open(struct lfb_survey *survey)
@@ -111,7 +113,8 @@ static void look_at(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t now
 
 			found->reused += !reused;
 			found->rescued += !reused && gap >= QUICK_REUSE;
-			found->saved += gap > reach;
+			/* The sample errs by a quarter, and a false one weighs much. */
+			found->saved += gap > reach + reach / 4;
 			reused = true;
 		}
 		/* A challenge's winner was reused too. It shows in a use after its birth. */
@@ -178,8 +181,8 @@ static int64_t gain(struct lfb_ranking *ranking, const struct findings *found, i
 	 * returns, if what pushed that out was waste; and all waste counts for a little, since
 	 * after a long scan the history knows no one. The weights were found by trial.
 	 */
-	return within_reach + stride * found->rescued - 2 * beyond_reach * waste / ALL_WASTED -
-	       (stride * found->wasted + 4) / 8;
+	return within_reach + stride * found->rescued - beyond_reach * waste / ALL_WASTED -
+	       (stride * found->wasted + 2) / 4;
 }
 
 /* Challenges leave a hand anywhere. Frames were filled in order, so the first may be the oldest. */
@@ -193,39 +196,47 @@ static void rewind_hands(struct lfb_ranking *ranking)
 	}
 }
 
+static void start_following(struct lfb_ranking *ranking, struct lfb_survey *survey, uint32_t now,
+			    uint32_t frame_count)
+{
+	bool regrets =
+		ticks_since(load_relaxed(&survey->decided_at), now) < REGRET_POOLS * TICKS_PER_POOL;
+	uint8_t pools = regrets ? 1 + REGRET_POOLS : 1;
+
+	store_relaxed(&survey->most_lead_pools, pools);
+	store_relaxed(&survey->lead, (int64_t)pools * frame_count - frame_count / 2);
+	store_relaxed(&survey->waste, 0);
+	store_relaxed(&survey->following, true);
+	store_relaxed(&survey->decided_at, now);
+	rewind_hands(ranking);
+}
+
+static void stop_following(struct lfb_survey *survey, uint32_t now, int64_t lead)
+{
+	store_relaxed(&survey->lead, lead);
+	store_relaxed(&survey->following, false);
+	store_relaxed(&survey->decided_at, now);
+}
+
 static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, uint32_t now,
 		   uint32_t frame_count, int64_t gained)
 {
-	int64_t lead = load_relaxed(&survey->lead) + gained;
-	bool following = lead > 0;
-
-	if (following != load_relaxed(&survey->following)) {
-		bool regrets = ticks_since(load_relaxed(&survey->decided_at), now) <
-			       REGRET_POOLS * TICKS_PER_POOL;
-		uint8_t pools = following && regrets ? 1 + REGRET_POOLS : 1;
-
-		lead = following ? (int64_t)pools * frame_count - frame_count / 2
-				 : least_lead(frame_count);
-		store_relaxed(&survey->most_lead_pools, pools);
-		store_relaxed(&survey->waste, 0);
-		store_relaxed(&survey->following, following);
-		store_relaxed(&survey->decided_at, now);
-		if (following)
-			rewind_hands(ranking);
-	}
-
+	int64_t lead = load_relaxed(&survey->lead) + gained, least = least_lead(frame_count);
 	int64_t most = (int64_t)load_relaxed(&survey->most_lead_pools) * frame_count;
+	bool following = load_relaxed(&survey->following);
 
-	lead = lead < least_lead(frame_count) ? least_lead(frame_count) : lead;
-	lead = lead > most ? most : lead;
-	store_relaxed(&survey->lead, lead);
+	if (lead > 0 && !following)
+		start_following(ranking, survey, now, frame_count);
+	else if (lead <= 0 && following)
+		stop_following(survey, now, least);
+	else
+		store_relaxed(&survey->lead, lead < least ? least : lead > most ? most : lead);
 }
 
-/* A5. It ends while half of the unused pages remain, so it costs none of the others. */
-static void hold_trial(struct lfb_ranking *ranking, uint32_t now, uint32_t frame_count,
+/* A5. Each eviction on trial may cost a miss. One that is failed so soon proves little. */
+static void hold_trial(struct adaptive *self, uint32_t now, uint32_t frame_count,
 		       const struct findings *found)
 {
-	struct adaptive *self = ranking->state;
 	struct lfb_survey *survey = &self->survey;
 	uint32_t unused = found->pages - found->proven;
 	uint8_t held = load_relaxed(&survey->trial_surveys) + 1;
@@ -235,10 +246,9 @@ static void hold_trial(struct lfb_ranking *ranking, uint32_t now, uint32_t frame
 	store_relaxed(&survey->trial_surveys, held);
 	if (unused * PAGES_PER_UNUSED < found->pages) {
 		store_relaxed(&survey->on_trial, false);
-	} else if (held >= TRIAL_SURVEYS ||
-		   2 * held * SURVEY_TICKS * found->pages >= unused * TICKS_PER_POOL) {
+	} else if (held >= TRIAL_SURVEYS || 8 * unused > HOPELESS_EIGHTHS * found->pages) {
 		store_relaxed(&survey->on_trial, false);
-		decide(ranking, survey, now, frame_count, -(int64_t)frame_count);
+		stop_following(survey, now, -(int64_t)(frame_count / 10));
 	}
 }
 
@@ -297,7 +307,7 @@ void lfb_survey_take(struct lfb_ranking *ranking, uint32_t now)
 	int64_t gained = gain(ranking, &found, stride);
 
 	if (load_relaxed(&self->survey.on_trial))
-		hold_trial(ranking, now, frame_count, &found);
+		hold_trial(self, now, frame_count, &found);
 	else
 		decide(ranking, &self->survey, now, frame_count, gained);
 	check_step(ranking, frame_count);

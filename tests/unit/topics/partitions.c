@@ -122,7 +122,8 @@ TEST(every_partition_hears_of_the_time_and_the_target)
 
 	for (uint64_t page_no = 0; page_no < rig.pages; page_no++) {
 		read_page(page_no);
-		read_page(page_no - min_u32((uint32_t)page_no, 100));
+		if (page_no % 2) /* Were all used again, the policy would follow. */
+			read_page(page_no - min_u32((uint32_t)page_no, 100));
 	}
 	assert_true(adaptive->now > 0 && adaptive->main_now > 0);
 	assert_int_not_equal(lfb_target_pages(&adaptive->target), first_target);
