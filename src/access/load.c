@@ -184,7 +184,7 @@ int lfb_load_await_fence(lfb_worker *worker, const struct lfb_want *want)
 	return LFB_LOOK_AGAIN;
 }
 
-static int fail_for_room(lfb_worker *worker, const struct lfb_want *want, int error)
+static NOINLINE int fail_for_room(lfb_worker *worker, const struct lfb_want *want, int error)
 {
 	char cause[512] = "every frame of the pool is pinned";
 
@@ -225,7 +225,8 @@ static int load_into(lfb_worker *worker, const struct lfb_want *want, uint32_t f
 	return result;
 }
 
-int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield, uint32_t *frame_no)
+SHALLOW int lfb_load(lfb_worker *worker, const struct lfb_want *want, bool may_yield,
+		     uint32_t *frame_no)
 {
 	DEFER_CANCELLATION();
 	const char *loss = lfb_inode_loss(want->file->inode);

@@ -218,8 +218,8 @@ int lfb_pin_wanted(lfb_worker *worker, const struct lfb_want *want, lfb_page *ou
 	return 0;
 }
 
-int lfb_pin_with(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch,
-		 unsigned flags, lfb_page *out)
+SHALLOW int lfb_pin_with(lfb_worker *worker, lfb_file *file, uint64_t page_no, lfb_latch latch,
+			 unsigned flags, lfb_page *out)
 {
 	struct lfb_want want = lfb_want_page(file, page_no, latch, flags);
 	int error = lfb_want_check(worker, &want);

@@ -20,6 +20,9 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+/* Inlines its callees. After a system call the CPU mispredicts every return, so few should remain.
+ */
+#define SHALLOW __attribute__((flatten))
 #define NOINLINE __attribute__((noinline))
 
 #define load_relaxed(object) atomic_load_explicit(object, memory_order_relaxed)
