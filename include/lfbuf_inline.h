@@ -331,15 +331,18 @@ LFB_INLINE uintptr_t lfb_private_hit_in_slot(lfb_worker *worker, struct lfb_priv
 }
 
 LFB_INLINE uintptr_t lfb_private_hit_in_word(lfb_worker *worker, struct lfb_private_frame *frame,
-					     uint64_t file_id, uint64_t page_no, lfb_latch latch)
+					     uint64_t file_id, uint64_t page_no, lfb_latch latch,
+					     const char *data)
 {
 	struct lfb_private_worker *self = (struct lfb_private_worker *)worker;
 	/* Acquire pairs with lfb_residence_publish(). */
 	uint64_t state = __atomic_load_n(&frame->state, __ATOMIC_ACQUIRE);
 
 	if (!lfb_private_has(frame, file_id, page_no) ||
-	    !LFB_LIKELY((state & LFB_PRIVATE_COUNT_WATCHED(latch)) == LFB_PRIVATE_COUNT_WANTED) ||
-	    !lfb_private_count_pin(worker, frame, state, state, file_id, page_no, latch))
+	    !LFB_LIKELY((state & LFB_PRIVATE_COUNT_WATCHED(latch)) == LFB_PRIVATE_COUNT_WANTED))
+		return 0;
+	__builtin_prefetch(data);
+	if (!lfb_private_count_pin(worker, frame, state, state, file_id, page_no, latch))
 		return 0;
 	lfb_private_count_hit(self, frame, false);
 	if (latch == LFB_SHARED && !LFB_LIKELY(--self->pins_until_offer >= 0))
@@ -365,12 +368,12 @@ LFB_INLINE int lfb_private_inline_pin(lfb_worker *worker, lfb_file *file, uint64
 		uint64_t version = latch == LFB_SHARED
 					   ? __atomic_load_n(&frame->version, __ATOMIC_ACQUIRE)
 					   : 0;
-		uintptr_t holder =
-			latch == LFB_SHARED &&
-					LFB_PRIVATE_ADMITS_SLOTS(frame->state, __ATOMIC_ACQUIRE)
-				? lfb_private_hit_in_slot(worker, frame, version, file_id, page_no,
-							  data)
-				: lfb_private_hit_in_word(worker, frame, file_id, page_no, latch);
+		uintptr_t holder = latch == LFB_SHARED && LFB_PRIVATE_ADMITS_SLOTS(frame->state,
+										   __ATOMIC_ACQUIRE)
+					   ? lfb_private_hit_in_slot(worker, frame, version,
+								     file_id, page_no, data)
+					   : lfb_private_hit_in_word(worker, frame, file_id,
+								     page_no, latch, data);
 
 		if (LFB_LIKELY(holder))
 			return lfb_private_give(out, data, frame, holder, file);
