@@ -78,7 +78,7 @@ private_include = include_directories('.')
 
 # Packing a handle's fields into vectors only lengthens a hit.
 lfbuf_args = cc.get_supported_arguments('-fno-tree-slp-vectorize')
-# Or gcc inlines no function that another file also calls.
+# Without this, gcc inlines no function that another file also calls.
 lfbuf_args += cc.get_supported_arguments('-fno-semantic-interposition')
 # For liburcu's list macros.
 lfbuf_args += cc.get_supported_arguments('-Wno-gnu-statement-expression')

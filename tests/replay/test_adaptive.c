@@ -165,6 +165,20 @@ static void a5_a_resize_does_not_pass_the_trial(void **state)
 	rig_close(&rig);
 }
 
+static void a5_nor_does_it_fail_the_trial(void **state)
+{
+	enum { SET = FRAMES * 90 / 100 };
+	struct rig rig = open_with_room();
+
+	(void)state;
+	use_set(&rig, 0, FRAMES);
+	resize(&rig, FRAMES + 1);
+	for (uint64_t first = 0; first < FRAMES / 10; first++)
+		rig_scan(&rig, first, FRAMES);
+	assert_in_range(use_set(&rig, 2, SET), SET, SET * 5 / 4);
+	rig_close(&rig);
+}
+
 static void a8_resizes_do_not_prolong_following(void **state)
 {
 	struct rig rig = open_with_room();
@@ -326,6 +340,7 @@ int main(void)
 		cmocka_unit_test(a5_a_first_set_that_takes_the_whole_pool_moves_at_no_cost),
 		cmocka_unit_test(a5_a_scan_that_pins_each_page_thrice_is_no_such_set),
 		cmocka_unit_test(a5_a_resize_does_not_pass_the_trial),
+		cmocka_unit_test(a5_nor_does_it_fail_the_trial),
 		cmocka_unit_test(a8_resizes_do_not_prolong_following),
 		cmocka_unit_test(a7_after_one_move_a_new_set_is_read_only_once),
 		cmocka_unit_test(a8_once_the_set_has_settled_a_scan_spares_it_again),

@@ -36,10 +36,13 @@
 #define SAVED_WEIGHT 4
 /* Following again within so many pools of misses shows that it stopped too soon. */
 #define REGRET_POOLS 4U
+/* However small the pool, fewer misses than this are no reason to follow. */
+#define LEAST_MISSES 16
 
 /* Counts of the sample's frames. */
 struct findings {
 	uint32_t pages;
+	uint32_t stayed;  /* Those of them that the last survey saw too. */
 	uint32_t proven;  /* Those of them that have had a second use. */
 	uint32_t reused;  /* New pages that had their second use. */
 	uint32_t rescued; /* Those of them that probation would have evicted first. */
@@ -52,7 +55,7 @@ struct findings {
 /* The lead stays between this and @most_lead_pools, so an old verdict is soon overturned. */
 static int64_t least_lead(uint32_t frame_count)
 {
-	return -(int64_t)(frame_count / 3) - 16;
+	return -(int64_t)(frame_count / 3) - LEAST_MISSES;
 }
 
 void lfb_survey_open(struct lfb_survey *survey)
@@ -95,6 +98,7 @@ static void look_at(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t now
 	bool stayed = load_relaxed(&last->life) == (uint16_t)lfb_word_life(word);
 
 	found->pages++;
+	found->stayed += stayed;
 	if (!stayed) {
 		store_relaxed(&last->life, (uint16_t)lfb_word_life(word));
 		found->wasted += !reused;
@@ -113,7 +117,7 @@ static void look_at(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t now
 
 			found->reused += !reused;
 			found->rescued += !reused && gap >= QUICK_REUSE;
-			/* The sample errs by a quarter, and a false one weighs much. */
+			/* The reach may be a quarter short, and a saved hit weighs much. */
 			found->saved += gap > reach + reach / 4;
 			reused = true;
 		}
@@ -181,7 +185,7 @@ static int64_t gain(struct lfb_ranking *ranking, const struct findings *found, i
 	 * returns, if what pushed that out was waste; and all waste counts for a little, since
 	 * after a long scan the history knows no one. The weights were found by trial.
 	 */
-	return within_reach + stride * found->rescued - beyond_reach * waste / ALL_WASTED -
+	return within_reach + stride * found->rescued - 2 * beyond_reach * waste / ALL_WASTED -
 	       (stride * found->wasted + 2) / 4;
 }
 
@@ -233,7 +237,7 @@ static void decide(struct lfb_ranking *ranking, struct lfb_survey *survey, uint3
 		store_relaxed(&survey->lead, lead < least ? least : lead > most ? most : lead);
 }
 
-/* A5. Each eviction on trial may cost a miss. One that is failed so soon proves little. */
+/* A5. Each eviction on trial may cost a miss. So it is short, and failing it proves little. */
 static void hold_trial(struct adaptive *self, uint32_t now, uint32_t frame_count,
 		       const struct findings *found)
 {
@@ -241,14 +245,15 @@ static void hold_trial(struct adaptive *self, uint32_t now, uint32_t frame_count
 	uint32_t unused = found->pages - found->proven;
 	uint8_t held = load_relaxed(&survey->trial_surveys) + 1;
 
-	if (!load_relaxed(&self->evicting))
+	/* The first survey after a resize has a new sample, and sees no second use. */
+	if (!load_relaxed(&self->evicting) || !found->stayed)
 		return;
 	store_relaxed(&survey->trial_surveys, held);
 	if (unused * PAGES_PER_UNUSED < found->pages) {
 		store_relaxed(&survey->on_trial, false);
 	} else if (held >= TRIAL_SURVEYS || 8 * unused > HOPELESS_EIGHTHS * found->pages) {
 		store_relaxed(&survey->on_trial, false);
-		stop_following(survey, now, -(int64_t)(frame_count / 10));
+		stop_following(survey, now, -(int64_t)(frame_count / 8) - LEAST_MISSES);
 	}
 }
 

@@ -15,7 +15,7 @@ struct lfb_sighting {
 	_Atomic bool reused; /* The page has been used since a survey first saw it. */
 };
 
-/* Written by whoever ends every fourth tick. */
+/* Written by whoever ends every fourth tick, or makes the first eviction. */
 struct lfb_survey {
 	_Atomic bool following;
 	_Atomic bool out_of_step; /* The hand has evicted many pages that were still in use. */
