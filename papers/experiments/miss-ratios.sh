@@ -10,6 +10,7 @@ if [[ -z ${PUBLIC_TRACES-} ]]; then
 fi
 public=$(realpath -e "$PUBLIC_TRACES")
 cd "$papers/.."
+build_commit 3fa9eb8 bench/lfb-bench 3fa9eb8
 
 unpack() {
 	case $1 in
@@ -34,6 +35,24 @@ fetch() { # NAME SHA256
 	exit 1
 }
 
+# As a machine with 128 cores on two nodes would divide the pool.
+partitions_for() { # FRAMES
+	local each_node=$(($1 < 16384 ? $1 / 2048 : 8))
+
+	echo $((each_node ? 2 * each_node : 1))
+}
+
+# The default policy at 3fa9eb8, which heeded neither moves nor writes; and today's in partitions.
+replay_variants() { # FILE SIZES
+	local size arguments=(replay "$1" --output json --policy adaptive --pool-pages)
+
+	note_command lfb-bench replay TRACE --policy adaptive --pool-pages FRAMES --partitions PARTITIONS
+	"$scratch/3fa9eb8" "${arguments[@]}" "$2" | keep_rows 3fa9eb8
+	for size in ${2//,/ }; do
+		"$bench" "${arguments[@]}" "$size" --partitions "$(partitions_for "$size")" | keep_rows divided
+	done
+}
+
 # Besides the listed sizes, it tries two thirds and five thirds of each.
 replay() { # FILE SIZES
 	local size other others='' policies
@@ -47,6 +66,7 @@ replay() { # FILE SIZES
 	done
 	note_command lfb-bench replay "${1#"$scratch/"}" --policy "clock,$policies" --pool-pages "$2"
 	"$bench" "${arguments[@]}" "$2" --policy "clock,$policies" | keep_rows listed
+	replay_variants "$1" "$2"
 	[[ -n ${PAPERS_QUICK-} ]] ||
 		"$bench" "${arguments[@]}" "${others#,}" --policy clock,adaptive | keep_rows others
 }
@@ -61,9 +81,10 @@ replay papers/traces/pg-update20.csv.zst 512,2048,4096
 
 # shellcheck disable=SC2016 # The variables are jq's.
 definitions='
-def compared: [groups([.case, .trace, .pool_pages]) | one(.policy == "clock") as $clock
+def short: sub(".*/"; "") | sub("[.].*"; "");
+def compared: [map(select(.case == "listed" or .case == "others")) | groups([.case, .trace, .pool_pages]) | one(.policy == "clock") as $clock
 	| .[] | select(.policy != "clock")
-	| . + {$clock, ratio: (.misses / $clock.misses), trace: (.trace | sub(".*/"; "") | sub("[.].*"; ""))}];
+	| . + {$clock, ratio: (.misses / $clock.misses), trace: (.trace | short)}];
 def mean: map(.ratio | log) | add / length | exp | fixed(3);
 def over_clock(f): f as $own | (.clock | f) as $its
 	| "\($own) (\(share($own; $its) | if . then fixed(3) else "-" end))";'
@@ -79,6 +100,13 @@ $definitions compared | map(select(.policy == "adaptive")) | groups(.trace) | {
 	trace: first.trace,
 	"frames: ratio": (sort_by(.pool_pages) | map("\(.pool_pages): \(.ratio | fixed(3))") | join(", "))
 }
+END
+table "\`adaptive\`'s misses over those at 3fa9eb8, in one partition and in those of 128 cores: geometric mean (worst size)." <<END
+$definitions [map(select(.case != "others" and .policy == "adaptive")) | groups([(.trace | short), .pool_pages])
+	| one(.case == "3fa9eb8").misses as \$old | .[] | . + {ratio: (.misses / \$old), trace: (.trace | short)}]
+| def figure(\$case): map(select(.case == \$case)) | "\(mean) (\(map(.ratio) | max | fixed(3)))";
+def line(\$name): {trace: \$name, "one partition": figure("listed"), "those of 128 cores": figure("divided")};
+(groups(.trace) | line(first.trace)), line("all")
 END
 table "\`adaptive\` on the traces that write, with its share of \`clock\`'s count." <<END
 $definitions compared | map(select(.policy == "adaptive" and (.trace | test("tpcb|update"))))

@@ -62,7 +62,7 @@ for frames in $(full_or_quick '300 1500 7000 30000' 300); do
 done
 
 # The policy was not tuned on these. After a change to it, draw from a new seed.
-lot=20270101
+lot=20270102
 draw() { # BELOW
 	lot=$((lot * 48271 % 2147483647)) drawn=$((lot % $1))
 }

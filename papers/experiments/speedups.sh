@@ -18,7 +18,7 @@ hits=("${reads[@]}" --pool-size "$(megabytes 1024)" --data-size "$(megabytes 896
 misses=("${reads[@]}" --pool-size "$(megabytes 64)" --data-size "$(megabytes 512)")
 
 race "uniform hits" 21 1s "${hits[@]}" --workload uniform
-race "zipf hits" 21 1s "${hits[@]}" --workload zipf
+race "zipf hits" 41 1s "${hits[@]}" --workload zipf
 race "uniform hits, dependent keys" 41 400ms "${hits[@]}" --workload uniform --dependent
 race "one hot page, pinned" 31 50ms "${hits[@]}" --workload hot --data-size 1MB
 race "uniform eviction" 41 400ms "${misses[@]}" --workload uniform
