@@ -158,7 +158,7 @@ void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint6
 	if (load_relaxed(&queues->following))
 		count = usage == HIT ? 2 : 1; /* A8: as if it had gone straight to the clock. */
 	else
-		count = usage == HIT;
+		count = usage == HIT ? 1 + lfb_word_dirty(seen) : 0; /* A9 */
 	if (!lfb_ranking_set_rank(ranking, frame_no, seen, count))
 		return;
 	set_birth(self, frame_no, load_relaxed(&self->notes[frame_no].used_at));
