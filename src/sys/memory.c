@@ -14,7 +14,6 @@
 #include "sys/base.h"
 #include "sys/topology.h"
 
-#define HUGE_PAGE ((size_t)2 << 20)
 #define MAX_ARENAS 64
 
 /* jemalloc's ABI, restated so that the library builds without its header. */

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define HUGE_PAGE ((size_t)2 << 20)
+
 /* From the calling thread's NUMA node, aligned to a cache line. NULL on failure. */
 void *lfb_alloc(size_t size);
 void lfb_free(void *memory);

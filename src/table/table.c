@@ -31,9 +31,12 @@
 #define SPARSE_RATIO 8U
 #define LEAST_SPARSE_FRAMES 16384U
 
+/* A hit's other loads wait for its hint, so a miss in the TLB there is worth some memory. */
 static size_t hint_bytes(const struct lfb_table *table)
 {
-	return ((size_t)table->hint_mask + 1) * sizeof(*table->hints);
+	size_t bytes = ((size_t)table->hint_mask + 1) * sizeof(*table->hints);
+
+	return bytes == HUGE_PAGE / 2 ? HUGE_PAGE : bytes;
 }
 
 int lfb_table_open(struct lfb_table *table, const struct lfb_frames *frames)
