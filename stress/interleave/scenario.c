@@ -17,6 +17,7 @@
 #define FRAMES 16
 #define MOST_ACTOR_STEPS 24
 #define TEASES 8
+#define FOCUS_ODDS 8
 #define HOT_ODDS 4
 #define HOT_PAGES 2
 #define USES_TO_HEAT 10
@@ -27,6 +28,17 @@ struct scenario {
 	struct actor actors[MOST_ACTORS];
 	lfb_page ballast[FRAMES];
 };
+
+/* Left to chance, these chores meet at the right moment in one schedule of many thousands. */
+static void focus(struct plan *plan, struct rng *rng)
+{
+	plan->chore_odds = 2;
+	plan->write_odds = 0;
+	plan->favoured_steps =
+		rng_one_in(rng, 2)
+			? step_bit("update") | step_bit("checkpoint") | step_bit("inspect")
+			: step_bit("read") | step_bit("truncate") | step_bit("extend");
+}
 
 static struct plan make_plan(const struct scenario *scenario, const char *policy, struct rng *rng)
 {
@@ -55,6 +67,8 @@ static struct plan make_plan(const struct scenario *scenario, const char *policy
 		plan.write_odds = 2U << rng_below(rng, 2);
 	}
 	plan.more_frames = rng_one_in(rng, 4) ? 1 + (uint32_t)rng_below(rng, 8) : 0;
+	if (rng_one_in(rng, FOCUS_ODDS))
+		focus(&plan, rng);
 	return plan;
 }
 

@@ -131,11 +131,15 @@ void scheduler_step(const char *place, unsigned line, unsigned salt)
 {
 	struct rng *rng = &schedule.rng;
 	uint64_t key = (uint64_t)line << 16 | salt;
+	/* A real sync outlasts many steps of the others, so that place is sticky in every schedule.
+	 */
+	bool syncing = key == LFB_PAUSE_SYNC_TOOK_CHANGES;
 
 	if (!self)
 		return;
 	note_step(place, line, key);
-	if (mix(schedule.sticky_salt, key) % schedule.sticky_odds == 0 && rng_one_in(rng, 3))
+	if ((syncing || mix(schedule.sticky_salt, key) % schedule.sticky_odds == 0) &&
+	    rng_one_in(rng, 3))
 		self->ready_at = schedule.clock + (UINT64_C(8) << rng_below(rng, HOLD_LENGTHS));
 	else if (!rng_one_in(rng, schedule.switch_odds))
 		return;

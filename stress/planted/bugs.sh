@@ -160,7 +160,7 @@ bug 'a walk does not check its link again' interleave \
 bug 'two loaders of one page both win' interleave \
 	'the table has more entries than the pool has pages' \
 	'if (walk.found != LFB_NO_FRAME)' 'if (false)'
-also virtual ': version [0-9]+, not|is still valid|the same page|more entries'
+also virtual ': version [0-9]+, not|is still valid|the same page|more entries|LINK_MARK'
 
 bug "an insertion drops the rest of the chain's filter" interleave \
 	'under a latch: version' \
@@ -216,7 +216,7 @@ bug 'a written file is left out of the set that the recovery LSN reads' interlea
 # ---- Fences and streams ----
 
 bug 'a loader ignores the fence of a truncation' interleave \
-	'promised_pages. is false' \
+	'promised_pages. is false|page_no < lfb_file_pages' \
 	'!lfb_fence_in_the_way(inode, want->tag.page_no) &&' ''
 
 bug 'a fence does not check the tag again after its CAS' full-wrap \

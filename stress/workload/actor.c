@@ -1,6 +1,8 @@
 /* actor.c - Choosing the next step and its page. */
 #include "workload/actor.h"
 
+#include <string.h>
+
 #include "support/require.h"
 #include "workload/steps.h"
 
@@ -38,6 +40,14 @@ static const struct step {
 };
 
 static_assert(COUNT_OF(steps) <= MOST_STEP_KINDS, "a tally has room for every kind of step");
+
+uint64_t step_bit(const char *name)
+{
+	for (size_t kind = 0; kind < COUNT_OF(steps); kind++)
+		if (strcmp(steps[kind].name, name) == 0)
+			return UINT64_C(1) << kind;
+	DIE("there is no step '%s'", name);
+}
 
 void actor_open(struct actor *actor, struct world *world, uint64_t seed)
 {

@@ -39,4 +39,7 @@ void tally_add(struct tally *sum, const struct tally *part);
 /* Aborts if some kind of step was tried often and was refused every time. */
 void tally_check(const struct tally *tally);
 
+/* A kind of step, as a plan's favoured_steps has it. */
+uint64_t step_bit(const char *name);
+
 #endif
