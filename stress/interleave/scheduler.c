@@ -131,8 +131,7 @@ void scheduler_step(const char *place, unsigned line, unsigned salt)
 {
 	struct rng *rng = &schedule.rng;
 	uint64_t key = (uint64_t)line << 16 | salt;
-	/* A real sync outlasts many steps of the others, so that place is sticky in every schedule.
-	 */
+	/* A real sync outlasts many steps of the others, so that place is always sticky. */
 	bool syncing = key == LFB_PAUSE_SYNC_TOOK_CHANGES;
 
 	if (!self)

@@ -52,7 +52,8 @@ void note_page_left(void *arg, const lfb_file *file, uint64_t page_no, void *sid
 	world_linger(world); /* The file must stay open all the same. */
 	struct model_file *model = &world->models[world_role_of(world, file)];
 
-	REQUIRE(is_unset_or(&note->file_no, model->number) && is_unset_or(&note->page_no, page_no));
+	if (!is_unset_or(&note->file_no, model->number) || !is_unset_or(&note->page_no, page_no))
+		DIE("%s: a page leaves with the side data of another", model->path);
 	if (load_relaxed(&note->version))
 		add_relaxed(&model->notes, -1);
 	add_relaxed(&world->pages_left, 1);
