@@ -97,7 +97,11 @@ static void a5_the_first_pages_stay_until_others_earn_their_place(void **state)
 	(void)state;
 	rig_scan(&rig, 0, 10 * FRAMES);
 	/* The trial fails at once, so only probation's room is lost. */
-	assert_in_range(rig_scan(&rig, 0, FRAMES), 0, FRAMES / 16);
+	uint64_t early = rig_scan(&rig, 0, FRAMES / 4);
+	uint64_t later = rig_scan(&rig, FRAMES / 4, FRAMES * 3 / 4);
+
+	assert_in_range(later, 0, FRAMES / 40);
+	assert_in_range(early + later, 0, FRAMES / 16);
 	rig_close(&rig);
 }
 
