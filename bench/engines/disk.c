@@ -34,6 +34,8 @@ bool disk_open(struct disk *disk, const struct config *config, const struct data
 		.fd = open(data->path, O_RDONLY | O_CLOEXEC | (config->direct ? O_DIRECT : 0)),
 		.direct = config->direct,
 	};
+	if (disk->fd >= 0 && !config->direct) /* As lfbuf reads a large file, if it is ours. */
+		fcntl(disk->fd, F_SETFL, O_NOATIME);
 	return disk->fd >= 0 || fail("cannot open %s%s: %s", data->path,
 				     config->direct ? " for direct I/O" : "", strerror(errno));
 }

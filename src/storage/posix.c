@@ -111,10 +111,10 @@ static int64_t posix_read(void *arg, void *handle, const struct iovec *parts, in
 			  uint64_t offset, lfb_advice advice)
 {
 	const struct lfb_handle *opened = handle;
-	int descriptor =
-		advice == LFB_ADVICE_NORMAL && !opened->descriptor.direct
-			? lfb_readers_choose(&opened->file->readers, main_descriptor(opened))
-			: posix_descriptor(arg, handle, advice);
+	int descriptor = advice == LFB_ADVICE_NORMAL && !opened->descriptor.direct
+				 ? lfb_readers_choose(&opened->file->readers,
+						      main_descriptor(opened), offset)
+				 : posix_descriptor(arg, handle, advice);
 	ssize_t moved = count == 1
 				? pread(descriptor, parts->iov_base, parts->iov_len, (off_t)offset)
 				: preadv(descriptor, parts, count, (off_t)offset);

@@ -38,6 +38,8 @@ static int reopen(int descriptor, rlim_t limit)
 			     : -EMFILE;
 	if (opened < 0)
 		add_relaxed(&open_in_process, UINT32_MAX);
+	else
+		fcntl(opened, F_SETFL, O_NOATIME); /* Only the file's owner may. */
 	return opened;
 }
 
@@ -49,9 +51,9 @@ void lfb_readers_open(struct lfb_readers *readers, int first, uint64_t size_byte
 	    getrlimit(RLIMIT_NOFILE, &limit))
 		return;
 
-	unsigned groups = min_u32(lfb_cpu_count() / CPUS_PER_READER, LFB_MOST_READERS + 1);
+	unsigned groups = clamp_u32(lfb_cpu_count() / CPUS_PER_READER, 1, LFB_MOST_READERS);
 	unsigned count = 0;
-	for (; count + 1 < groups && lower_half_has_room(limit.rlim_cur); count++) {
+	for (; count < groups && lower_half_has_room(limit.rlim_cur); count++) {
 		int opened = reopen(first, limit.rlim_cur);
 
 		if (opened < 0)
@@ -69,10 +71,15 @@ void lfb_readers_close(struct lfb_readers *readers)
 	}
 }
 
-int lfb_readers_choose(const struct lfb_readers *readers, int first)
+int lfb_readers_choose(struct lfb_readers *readers, int first, uint64_t offset)
 {
 	unsigned count = load_acquire(&readers->count);
-	unsigned group = count ? lfb_current_cpu() / CPUS_PER_READER % (count + 1) : 0;
 
-	return group ? readers->descriptors[group - 1] : first;
+	if (!count || offset * UINT64_C(0x9e3779b97f4a7c15) >> 56 == 0)
+		return first;
+	if (unlikely(!load_relaxed(&readers->first_has_read))) {
+		store_relaxed(&readers->first_has_read, true);
+		return first;
+	}
+	return readers->descriptors[count > 1 ? lfb_current_cpu() / CPUS_PER_READER % count : 0];
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "job.h"
@@ -61,11 +62,14 @@ TEST(each_eight_cpus_read_a_large_file_through_their_own_descriptor)
 	unsigned before = open_descriptors();
 	int last = -1;
 
-	assert_int_equal(grow_large(32), 3);
+	assert_int_equal(grow_large(32), 4);
+	read_page(1); /* The first goes through the first descriptor. */
 	for (this_cpu = 0; this_cpu < 32; this_cpu += 8) {
-		int chosen = lfb_readers_choose(&handle->file->readers, handle->descriptor.number);
+		int chosen = lfb_readers_choose(&handle->file->readers, handle->descriptor.number,
+						rig.page_size);
 
 		assert_int_not_equal(chosen, last);
+		assert_int_not_equal(chosen, handle->descriptor.number);
 		last = chosen;
 		write_range(0, rig.pages, 2 + this_cpu);
 		for (uint64_t page_no = 0; page_no < rig.pages; page_no++)
@@ -82,10 +86,39 @@ TEST(each_eight_cpus_read_a_large_file_through_their_own_descriptor)
 	assert_int_equal(open_descriptors(), before + LFB_MOST_READERS);
 }
 
-TEST(a_small_machine_needs_no_more)
+TEST(a_small_machine_needs_one)
 {
 	rig_open(.real_files = true);
-	assert_int_equal(grow_large(15), 0);
+	assert_int_equal(grow_large(15), 1);
+}
+
+/* Whether reading @count pages from @first brings an access time of long ago up to date. */
+static bool reading_shows(uint64_t first, uint64_t count)
+{
+	struct stat status;
+
+	assert_ok(futimens(rig.fd,
+			   (struct timespec[]){ { .tv_sec = 1 }, { .tv_nsec = UTIME_OMIT } }));
+	for (uint64_t page_no = first; page_no < first + count; page_no++) {
+		lfb_page page;
+
+		assert_ok(lfb_pin(rig.worker, rig.file, page_no, LFB_SHARED, &page));
+		unpin(&page);
+	}
+	assert_ok(fstat(rig.fd, &status));
+	return status.st_atime != 1;
+}
+
+/* Cleaners of temporary folders delete what seems unread. */
+TEST(a_large_file_that_is_read_keeps_a_fresh_access_time)
+{
+	rig_open(.real_files = true);
+	if (!reading_shows(1, 1))
+		skip(); /* The file system keeps none. */
+	grow_large(2);
+	assert_true(reading_shows(2, 1));
+	assert_false(reading_shows(3, 1));
+	assert_true(reading_shows(4, 1000));
 }
 
 TEST(they_take_a_sixteenth_of_the_limit_at_most)
@@ -132,7 +165,7 @@ TEST(they_keep_to_a_renamed_file_through_a_truncation_and_reach_no_child)
 	rig_open(.real_files = true);
 	assert_ok(rename(DATA_PATH, "moved"));
 	close(creat(DATA_PATH, 0644));
-	assert_int_equal(grow_large(16), 1);
+	assert_int_equal(grow_large(16), 2);
 	this_cpu = 8;
 	assert_int_equal(read_page(5), 1);
 	assert_ok(lfb_file_truncate(rig.worker, rig.file, 10));
