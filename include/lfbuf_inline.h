@@ -76,10 +76,10 @@ struct __attribute__((__may_alias__)) lfb_private_frame {
 
 /* By latch: the bits of a frame's word that a counted pin looks at, and what it adds. */
 #define LFB_PRIVATE_COUNT_WATCHED(latch)                                                           \
-	((latch) == LFB_SHARED	    ? UINT64_C(0x9fe080020000)                                     \
-	 : (latch) == LFB_EXCLUSIVE ? UINT64_C(0x4f9e0fffe0000)                                    \
-				    : UINT64_C(0x90e080020000))
-#define LFB_PRIVATE_COUNT_WANTED UINT64_C(0x10a000000000)
+	((latch) == LFB_SHARED	    ? UINT64_C(0x389f0080020000)                                   \
+	 : (latch) == LFB_EXCLUSIVE ? UINT64_C(0x3cf900fffe0000)                                   \
+				    : UINT64_C(0x38900080020000))
+#define LFB_PRIVATE_COUNT_WANTED UINT64_C(0x28100000000000)
 #define LFB_PRIVATE_PINS UINT64_C(0x3ffff)
 #define LFB_PRIVATE_SHARERS UINT64_C(0xfffc0000)
 #define LFB_PRIVATE_HOLD(latch)                                                                    \
@@ -92,10 +92,10 @@ enum { LFB_PRIVATE_SLOT_BYTE = 5, LFB_PRIVATE_SLOT_WANTED = 0x70 };
 
 /* These masks are for the upper half of the word. */
 enum {
-	LFB_PRIVATE_VIEW_WATCHED = 0x91e0,
-	LFB_PRIVATE_VIEW_WANTED = 0x10a0,
-	LFB_PRIVATE_READABLE_WATCHED = 0x1e0,
-	LFB_PRIVATE_READABLE_WANTED = 0xa0,
+	LFB_PRIVATE_VIEW_WATCHED = 0x389100,
+	LFB_PRIVATE_VIEW_WANTED = 0x281000,
+	LFB_PRIVATE_READABLE_WATCHED = 0x380100,
+	LFB_PRIVATE_READABLE_WANTED = 0x280000,
 };
 
 /* The other cases. A hint is any number at all. None is "cold", or gcc takes every unpin to be. */

@@ -2,7 +2,7 @@
  * lfbuf_policy.h - Writing a replacement policy. This header is the manual; the built-in policies
  * use no other. docs/writing-a-policy.md walks through an example.
  *
- * A policy owns five bits of each frame, its rank, and nominates victims. The pool does the
+ * A policy owns eight bits of each frame, its rank, and nominates victims. The pool does the
  * rest: it checks a nominee, cleans it, queues it or evicts it. Fill in a struct lfb_policy, and
  * give it as lfb_pool_options.custom_policy.
  *
@@ -18,7 +18,7 @@
  *     your arrays there. In between, a hand covers only the frames that its partition has now. A
  *     few pages may lie beyond it: the pool passes over such a nominee, and recycles it itself.
  *     A page that a shrink moves leaves, is admitted as a ring's is, and then gets its usage back
- *     through rank_after_hit.
+ *     as if by hits.
  *
  * - Every callback but open() and close() runs on any thread, concurrently, and under whatever
  *   latches that thread holds. None may call anything in lfbuf.h, or throw.
@@ -38,10 +38,11 @@ extern "C" {
 #endif
 
 /* Rises whenever a layout changes. The pool refuses a compiled policy that would misread it. */
-#define LFB_POLICY_VERSION 3U
+#define LFB_POLICY_VERSION 4U
 
-#define LFB_RANKS 32U
+#define LFB_RANKS 256U
 #define LFB_MAX_PARTITIONS 256U
+#define LFB_MOST_LINED_UP 16U /* In one call of line_up() or revisited(). */
 #define LFB_NO_FRAME UINT32_MAX
 
 /* ---- What a policy is given -------------------------------------------- */
@@ -81,8 +82,9 @@ struct lfb_ranking {
 	struct lfb_private_frame *private_headers;
 	const uint64_t *private_durable_lsn;
 	const bool *private_has_log;
-	/* For each rank, the word's rank and SATURATED bits after a hit. */
-	uint64_t private_after_hit[LFB_RANKS];
+	uint16_t private_heard_ranks; /* A callback hears of hits on so many, from 0. */
+	/* For each rank, the word's rank and SATURATED bits after a hit, shifted down. */
+	uint16_t private_after_hit[LFB_RANKS];
 };
 
 /* Which page. A pool never gives two files the same id, and none is 0. */
@@ -106,6 +108,8 @@ struct lfb_policy {
 	 * No hit leads to 0, and hits end at a rank that stays, where they are fastest.
 	 */
 	uint8_t rank_after_hit[LFB_RANKS];
+	/* revisited() hears of the hits that find a rank below this. */
+	uint8_t revisits_below;
 
 	/*
 	 * Examines one frame of the sweep's partition. Returns it, with its present word in
@@ -134,6 +138,13 @@ struct lfb_policy {
 	 * may be gone.
 	 */
 	void (*hit)(struct lfb_ranking *ranking, uint32_t frame_no);
+	/*
+	 * Pages that were hit at a rank under @revisits_below; other hits stay as fast. It comes as
+	 * line_up() does, just after it, and for its @partition, though the pages may be of any.
+	 * Pages that have gone by then are left out.
+	 */
+	void (*revisited)(struct lfb_ranking *ranking, unsigned partition, const uint32_t *frames,
+			  uint32_t count);
 	/* A clean page became dirty. The caller holds its exclusive latch. */
 	void (*dirtied)(struct lfb_ranking *ranking, uint32_t frame_no);
 	/*
@@ -177,7 +188,7 @@ static inline bool lfb_word_pinned(uint64_t word);
 /* Resident, not pinned and not being written. */
 static inline bool lfb_word_idle(uint64_t word);
 static inline bool lfb_word_dirty(uint64_t word);
-/* Counts the frame's pages. It wraps after some thousands. */
+/* Counts the frame's pages. It wraps after some hundreds. */
 static inline unsigned lfb_word_life(uint64_t word);
 /* What lfb_ranking_set_rank() makes of @word. */
 static inline uint64_t lfb_word_with_rank(uint64_t word, unsigned rank);

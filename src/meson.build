@@ -7,8 +7,9 @@ lfbuf_layers = {
   ),
   'table': files('table/table.c'),
   'policy': files(
-    'policy/adaptive.c', 'policy/adaptive/elders.c', 'policy/adaptive/following.c',
-    'policy/adaptive/main_clock.c', 'policy/adaptive/probation.c', 'policy/adaptive/survey.c',
+    'policy/adaptive.c', 'policy/adaptive/extras.c', 'policy/adaptive/history.c',
+    'policy/adaptive/main_clock.c', 'policy/adaptive/probation.c', 'policy/adaptive/shadow.c',
+    'policy/adaptive/shadow_hand.c', 'policy/adaptive/credit.c',
     'policy/clock.c', 'policy/fifo.c', 'policy/lru.c', 'policy/lru2.c', 'policy/policy.c',
   ),
   'freelist': files('freelist/marks.c', 'freelist/queue.c'),

@@ -108,7 +108,7 @@ real 'uniform eviction, small pages'
 simulated 'uniform eviction'
 
 by_edit 'Entering and leaving probation in batches' \
-	'!arrivals->more_coming || arrivals->count == LFB_MOST_ARRIVALS' 'true' \
+	'!arrivals->more_coming || arrivals->count == LFB_MOST_LINED_UP' 'true' \
 	'sweep->queued < LONG_FREELIST' 'true'
 real 'uniform eviction, small pages'
 simulated 'uniform eviction'
@@ -131,8 +131,9 @@ simulated 'uniform eviction' 'zipf eviction'
 by_edit "Each partition's copy of the policy's time" \
 	'uint32_t most_slots;' 'struct queues *first; uint32_t most_slots;' \
 	'self->queues[i].hand =' 'self->queues[i].first = self->queues; self->queues[i].hand =' \
-	$'ranking->partition_count;\n\tbool following' '1; bool following'
-for field in now main_now target_pages reach following scanning; do
+	$'ranking->partition_count;\n\n\tfor (struct queues *queues = self->queues; queues < end; queues++)\n\t\t__builtin_prefetch(&queues->now' \
+	'1; for (struct queues *queues = self->queues; queues < end; queues++) __builtin_prefetch(&queues->now'
+for field in now main_now target_pages scanning; do
 	everywhere "load_relaxed(&queues->$field)" "load_relaxed(&queues->first->$field)"
 done
 simulated 'uniform eviction' 'uniform eviction, small pool'

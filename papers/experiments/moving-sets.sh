@@ -35,13 +35,16 @@ done <<'END'
 2000 1000 10 20
 END
 
-# Where the clock is lucky; see docs/policies.md.
+# Where the clock is lucky, or the bet is dear; see docs/policies.md.
 replay losses 1306 move=overlap order=loop beside=nothing size=1292 passes=8 sets=12 seed=1
 replay losses 879 move=slide order=loop beside=scan size=791 passes=8 sets=12 seed=1
 replay losses 659 move=tenants order=sawtooth beside=hot size=634 passes=2 sets=12 seed=70134
 replay losses 560 move=tenants order=sawtooth beside=hot size=559 passes=2 sets=12 seed=8448
 replay losses 645 move=slide order=sawtooth beside=nothing size=643 passes=10 sets=12 seed=1
 replay losses 1142 move=overlap order=loop beside=nothing size=1141 passes=10 sets=12 seed=1
+replay losses 600 move=tenants order=loop beside=hot size=384 passes=8 sets=12 seed=1962418033
+replay losses 478 move=tenants order=sawtooth beside=hot size=359 passes=2 sets=12 seed=933
+replay losses 3600 move=overlap order=loop beside=nothing size=3597 passes=8 sets=12 seed=1
 replay losses 363 move=drift order=loop beside=scan size=299 passes=10 sets=12 seed=1
 
 # The lists' lengths share no factor, so the runs meet many of the combinations.
@@ -62,7 +65,7 @@ for frames in $(full_or_quick '300 1500 7000 30000' 300); do
 done
 
 # The policy was not tuned on these. After a change to it, draw from a new seed.
-lot=20270102
+lot=20270201
 draw() { # BELOW
 	lot=$((lot * 48271 % 2147483647)) drawn=$((lot % $1))
 }

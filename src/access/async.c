@@ -241,7 +241,7 @@ int lfb_async_pin(lfb_worker *worker, const struct lfb_want *want, lfb_page *out
 	int result = lfb_pin_wanted(worker, &collecting, out);
 
 	if (!result && errand && !has_loaded(worker, errand, out))
-		lfb_note_hit(worker, out->private_frame);
+		lfb_note_hit(worker, out->private_frame, LFB_WORD_UNCHANGED);
 	if (result == -EINPROGRESS && !running)
 		result = ask(worker, want, errand);
 	else if (result != -EINPROGRESS && errand)

@@ -95,7 +95,7 @@ static ALWAYS_INLINE bool pin_and_rank(lfb_worker *worker, const lfb_file *file,
 		return false;
 	lfb_private_give(out, data, lfb_inline_frame(frame), lfb_private_holder(worker, latch),
 			 file);
-	lfb_note_hit(worker, frame);
+	lfb_note_hit(worker, frame, state);
 	lfb_consider_bias(worker, frame, state, latch);
 	return true;
 }

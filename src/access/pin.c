@@ -106,6 +106,8 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 		lfb_latch_give_up(frame, hold);
 		return LFB_LOOK_AGAIN;
 	}
+	if (is_use) /* The rank has risen, even if the latch is refused. */
+		lfb_residence_hit(&worker->residence, frame, state);
 	if (hold != lfb_latch_hold(want->latch))
 		error = lfb_latch_acquire(worker->frames, worker->residence.counts, frame,
 					  want->latch, !(want->flags & LFB_PIN_TRY));
@@ -114,7 +116,7 @@ static int join_resident(lfb_worker *worker, const struct lfb_want *want, struct
 		return lfb_want_refuse(worker, want, error, lfb_latch_trouble(error));
 	}
 	if (is_use)
-		lfb_note_hit(worker, frame);
+		lfb_private_count_hit(&worker->hit, lfb_inline_frame(frame), false);
 	else if (!(want->flags & LFB_PIN_WAS_READ_AHEAD))
 		LFB_COUNT(worker->residence.counts, frame, hits);
 	lfb_consider_bias(worker, frame, state, want->latch);
@@ -170,6 +172,7 @@ static int try_pin(lfb_worker *worker, const struct lfb_want *want, bool may_rac
 	*frame_no = lfb_residence_find(&worker->residence, want->tag);
 	if (*frame_no != LFB_NO_FRAME) {
 		LFB_PAUSE(TABLE_FOUND_FRAME);
+		lfb_table_prefetch_hint(&worker->residence.shared->table, want->tag, *frame_no);
 		return join(worker, want, may_race, frame_no, out);
 	}
 	return want->flags & LFB_PIN_RESIDENT ? refuse_absent(worker, want)

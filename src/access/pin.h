@@ -37,14 +37,10 @@ static inline bool lfb_want_meets_io(const struct lfb_want *want, uint64_t state
 		       : phase == PHASE_LOADING || phase == PHASE_AHEAD || phase == PHASE_FENCED;
 }
 
-static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame)
+static inline void lfb_note_hit(lfb_worker *worker, struct lfb_frame *frame, uint64_t before)
 {
-	struct lfb_residence *residence = worker->residence.shared;
-
 	lfb_private_count_hit(&worker->hit, lfb_inline_frame(frame), false);
-	if (unlikely(residence->ranking.policy->hit))
-		residence->ranking.policy->hit(&residence->ranking,
-					       lfb_frame_number(&residence->frames, frame));
+	lfb_residence_hit(&worker->residence, frame, before);
 }
 
 /* With its back-off, a lost CAS costs as much as many pins, and so brings a bias nearer. */

@@ -65,9 +65,9 @@ static ALWAYS_INLINE bool view_frame(lfb_worker *worker, lfb_file *file, uint64_
 
 	/* Relaxed, and not retried: it is only advice to the policy. */
 	uint64_t used = lfb_state_used(&worker->residence.shared->ranking, state);
-	if (used != state)
-		cas_relaxed(&frame->state, &state, used);
-	lfb_note_hit(worker, frame);
+	if (used == state || !cas_relaxed(&frame->state, &state, used))
+		state = LFB_WORD_UNCHANGED;
+	lfb_note_hit(worker, frame, state);
 	*out = (lfb_view){ lfb_frame_data(worker->frames, frame_no), frame, version, file,
 			   worker->frames->page_size };
 	return true;

@@ -4,8 +4,7 @@
  *   bits   field           meaning
  *   0-17   pins            Callers' pins, latched or not, but for those in slots.
  *   18-31  sharers         Those that hold the shared latch.
- *   32-36  rank            The policy's: a usage count (3 bits) and two bits more.
- *   37-39  phase           See below.
+ *   32-39  rank            The policy's: a usage count (3 bits) and five bits more.
  *   40     EXCLUSIVE       One pin holds the exclusive latch.
  *   41     WRITER_WAITING  A pin waits for it, so new sharers wait too.
  *   42     UPGRADING       A sharer waits for it; likewise.
@@ -17,7 +16,8 @@
  *          YIELDING        The same bit before there are pins: this load may be overtaken.
  *   49     DIRTY           The page is newer than its file.
  *   50     WRITING         The pool's I/O claim: it bars eviction and new writers.
- *   51-62  generation      Counts the frame's lives.
+ *   51-53  phase           See below.
+ *   54-62  generation      Counts the frame's lives.
  *   63     SLEEPERS        Whoever ends a wait must wake the frame's sleepers.
  *
  * Bits 40-47 are all that a pin in a slot looks at, so it compares one byte.
@@ -54,7 +54,7 @@
  * F1  A frame that is pinned, WRITING or FENCED keeps its page.
  * F2  A dirty page stays resident until it is written or dropped.
  * F3  Every step to CLAIMED advances the generation, so a stale CAS almost always
- *     fails. Twelve bits do wrap, so safety never rests on them: whoever checked
+ *     fails. Nine bits do wrap, so safety never rests on them: whoever checked
  *     a tag before a CAS checks it again after, and backs out on a mismatch.
  * F4  Only its owner moves a frame out of CLAIMED, LOADING, CANCELLED or FENCED,
  *     except to overtake. A resize owns the RETIRED ones.
@@ -82,11 +82,11 @@ enum lfb_phase {
 
 #define STATE_SHARERS_SHIFT 18
 #define STATE_RANK_SHIFT 32
-#define STATE_PHASE_SHIFT 37
 #define STATE_WRITING_SHIFT 50
-#define STATE_GENERATION_SHIFT 51
+#define STATE_PHASE_SHIFT 51
+#define STATE_GENERATION_SHIFT 54
 
-#define STATE_RANKS 32U
+#define STATE_RANKS 256U
 #define RANK_USAGE 7U
 
 #define STATE_PIN UINT64_C(1)

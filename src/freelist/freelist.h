@@ -20,7 +20,7 @@ struct lfb_freelist {
 };
 
 /* Entries that a worker has popped and not yet used. */
-#define LFB_MOST_POPPED 12
+#define LFB_MOST_POPPED 16
 #define LFB_POP_TRIES 2
 #define LFB_LONGEST_REST 256
 struct lfb_popped {

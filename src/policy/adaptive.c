@@ -2,12 +2,12 @@
  * adaptive.c - A probation queue in front of a clock. It is lock-free, and the default.
  *
  *   miss -> PROBATION, first in, first out --unused--> out, into the history
- *               | hit, or won a challenge; or at once, while the working set moves
+ *               | hit, or won a challenge
  *               v
  *           MAIN, a clock with counts up to 5 --idle--> out, into the history
  *
  * A1  Probation supplies the victims while it is at its target length, so a scan
- *     displaces nothing else (S3-FIFO: Yang et al., SOSP 2023). A8 is the exception.
+ *     displaces nothing else (S3-FIFO: Yang et al., SOSP 2023). A7 is the exception.
  * A2  Hits on the very newest pages are one use seen twice, and do not count.
  * A3  A page that is missed again challenges the clock's next victim, and wins if it
  *     was used twice since that one was used at all (LIRS: Jiang and Zhang, SIGMETRICS
@@ -15,32 +15,35 @@
  * A4  The target grows with each miss that a slightly longer probation would have saved,
  *     and shrinks with each that a slightly larger clock would have (ARC: Megiddo and
  *     Modha, FAST 2003).
- * A5  A new pool follows (A8), so it fills as a clock does. At its first eviction, or soon after,
- *     it stops, unless nearly all its pages have been used again. When a pool has grown,
- *     what overflows probation fills the clock.
+ * A5  In a new pool, and after a growth, what overflows probation fills the clock.
  * A6  A search that has been long also samples frames at random, and is ever less choosy. So a
  *     miss is quick in a pool of any size, though every page is hot.
- * A7  A survey compares the policy with LRU. Once LRU would have missed less, the working set is
- *     taken to be moving, and the policy follows it.
- * A8  While following, new pages go straight to the clock, which soon runs as PostgreSQL's does,
- *     but for A11. That lasts as long as they are used again.
- * A9  In the clock a dirty page's uses count for more, since evicting it costs a write as well as
+ * A7  A shadow keeps what PostgreSQL's clock would hold. With no credit, the policy evicts only
+ *     pages that the shadow lacks, and so follows a moving working set just as that clock does.
+ * A8  A miss that the shadow does not have costs credit, and one that only the shadow has earns
+ *     it, as does a fiftieth of all its misses. So the pool misses at most 2% more than that clock,
+ *     plus the stake and one lost bet: a new set's first pass looks just like a scan.
+ * A9  A new pool has a short trial with no credit. It then gets the stake; or a debt, if its
+ *     working set takes all of it, where a lost bet would cost most.
+ * A10 In the clock a dirty page's uses count for more, since evicting it costs a write as well as
  *     a read (WATT: Vöhringer and Leis, VLDB 2023).
- * A10 A page whose write would force the log waits until it has been idle for three eighths of
+ * A11 A page whose write would force the log waits until it has been idle for three eighths of
  *     a pool of misses, so that one flush serves many. A scan takes only unused frames for that.
- * A11 If many misses while following are of pages used lately, the clock is out of step. Older
- *     pages whose counts are also 0 then go before the hand's victim, unless that fails too.
  *
- * A hit changes the rank and nothing else. The parts are in adaptive/.
+ * A hit changes only the rank, unless the shadow lacks the page. The parts are in adaptive/.
  */
-#include "policy/adaptive/elders.h"
-#include "policy/adaptive/following.h"
+#include "policy/adaptive/credit.h"
+#include "policy/adaptive/extras.h"
 #include "policy/adaptive/main_clock.h"
 #include "policy/adaptive/probation.h"
+#include "policy/adaptive/shadow.h"
 
 /* A page that was unused for this many pools of misses is a stranger. */
-#define HISTORY_POOLS 3U
-/* A10. A search tries so many other tickets before the clock, and minds the log for so long. */
+#define HISTORY_POOLS 2U
+/* A11. In a scan, over so many ticks, under one miss in so many is of a page that is known. */
+#define SCAN_TICKS 4U
+#define MISSES_PER_RETURN 32U
+/* A11. A search tries so many other tickets before the clock, and minds the log for so long. */
 #define TURNS_BEFORE_CLOCK 2U
 #define LONGEST_WAIT 256U
 /* A6. After so many steps, every fourth is a sample, and each few of those accept a higher count.
@@ -53,17 +56,12 @@
 /* A partition has so many, though pins may leave its hand fewer (P6). */
 #define LEAST_FRAMES 4U
 
-static bool wins_lot(uint32_t frame_no, uint64_t word, uint32_t one_in)
-{
-	struct lfb_tag life = { lfb_word_life(word), frame_no };
-
-	return (lfb_tag_hash(life) >> 32) * one_in >> 32 == 0;
-}
-
 /* Time needs no shared count: of every tick's worth of pages, one is picked by lot to end it. */
 static bool ends_tick(const struct adaptive *self, uint32_t frame_no, uint64_t word)
 {
-	return wins_lot(frame_no, word, load_relaxed(&self->tick_pages));
+	struct lfb_tag life = { lfb_word_life(word), frame_no };
+
+	return (lfb_tag_hash(life) >> 32) * load_relaxed(&self->tick_pages) >> 32 == 0;
 }
 
 /* A4. Misses from beyond the margin count for a little, or a gain there would never be found. */
@@ -76,11 +74,15 @@ static int64_t far_step(const struct adaptive *self, uint32_t ticks_away)
 	return load_relaxed(&self->target.step) * margin * margin * margin / (away * away * away);
 }
 
-/* A4. A far miss from probation counts only if it won, and so one from the clock counts a part. */
-static void move_target(const struct adaptive *self, struct queues *queues,
-			struct lfb_departure departure, uint32_t unused_for, bool won)
+/*
+ * A4. A far miss from probation counts only if it won, and so one from the clock counts a part.
+ * The history keeps probation's pages longer, so they count for less. The weights were found by
+ * trial.
+ */
+static int64_t target_step(const struct adaptive *self, const struct queues *queues,
+			   struct lfb_departure departure, uint32_t unused_for, bool won)
 {
-	bool from_main = departure.from == FROM_MAIN;
+	bool from_main = departure.from_main;
 	uint32_t away =
 		from_main ? (load_relaxed(&queues->main_now) - departure.mark) & HISTORY_MARK_MASK
 			  : ticks_since(departure.mark, unused_for);
@@ -88,33 +90,59 @@ static void move_target(const struct adaptive *self, struct queues *queues,
 
 	if (away >= load_relaxed(&self->margin_ticks))
 		step = from_main ? far_step(self, away) / 2 : won * far_step(self, away);
-	if (step)
-		add_relaxed(&queues->drift, from_main ? -step : step);
+	return from_main ? -step : step * 3 / 4;
 }
 
-/* Learns from a miss, and returns whether the page has earned a place in the clock. */
-static bool judge_return(struct lfb_ranking *ranking, struct queues *queues,
-			 struct lfb_departure departure, uint32_t unused_for, bool following)
+/* A page that is missed again soon enough to be known. */
+struct comeback {
+	uint32_t frame_no, unused_for;
+	struct lfb_departure departure;
+};
+
+/* Looks new pages up in the history, which also says where their ghosts sat. Returns the known. */
+static uint32_t recall(struct lfb_ranking *ranking, const uint32_t *frames, uint32_t count,
+		       uint32_t *ghost_seats, struct comeback *comebacks)
 {
 	struct adaptive *self = ranking->state;
-	uint32_t pool_ticks = load_relaxed(&self->pool_ticks), reach = load_relaxed(&queues->reach);
-	bool known = unused_for < HISTORY_POOLS * pool_ticks;
-	bool won = !following && known && lfb_main_clock_challenge(ranking, queues, unused_for);
+	uint32_t now = load_relaxed(&queues_of(ranking, frames[0])->now), known = 0;
 
-	/*
-	 * A winner from about a pool back is too far for probation to grow to, but a clock may keep
-	 * it. It counts twice, since the page that was kept instead went unused.
-	 */
-	if (won && unused_for >= pool_ticks * 5 / 8 && unused_for < pool_ticks * 9 / 8)
-		add_relaxed(&queues->returns_within_reach, 2);
-	/* Last uses are known only to the nearest survey. A clock may outreach LRU a little. */
-	else if (unused_for + SURVEY_TICKS <= reach + (following ? 0 : reach / 8))
-		add_relaxed(&queues->returns_within_reach, 1);
-	else if (known)
-		add_relaxed(&queues->returns_beyond_reach, 1);
-	if (!following && departure.from != FROM_FOLLOWING)
-		move_target(self, queues, departure, unused_for, won);
-	return won;
+	for (uint32_t i = 0; i < count; i++) {
+		struct lfb_departure departure;
+
+		ghost_seats[i] = NO_GHOST;
+		if (!lfb_history_recall(&self->history, hash_of(ranking, frames[i]), &departure))
+			continue;
+		ghost_seats[i] = departure.ghost_seat;
+		if (departure.ghost_seat < ranking->frame_count)
+			__builtin_prefetch(&self->seats[departure.ghost_seat], 1);
+
+		uint32_t unused_for = (now - departure.used_at) & HISTORY_TIME_MASK;
+
+		if (unused_for < HISTORY_POOLS * load_relaxed(&self->pool_ticks))
+			comebacks[known++] = (struct comeback){ frames[i], unused_for, departure };
+	}
+	return known;
+}
+
+/* A3, A4. */
+static void judge(struct lfb_ranking *ranking, struct queues *queues,
+		  const struct comeback *comebacks, uint32_t count)
+{
+	int64_t drift = 0;
+
+	lfb_main_clock_prefetch(ranking, queues, count);
+	__builtin_prefetch(&queues->tail, 1);
+	for (const struct comeback *page = comebacks; page < comebacks + count; page++) {
+		bool won = lfb_main_clock_challenge(ranking, queues, page->unused_for);
+		uint64_t word = lfb_ranking_word(ranking, page->frame_no);
+
+		if (won && own_rank(word) == (YOUNG | UNUSED))
+			set_own_rank(ranking, page->frame_no, word, YOUNG | WON);
+		drift +=
+			target_step(ranking->state, queues, page->departure, page->unused_for, won);
+	}
+	add_relaxed(&queues->returns, count);
+	add_relaxed(&queues->drift, drift);
 }
 
 /* A copy that a slower thread overwrites with an older one is put right by the next tick. */
@@ -122,37 +150,15 @@ static void send_round(struct lfb_ranking *ranking)
 {
 	struct adaptive *self = ranking->state;
 	struct queues *end = self->queues + ranking->partition_count;
-	bool following = load_relaxed(&self->survey.following);
-	uint32_t target = following ? 1 : lfb_target_pages(&self->target);
-	uint32_t since =
-		ticks_since(load_relaxed(&self->survey.decided_at), load_relaxed(&self->now));
-	/* A8. At first the high counts are the old set's, and must not outlast the new set's. */
-	bool plain_counts = following && since >= load_relaxed(&self->pool_ticks) / 2;
 
 	for (struct queues *queues = self->queues; queues < end; queues++)
 		__builtin_prefetch(&queues->now, 1);
 	for (struct queues *queues = self->queues; queues < end; queues++) {
 		store_relaxed(&queues->now, load_relaxed(&self->now));
 		store_relaxed(&queues->main_now, load_relaxed(&self->main_now));
-		store_relaxed(&queues->target_pages, target);
-		store_relaxed(&queues->reach, load_relaxed(&self->survey.reach));
-		store_relaxed(&queues->following, following);
-		store_relaxed(&queues->plain_counts, plain_counts);
-		store_relaxed(&queues->out_of_step, load_relaxed(&self->survey.out_of_step));
-		store_relaxed(&queues->scanning, load_relaxed(&self->survey.scanning));
+		store_relaxed(&queues->target_pages, lfb_target_pages(&self->target));
+		store_relaxed(&queues->scanning, load_relaxed(&self->scanning));
 	}
-}
-
-/* A5. Of threads that race here, one surveys. */
-static void begin_evicting(struct lfb_ranking *ranking)
-{
-	struct adaptive *self = ranking->state;
-
-	if (atomic_exchange_explicit(&self->evicting, true, memory_order_relaxed) ||
-	    !load_relaxed(&self->survey.on_trial))
-		return;
-	lfb_survey_take(ranking, load_relaxed(&self->now));
-	send_round(ranking);
 }
 
 /* A1. Queued nominees are the end of probation, or their room would come out of the clock. */
@@ -163,7 +169,7 @@ static uint32_t full_length(const struct queues *queues, const struct lfb_sweep 
 	return target - min_u32(sweep->queued, target - min_u32(target, MOST_YOUNG_PAGES + 1));
 }
 
-/* A10. Another turn on probation. If the next pages wait too, it grows at the clock's expense. */
+/* A11. Another turn on probation. If the next pages wait too, it grows at the clock's expense. */
 static uint32_t wait_for_log(struct lfb_ranking *ranking, const struct lfb_sweep *sweep,
 			     uint32_t frame_no, uint64_t *seen)
 {
@@ -176,6 +182,19 @@ static uint32_t wait_for_log(struct lfb_ranking *ranking, const struct lfb_sweep
 		       : lfb_main_clock_step(ranking, queues, may, seen);
 }
 
+/* A7. Returns false if the shadow has nothing to offer, and the queues must. */
+static bool follow(struct lfb_ranking *ranking, struct queues *queues, struct lfb_sweep *sweep,
+		   uint32_t *frame_no, uint64_t *seen)
+{
+	if (!sweep->fruitless)
+		lfb_shadow_patrol(ranking, queues);
+	if (!lfb_extras_remain(queues) && !lfb_shadow_step_ahead(ranking, queues))
+		return false;
+	*frame_no = lfb_extras_remain(queues) ? lfb_extras_next(ranking, queues, sweep, seen)
+					      : LFB_NO_FRAME;
+	return true;
+}
+
 static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
 {
 	struct adaptive *self = ranking->state;
@@ -184,14 +203,12 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 	uint32_t frame_no;
 
 	if (unlikely(!load_relaxed(&self->evicting)))
-		begin_evicting(ranking);
+		store_relaxed(&self->evicting, true); /* A5 */
+	lfb_shadow_note_freelist(queues, sweep->queued);
+	if (unlikely(!lfb_in_credit(queues)) && follow(ranking, queues, sweep, &frame_no, seen))
+		return frame_no;
 	if (!lfb_probation_pop(ranking, queues, full_length(queues, sweep), sweep, &frame_no,
 			       seen)) {
-		if (unlikely(load_relaxed(&queues->out_of_step))) {
-			frame_no = lfb_elders_find(ranking, queues, sweep, seen);
-			if (frame_no != LFB_NO_FRAME)
-				return frame_no;
-		}
 		frame_no = lfb_main_clock_step(ranking, queues,
 					       MAY_AGE | (patient ? MAY_WAIT_FOR_LOG : 0), seen);
 		/* The whole clock may be pinned, and then probation must go short. */
@@ -201,7 +218,7 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 	}
 	if (frame_no == LFB_NO_FRAME)
 		return LFB_NO_FRAME;
-	if (lfb_word_usage(*seen) != UNUSED || load_relaxed(&queues->following)) {
+	if (lfb_word_usage(*seen) != UNUSED) {
 		lfb_probation_promote(ranking, frame_no, *seen);
 		return LFB_NO_FRAME;
 	}
@@ -214,25 +231,26 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 	}
 	if (patient && waits_for_log(ranking, queues, frame_no))
 		return wait_for_log(ranking, sweep, frame_no, seen);
+	if (!sweep->queued && lfb_shadow_is_waiting(ranking, frame_no))
+		lfb_shadow_seat_all(ranking, queues);
 	return frame_no;
 }
 
 /* A6. */
 static uint32_t sample(struct lfb_ranking *ranking, const struct lfb_sweep *sweep, uint64_t *seen)
 {
-	struct lfb_tag lot = { sweep->fruitless, lfb_hand_position(sweep->hand) };
+	const struct adaptive *self = ranking->state;
+	const struct queues *queues = &self->queues[sweep->hand->partition];
+	struct lfb_tag lot = { sweep->fruitless, lfb_hand_position(sweep->hand) +
+							 load_relaxed(&queues->shadow_hand) };
 	uint32_t frame_no = lfb_hand_frame(sweep->hand, lfb_tag_hash(lot) >> 32);
-	uint64_t word = lfb_ranking_word(ranking, frame_no);
-	unsigned unused = lfb_word_rank(word) & PROBATION;
 
-	/* A hit does not write a saturated word, and so could not take the page off a freelist. */
-	*seen = lfb_word_with_rank(word, unused);
-	return lfb_word_idle(word) &&
-			       lfb_word_usage(word) <=
-				       (sweep->fruitless - LONG_SEARCH) / STEPS_PER_COUNT &&
-			       lfb_ranking_set_rank(ranking, frame_no, word, unused)
-		       ? frame_no
-		       : LFB_NO_FRAME;
+	*seen = lfb_ranking_word(ranking, frame_no);
+	if (!lfb_word_idle(*seen) ||
+	    lfb_word_usage(*seen) > (sweep->fruitless - LONG_SEARCH) / STEPS_PER_COUNT ||
+	    lfb_shadow_is_waiting(ranking, frame_no))
+		return LFB_NO_FRAME;
+	return nominate_early(ranking, frame_no, seen);
 }
 
 static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uint64_t *seen)
@@ -245,10 +263,23 @@ static uint32_t nominate(struct lfb_ranking *ranking, struct lfb_sweep *sweep, u
 static void foresee(struct lfb_ranking *ranking, uint32_t frame_no)
 {
 	struct adaptive *self = ranking->state;
-	uint64_t hash = lfb_tag_hash(lfb_ranking_tag(ranking, frame_no));
 
-	__builtin_prefetch(lfb_history_slot(&self->history, hash), 1);
-	__builtin_prefetch(&self->notes[frame_no], 1);
+	__builtin_prefetch(lfb_history_line(&self->history, hash_of(ranking, frame_no)), 1);
+	prefetch_note(self, frame_no);
+}
+
+static void look_for_scan(struct lfb_ranking *ranking)
+{
+	struct adaptive *self = ranking->state;
+	uint64_t returns = 0;
+
+	for (unsigned i = 0; i < ranking->partition_count; i++)
+		if (load_relaxed(&self->queues[i].returns))
+			returns += atomic_exchange_explicit(&self->queues[i].returns, 0,
+							    memory_order_relaxed);
+	store_relaxed(&self->scanning,
+		      MISSES_PER_RETURN * returns <
+			      (uint64_t)SCAN_TICKS * load_relaxed(&self->tick_pages));
 }
 
 static void tick(struct lfb_ranking *ranking)
@@ -262,9 +293,8 @@ static void tick(struct lfb_ranking *ranking)
 	for (struct queues *queues = self->queues; queues < end; queues++)
 		if (load_relaxed(&queues->drift))
 			drift += atomic_exchange_explicit(&queues->drift, 0, memory_order_relaxed);
-	uint32_t now = add_relaxed(&self->now, 1) + 1;
-	if (now % SURVEY_TICKS == 0)
-		lfb_survey_take(ranking, now);
+	if ((add_relaxed(&self->now, 1) + 1) % SCAN_TICKS == 0)
+		look_for_scan(ranking);
 	lfb_target_move(&self->target, drift);
 	send_round(ranking);
 }
@@ -281,7 +311,7 @@ static void overflow_into_clock(struct lfb_ranking *ranking, struct queues *queu
 		lfb_probation_promote(ranking, frame_no, seen);
 }
 
-/* While drops supply the frames, no eviction expires old tickets. */
+/* While drops or extras supply the frames, no eviction expires old tickets. */
 static void trim(struct lfb_ranking *ranking, struct queues *queues)
 {
 	for (unsigned i = 0; i < 4 * ADMISSIONS_PER_TRIM &&
@@ -295,57 +325,52 @@ static void admitted(struct lfb_ranking *ranking, uint32_t frame_no, bool throug
 	struct adaptive *self = ranking->state;
 	struct queues *queues = queues_of(ranking, frame_no);
 	uint64_t seen = lfb_ranking_word(ranking, frame_no);
-	struct lfb_departure departure;
 
 	/* A ring's page starts in the clock, and loses any challenge. */
 	if (through_ring) {
-		uint32_t long_ago = load_relaxed(&queues->now) - UINT32_MAX / 8;
-
-		store_relaxed(&self->notes[frame_no].used_at, long_ago);
-		set_birth(self, frame_no, long_ago);
+		store_relaxed(&self->notes[frame_no].used_at,
+			      load_relaxed(&queues->now) - UINT32_MAX / 8);
 		return;
 	}
-
-	bool following = load_relaxed(&queues->following);
-	uint32_t age = 0;
-
-	if (lfb_history_recall(&self->history, lfb_ranking_tag(ranking, frame_no), &departure)) {
-		uint32_t unused_for =
-			(load_relaxed(&queues->now) - departure.used_at) & HISTORY_TIME_MASK;
-
-		if (judge_return(ranking, queues, departure, unused_for, following))
-			lfb_ranking_set_rank(ranking, frame_no, seen, YOUNG | WON);
-		if (following)
-			age = lfb_following_age(self, queues, departure, unused_for);
-	}
-	if (following)
-		lfb_following_admit(ranking, frame_no, seen, age);
 	if (ends_tick(self, frame_no, seen))
 		tick(ranking);
-	if (wins_lot(frame_no, seen, min_u32(load_relaxed(&self->tick_pages), ADMISSIONS_PER_TRIM)))
-		trim(ranking, queues);
 }
 
 static void line_up(struct lfb_ranking *ranking, const uint32_t *frames, uint32_t count)
 {
 	struct adaptive *self = ranking->state;
 	struct queues *queues = queues_of(ranking, frames[0]);
+	uint32_t ghost_seats[LFB_MOST_LINED_UP] = { 0 };
+	struct comeback comebacks[LFB_MOST_LINED_UP];
 
-	if (load_relaxed(&queues->following))
-		return;
 	for (uint32_t i = 0; i < count; i++)
-		__builtin_prefetch(&self->notes[frames[i]], 1);
+		foresee(ranking, frames[i]);
+
+	uint32_t known = recall(ranking, frames, count, ghost_seats, comebacks);
+
+	if (known)
+		judge(ranking, queues, comebacks, known);
+	lfb_shadow_admit(ranking, frames, ghost_seats, count);
 	lfb_probation_push(ranking, queues, frames, count);
 	for (uint32_t i = 0; i < count; i++)
 		store_relaxed(&self->notes[frames[i]].used_at, load_relaxed(&queues->now));
-	if (unlikely(!load_relaxed(&self->evicting)))
+	for (uint32_t i = 0;
+	     unlikely(!load_relaxed(&self->evicting) || lfb_on_trial(queues)) && i < count; i++)
 		overflow_into_clock(ranking, queues);
+	if (load_relaxed(&queues->tail) %
+		    min_u32(load_relaxed(&self->tick_pages), ADMISSIONS_PER_TRIM) <
+	    count)
+		trim(ranking, queues);
 }
 
 /* Another turn on probation. Left to the hand, the page would take a place in the clock. */
 static void spared(struct lfb_ranking *ranking, uint32_t frame_no)
 {
-	if (lfb_word_rank(lfb_ranking_word(ranking, frame_no)) & PROBATION)
+	uint64_t word = lfb_ranking_word(ranking, frame_no);
+
+	if (lfb_word_resident(word) && is_extra(word))
+		lfb_extras_mark(ranking, NULL, frame_no, word);
+	if (own_rank(word) & PROBATION)
 		lfb_probation_push(ranking, queues_of(ranking, frame_no), &frame_no, 1);
 }
 
@@ -353,28 +378,26 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 {
 	struct adaptive *self = ranking->state;
 	const struct queues *queues = queues_of(ranking, frame_no);
+	uint32_t ghost_seat = lfb_shadow_leave(ranking, frame_no, last, replaced);
 
 	if (!replaced)
 		return;
 
 	uint32_t idle = min_u32(idle_ticks(self, queues, frame_no), HISTORY_MARK_MASK);
-	struct lfb_departure departure = { .used_at = load_relaxed(&queues->now) - idle };
+	struct lfb_departure departure = { .from_main = !(own_rank(last) & PROBATION),
+					   .mark = idle,
+					   .used_at = load_relaxed(&queues->now) - idle,
+					   .ghost_seat = ghost_seat };
 
-	if (lfb_word_rank(last) & PROBATION) {
-		departure.from = FROM_PROBATION;
-		departure.mark = idle;
-	} else if (load_relaxed(&queues->following)) {
-		departure.from = FROM_FOLLOWING;
-		departure.mark = ticks_since(idle, age_ticks(self, queues, frame_no));
-	} else {
+	if (departure.from_main) {
 		if (ends_tick(self, frame_no, last)) {
 			add_relaxed(&self->main_now, 1);
 			send_round(ranking);
 		}
-		departure.from = FROM_MAIN;
 		departure.mark = load_relaxed(&queues->main_now);
 	}
-	lfb_history_note(&self->history, lfb_ranking_tag(ranking, frame_no), departure);
+	lfb_history_note(&self->history, hash_of(ranking, frame_no), &departure,
+			 load_relaxed(&queues->now));
 }
 
 static void set_proportions(struct lfb_ranking *ranking, uint32_t frames)
@@ -386,9 +409,8 @@ static void set_proportions(struct lfb_ranking *ranking, uint32_t frames)
 	store_relaxed(&self->frames, frames);
 	store_relaxed(&self->tick_pages, tick_pages);
 	store_relaxed(&self->pool_ticks, frames / tick_pages);
-	store_relaxed(&self->margin_ticks, (frames / tick_pages + 5) / 10);
+	store_relaxed(&self->margin_ticks, (frames / tick_pages + 7) / 14);
 	lfb_target_fit(&self->target, frames, ranking->partition_count);
-	lfb_survey_begin(&self->survey, load_relaxed(&self->now), frames);
 	send_round(ranking);
 }
 
@@ -399,8 +421,11 @@ static void resized(struct lfb_ranking *ranking)
 	uint32_t frames =
 		max_u32(lfb_ranking_frames(ranking), LEAST_FRAMES * ranking->partition_count);
 
-	for (unsigned i = 0; i < ranking->partition_count; i++)
+	for (unsigned i = 0; i < ranking->partition_count; i++) {
 		lfb_probation_fit(&self->queues[i]);
+		lfb_shadow_fit(ranking, &self->queues[i]);
+		lfb_extras_fit(self, &self->queues[i]);
+	}
 	if (frames == before)
 		return;
 	if (frames > before)
@@ -419,14 +444,19 @@ static int open_adaptive(struct lfb_ranking *ranking)
 	ranking->state = self;
 	if (!self)
 		return -ENOMEM;
-	lfb_survey_open(&self->survey);
+	store_relaxed(&self->scanning, true);
 	set_proportions(ranking, ranking->frame_count);
 	self->notes = lfb_map(ranking->frame_count * sizeof(*self->notes));
+	self->seats = lfb_map(ranking->frame_count * sizeof(*self->seats));
 
-	int error = self->notes ? lfb_history_open(&self->history, ranking->frame_count) : -ENOMEM;
+	int error = self->notes && self->seats ? 0 : -ENOMEM;
+
+	error = error ? error : lfb_extras_open(self, ranking->frame_count);
+	error = error ? error : lfb_history_open(&self->history, ranking->frame_count);
 	for (unsigned i = 0; i < ranking->partition_count && !error; i++) {
 		self->queues[i].hand = &ranking->hands[i];
 		error = lfb_probation_open(&self->queues[i]);
+		error = error ? error : lfb_shadow_open(&self->queues[i]);
 	}
 	return error;
 }
@@ -435,42 +465,57 @@ static void close_adaptive(struct lfb_ranking *ranking)
 {
 	struct adaptive *self = ranking->state;
 
-	for (unsigned i = 0; i < ranking->partition_count; i++)
+	for (unsigned i = 0; i < ranking->partition_count; i++) {
 		lfb_probation_close(&self->queues[i]);
+		lfb_shadow_close(&self->queues[i]);
+	}
+	lfb_extras_close(self, ranking->frame_count);
+	lfb_unmap((void *)self->seats, ranking->frame_count * sizeof(*self->seats));
 	lfb_history_close(&self->history);
 	lfb_unmap(self->notes, ranking->frame_count * sizeof(*self->notes));
 	lfb_free(self);
 }
 
+/* What a hit makes of each rank whose shadow's part goes @from, @to. Young pages stay so (A2). */
+#define AFTER_HIT(from, to)                                                                        \
+	[(from) | 0] = (to) | FRESH | 1, [(from) | 1] = (to) | FRESH | 2,                          \
+		  [(from) | 2] = (to) | FRESH | 3, [(from) | 3] = (to) | FRESH | 4,                \
+		  [(from) | 4] = (to) | FRESH | MAX_COUNT,                                         \
+		  [(from) | MAX_COUNT] = (to) | FRESH | MAX_COUNT,                                 \
+		  [(from) | FRESH | 1] = (to) | FRESH | 2,                                         \
+		  [(from) | FRESH | 2] = (to) | FRESH | 3,                                         \
+		  [(from) | FRESH | 3] = (to) | FRESH | 4,                                         \
+		  [(from) | FRESH | 4] = (to) | FRESH | MAX_COUNT,                                 \
+		  [(from) | FRESH | MAX_COUNT] = (to) | FRESH | MAX_COUNT,                         \
+		  [(from) | PROBATION | UNUSED] = (to) | PROBATION | HIT,                          \
+		  [(from) | PROBATION | WON] = (to) | PROBATION | HIT,                             \
+		  [(from) | PROBATION | HIT] = (to) | PROBATION | HIT,                             \
+		  [(from) | YOUNG | UNUSED] = (to) | YOUNG | UNUSED,                               \
+		  [(from) | YOUNG | WON] = (to) | YOUNG | WON,                                     \
+		  [(from) | YOUNG | HIT] = (to) | YOUNG | HIT
+
 const struct lfb_policy lfb_adaptive_policy = {
 	.version = LFB_POLICY_VERSION,
 	.name = "adaptive",
-	.first_rank = YOUNG | UNUSED,
-	.prefetched_rank = YOUNG | WON,
+	.first_rank = IN_SHADOW(1) | YOUNG | UNUSED,
+	.prefetched_rank = IN_SHADOW(1) | YOUNG | HIT,
 	.rank_after_hit = {
-		[0] = FRESH | 1,
-		[1] = FRESH | 2,
-		[2] = FRESH | 3,
-		[3] = FRESH | 4,
-		[4] = FRESH | MAX_COUNT,
-		[MAX_COUNT] = FRESH | MAX_COUNT,
-		[FRESH | 1] = FRESH | 2,
-		[FRESH | 2] = FRESH | 3,
-		[FRESH | 3] = FRESH | 4,
-		[FRESH | 4] = FRESH | MAX_COUNT,
-		[FRESH | MAX_COUNT] = FRESH | MAX_COUNT,
-		[PROBATION | UNUSED] = PROBATION | HIT,
-		[PROBATION | WON] = PROBATION | HIT,
-		[PROBATION | HIT] = PROBATION | HIT,
-		[YOUNG | UNUSED] = YOUNG | UNUSED, /* A2 */
-		[YOUNG | WON] = YOUNG | WON,
+		AFTER_HIT(0, IN_SHADOW(1)),
+		AFTER_HIT(IN_SHADOW(0), IN_SHADOW(1)),
+		AFTER_HIT(IN_SHADOW(1), IN_SHADOW(2)),
+		AFTER_HIT(IN_SHADOW(2), IN_SHADOW(3)),
+		AFTER_HIT(IN_SHADOW(3), IN_SHADOW(4)),
+		AFTER_HIT(IN_SHADOW(4), IN_SHADOW(MAX_COUNT)),
+		AFTER_HIT(IN_SHADOW(MAX_COUNT), IN_SHADOW(MAX_COUNT)),
 	},
+	.revisits_below = SHADOW_USE,
 	.nominate = nominate,
 	.open = open_adaptive,
 	.close = close_adaptive,
 	.foresee = foresee,
 	.admitted = admitted,
 	.line_up = line_up,
+	.revisited = lfb_shadow_readmit,
 	.spared = spared,
 	.left = left,
 	.resized = resized,

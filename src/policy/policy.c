@@ -16,8 +16,8 @@ static_assert(
 		offsetof(struct lfb_private_frame, last_lsn) ==
 			offsetof(struct lfb_frame, last_lsn),
 	"lfbuf_policy_inline.h has the layouts right; if it changes, raise LFB_POLICY_VERSION");
-static_assert(LFB_POLICY_VERSION == 3 && sizeof(struct lfb_policy) == 152 &&
-		      sizeof(struct lfb_ranking) == 320 && sizeof(struct lfb_sweep) == 32 &&
+static_assert(LFB_POLICY_VERSION == 4 && sizeof(struct lfb_policy) == 384 &&
+		      sizeof(struct lfb_ranking) == 584 && sizeof(struct lfb_sweep) == 32 &&
 		      sizeof(struct lfb_hand) == 128 && sizeof(struct lfb_frame) == 64 &&
 		      offsetof(struct lfb_frame, state) == 0 &&
 		      offsetof(struct lfb_frame, file_id) == 16 &&
@@ -56,13 +56,16 @@ int lfb_ranking_open(struct lfb_ranking *ranking, const struct lfb_policy *polic
 					 .partition_count = frames->partition_count,
 					 .private_headers = lfb_inline_frame(frames->headers),
 					 .private_has_log = &no_log };
+	if (policy->hit || policy->revisited)
+		ranking->private_heard_ranks = policy->hit ? LFB_RANKS : policy->revisits_below;
 	for (unsigned rank = 0; rank < STATE_RANKS; rank++) {
 		unsigned next = policy->rank_after_hit[rank];
-		/* A policy that wants to hear of every hit has no saturated pages. */
-		bool saturated = policy->rank_after_hit[next] == next && !policy->hit;
+		/* Hits on a saturated page are inlined, and the policy would not hear of them. */
+		bool saturated = policy->rank_after_hit[next] == next &&
+				 next >= ranking->private_heard_ranks;
 
 		ranking->private_after_hit[rank] =
-			state_with_rank(0, next) | (saturated ? STATE_SATURATED : 0);
+			(uint16_t)(next | (saturated ? STATE_SATURATED >> STATE_RANK_SHIFT : 0));
 	}
 	ranking->hands = lfb_alloc(frames->partition_count * sizeof(*ranking->hands));
 	if (!ranking->hands)

@@ -43,7 +43,7 @@ static inline void lfb_hand_add_evictions(struct lfb_hand *hand, uint32_t count)
 static inline uint64_t lfb_state_used(const struct lfb_ranking *ranking, uint64_t state)
 {
 	return (state & ~(STATE_QUEUED | STATE_RANK)) |
-	       ranking->private_after_hit[state_rank(state)];
+	       (uint64_t)ranking->private_after_hit[state_rank(state)] << STATE_RANK_SHIFT;
 }
 
 #endif

@@ -39,26 +39,15 @@ static int check_hits_from(const lfb_pool_options *options, unsigned start)
 				policy->name, start);
 }
 
-/* P5. A rank that is too high would spill into the word's phase. */
 static int check_ranks(const lfb_pool_options *options)
 {
 	const struct lfb_policy *policy = options->custom_policy;
 	int error = 0;
 
-	if (!policy->first_rank || policy->first_rank >= LFB_RANKS)
+	if (!policy->first_rank)
 		return lfb_options_fail(options, -EINVAL,
-					"policy '%s': first_rank %u is not from 1 to %u",
-					policy->name, policy->first_rank, LFB_RANKS - 1);
-	if (policy->prefetched_rank >= LFB_RANKS)
-		return lfb_options_fail(options, -EINVAL,
-					"policy '%s': prefetched_rank %u is above %u", policy->name,
-					policy->prefetched_rank, LFB_RANKS - 1);
-	for (unsigned rank = 0; rank < LFB_RANKS; rank++)
-		if (policy->rank_after_hit[rank] >= LFB_RANKS)
-			return lfb_options_fail(
-				options, -EINVAL,
-				"policy '%s': rank_after_hit[%u] is %u, which is above %u",
-				policy->name, rank, policy->rank_after_hit[rank], LFB_RANKS - 1);
+					"policy '%s': first_rank 0 is not from 1 to %u",
+					policy->name, LFB_RANKS - 1);
 	for (unsigned rank = 0; rank < LFB_RANKS && !error; rank++)
 		if (!rank || rank == policy->first_rank || rank == policy->prefetched_rank ||
 		    policy->rank_after_hit[rank])

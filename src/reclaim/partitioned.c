@@ -9,6 +9,21 @@ static struct lfb_reclaimer *reclaimer_of(const struct lfb_reclaim *reclaim, uns
 	return (struct lfb_reclaimer *)reclaim->state + partition;
 }
 
+/* One miss ahead: what was fetched with the batch may since have gone to another core. */
+static void foresee_next(struct lfb_residence *residence, const struct lfb_popped *popped)
+{
+	if (popped->next == popped->count)
+		return;
+
+	uint32_t frame_no = popped->frames[popped->next];
+	const struct lfb_frame *frame = &residence->frames.headers[frame_no];
+
+	__builtin_prefetch(frame, 1);
+	__builtin_prefetch(lfb_table_bucket(&residence->table, lfb_frame_tag(frame)), 1);
+	if (residence->ranking.policy->foresee)
+		residence->ranking.policy->foresee(&residence->ranking, frame_no);
+}
+
 /*
  * Fetches what evicting these frames will touch. Each pass needs the one before it, and within
  * a pass the cache misses overlap. So a worker waits for memory three times, not for each victim.
@@ -26,9 +41,8 @@ static void prefetch_victims(struct lfb_residence *residence, const struct lfb_p
 		buckets[i] = lfb_table_bucket(&residence->table,
 					      lfb_frame_tag(&frames->headers[popped->frames[i]]));
 		__builtin_prefetch(buckets[i], 1);
-		if (residence->ranking.policy->foresee)
-			residence->ranking.policy->foresee(&residence->ranking, popped->frames[i]);
 	}
+	foresee_next(residence, popped);
 	for (uint32_t i = 0; i < popped->count; i++)
 		lfb_link_prefetch(&residence->table, buckets[i]);
 }
@@ -67,6 +81,7 @@ static uint32_t take_victim(struct lfb_reclaim_worker *worker)
 			LFB_COUNT_IN(worker->counts, partition, freelist_allocs, 1);
 			worker->residence->arrivals.more_coming =
 				search->popped.next < search->popped.count;
+			foresee_next(worker->shared->residence, &search->popped);
 			return frame_no;
 		}
 		LFB_COUNT_IN(worker->counts, partition, buffers_touched_freelist, 1);

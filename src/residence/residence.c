@@ -52,12 +52,46 @@ int lfb_residence_worker_open(struct lfb_residence_worker *worker, struct lfb_re
 	return worker->entry ? 0 : -ENOMEM;
 }
 
+static void report_revisits(struct lfb_residence_worker *worker, unsigned partition)
+{
+	struct lfb_ranking *ranking = &worker->shared->ranking;
+	struct lfb_arrivals *arrivals = &worker->arrivals;
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < arrivals->revisit_count; i++)
+		if (lfb_word_life(lfb_ranking_word(ranking, arrivals->revisits[i])) ==
+		    arrivals->revisit_lives[i])
+			arrivals->revisits[count++] = arrivals->revisits[i];
+	if (count)
+		ranking->policy->revisited(ranking, partition, arrivals->revisits, count);
+	arrivals->revisit_count = 0;
+}
+
+NOINLINE void lfb_residence_report_hit(struct lfb_residence_worker *worker,
+				       const struct lfb_frame *frame, uint64_t before)
+{
+	struct lfb_ranking *ranking = &worker->shared->ranking;
+	struct lfb_arrivals *arrivals = &worker->arrivals;
+	uint32_t frame_no = lfb_frame_number(&worker->shared->frames, frame);
+
+	if (ranking->policy->hit)
+		ranking->policy->hit(ranking, frame_no);
+	if (!ranking->policy->revisited || state_rank(before) >= ranking->policy->revisits_below)
+		return;
+	arrivals->revisit_lives[arrivals->revisit_count] = (uint16_t)lfb_word_life(before);
+	arrivals->revisits[arrivals->revisit_count++] = frame_no;
+	if (!arrivals->count || arrivals->revisit_count == LFB_MOST_LINED_UP)
+		report_revisits(worker, load_relaxed(&frame->partition));
+}
+
 static void line_up(struct lfb_residence_worker *worker)
 {
 	struct lfb_ranking *ranking = &worker->shared->ranking;
 
 	ranking->policy->line_up(ranking, worker->arrivals.frames, worker->arrivals.count);
 	worker->arrivals.count = 0;
+	if (worker->arrivals.revisit_count)
+		report_revisits(worker, worker->arrivals.partition);
 }
 
 static void arrive(struct lfb_residence_worker *worker, uint32_t frame_no)
@@ -70,7 +104,7 @@ static void arrive(struct lfb_residence_worker *worker, uint32_t frame_no)
 		line_up(worker);
 	arrivals->partition = partition;
 	arrivals->frames[arrivals->count++] = frame_no;
-	if (!arrivals->more_coming || arrivals->count == LFB_MOST_ARRIVALS)
+	if (!arrivals->more_coming || arrivals->count == LFB_MOST_LINED_UP)
 		line_up(worker);
 	arrivals->more_coming = false;
 }
@@ -155,7 +189,7 @@ bool lfb_residence_enter(struct lfb_residence_worker *worker, uint32_t frame_no,
 	/* Release pairs with lfb_frame_tag() and lfb_frame_has(). */
 	store_release(&frame->file_id, tag.file_id);
 	store_release(&frame->page_no, tag.page_no);
-	if (self->ranking.policy->foresee)
+	if (self->ranking.policy->foresee && !worker->arrivals.more_coming)
 		self->ranking.policy->foresee(&self->ranking, frame_no);
 	/* Sequentially consistent, for a fence that scans the frames rather than the table. */
 	leave_claimed(frame, bits);

@@ -69,10 +69,11 @@ struct lfb_residence {
 };
 
 /* New pages that the policy has yet to line up. In a batch they write its queue's lines once. */
-#define LFB_MOST_ARRIVALS 12
 struct lfb_arrivals {
-	uint32_t frames[LFB_MOST_ARRIVALS];
-	uint32_t count;
+	uint32_t frames[LFB_MOST_LINED_UP];
+	uint32_t revisits[LFB_MOST_LINED_UP]; /* These wait only while new pages do. */
+	uint16_t revisit_lives[LFB_MOST_LINED_UP];
+	uint32_t count, revisit_count;
 	uint8_t partition;
 	bool more_coming; /* The source has further victims in hand, so the next page may wait. */
 };
@@ -91,6 +92,21 @@ int lfb_residence_open(struct lfb_residence *self, const lfb_pool_options *optio
 void lfb_residence_close(struct lfb_residence *self);
 int lfb_residence_worker_open(struct lfb_residence_worker *worker, struct lfb_residence *shared);
 void lfb_residence_worker_close(struct lfb_residence_worker *worker);
+
+/* In place of the word, for a hit that did not change it. No rank is higher, so it is no revisit.
+ */
+#define LFB_WORD_UNCHANGED STATE_RANK
+
+void lfb_residence_report_hit(struct lfb_residence_worker *worker, const struct lfb_frame *frame,
+			      uint64_t before);
+
+/* Tells the policy, if it wants to know, of a hit that found the word @before. */
+static inline void lfb_residence_hit(struct lfb_residence_worker *worker,
+				     const struct lfb_frame *frame, uint64_t before)
+{
+	if (unlikely(state_rank(before) < worker->shared->ranking.private_heard_ranks))
+		lfb_residence_report_hit(worker, frame, before);
+}
 
 static inline uint32_t lfb_residence_find(struct lfb_residence_worker *worker, struct lfb_tag tag)
 {

@@ -49,14 +49,17 @@ static struct lfb_inode *hold_file(lfb_worker *worker, uint32_t frame_no, struct
 }
 
 /* To the policy it is a ring's page, spared probation, that is then hit. Relaxed: it is advice. */
-static void restore_usage(const struct lfb_ranking *ranking, struct lfb_frame *frame,
+static void restore_usage(struct lfb_residence_worker *worker, struct lfb_frame *frame,
 			  unsigned usage)
 {
+	const struct lfb_ranking *ranking = &worker->shared->ranking;
+
 	for (unsigned hits = 0; hits < usage; hits++) {
 		uint64_t state = load_relaxed(&frame->state);
 
-		if (state_usage(state) < usage)
-			cas_relaxed(&frame->state, &state, lfb_state_used(ranking, state));
+		if (state_usage(state) < usage &&
+		    cas_relaxed(&frame->state, &state, lfb_state_used(ranking, state)))
+			lfb_residence_hit(worker, frame, state);
 	}
 }
 
@@ -78,7 +81,7 @@ static void load_copy(lfb_worker *worker, const struct lfb_want *want, uint32_t 
 		lfb_residence_drop(&worker->residence, to);
 		return;
 	}
-	restore_usage(&residence->ranking, frame, usage);
+	restore_usage(&worker->residence, frame, usage);
 	lfb_latch_release(frame, STATE_PIN, 0);
 }
 

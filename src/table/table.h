@@ -42,6 +42,15 @@ static inline uint32_t lfb_table_hint(const struct lfb_table *table, struct lfb_
 	return load_relaxed(&table->hints[key & table->hint_mask]) ^ key;
 }
 
+/* For a page that was found without its hint, which will probably be mended. */
+static inline void lfb_table_prefetch_hint(const struct lfb_table *table, struct lfb_tag tag,
+					   uint32_t frame_no)
+{
+	if (lfb_table_hint(table, tag) != frame_no &&
+	    !(load_relaxed(&table->headers[frame_no].state) & STATE_SATURATED))
+		__builtin_prefetch(&table->hints[lfb_hint_key(tag) & table->hint_mask], 1);
+}
+
 static inline void lfb_table_set_hint(struct lfb_table *table, struct lfb_tag tag,
 				      uint32_t frame_no)
 {

@@ -24,7 +24,11 @@ static void admit(uint32_t frame_no)
 
 static void use(uint32_t frame_no)
 {
-	frames.headers[frame_no].state = lfb_state_used(&ranking, frames.headers[frame_no].state);
+	uint64_t before = frames.headers[frame_no].state;
+
+	frames.headers[frame_no].state = lfb_state_used(&ranking, before);
+	if (policy->revisited && state_rank(before) < policy->revisits_below)
+		policy->revisited(&ranking, 0, &frame_no, 1);
 	if (policy->hit)
 		policy->hit(&ranking, frame_no);
 }
@@ -36,6 +40,7 @@ static uint32_t nominee(void)
 		uint64_t seen;
 		uint32_t frame_no = policy->nominate(&ranking, &sweep, &seen);
 
+		sweep.fruitless = frame_no == LFB_NO_FRAME ? sweep.fruitless + 1 : 0;
 		if (frame_no == LFB_NO_FRAME)
 			continue;
 		assert_int_equal(lfb_partition_of(&frames, frame_no), 1);

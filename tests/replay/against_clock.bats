@@ -51,6 +51,8 @@ follows() {
 	follows 4110 move=overlap order=sawtooth size=4069 passes=10
 	follows 879 move=slide order=loop size=791 passes=8 beside=scan
 	follows 679 move=slide order=sawtooth size=660 passes=4
+	follows 645 move=slide order=sawtooth size=643 passes=10
+	follows 1142 move=overlap order=loop size=1141 passes=10
 }
 
 @test "two sets that take turns beside a scan" {
@@ -60,6 +62,7 @@ follows() {
 @test "pages that are used just twice, nearly a pool apart" {
 	follows 659 move=tenants order=sawtooth size=634 passes=2 beside=hot seed=70134
 	follows 3654 move=tenants order=sawtooth size=3525 passes=2 beside=hot seed=3231
+	follows 600 move=tenants order=loop size=384 passes=8 beside=hot seed=1962418033
 }
 
 @test "a set that creeps along beside hot pages" {

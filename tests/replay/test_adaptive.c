@@ -2,6 +2,7 @@
 #include "rig.h"
 
 #include "policy/policy.h"
+#include "support/rng.h"
 
 enum { FRAMES = 400, HOT = FRAMES / 2, COLD = 4000 };
 
@@ -96,11 +97,11 @@ static void a5_the_first_pages_stay_until_others_earn_their_place(void **state)
 
 	(void)state;
 	rig_scan(&rig, 0, 10 * FRAMES);
-	/* The trial fails at once, so only probation's room is lost. */
-	uint64_t early = rig_scan(&rig, 0, FRAMES / 4);
-	uint64_t later = rig_scan(&rig, FRAMES / 4, FRAMES * 3 / 4);
+	/* The trial ends at once, so only probation's room is lost: the last of those pages. */
+	uint64_t early = rig_scan(&rig, 0, FRAMES * 15 / 16);
+	uint64_t later = rig_scan(&rig, FRAMES * 15 / 16, FRAMES / 16);
 
-	assert_in_range(later, 0, FRAMES / 40);
+	assert_in_range(early, 0, FRAMES / 40);
 	assert_in_range(early + later, 0, FRAMES / 16);
 	rig_close(&rig);
 }
@@ -115,7 +116,7 @@ static uint64_t use_set(const struct rig *rig, uint64_t nth, uint64_t size)
 	return misses;
 }
 
-static void a5_a_first_set_that_takes_the_whole_pool_moves_at_no_cost(void **state)
+static void a9_a_first_set_that_takes_the_whole_pool_moves_at_no_cost(void **state)
 {
 	enum { SET = FRAMES * 98 / 100 };
 	struct rig rig = rig_open("adaptive", FRAMES);
@@ -127,7 +128,7 @@ static void a5_a_first_set_that_takes_the_whole_pool_moves_at_no_cost(void **sta
 }
 
 /* Were each page taken to be reused, the trial would pass, and the scan would run as in a clock. */
-static void a5_a_scan_that_pins_each_page_thrice_is_no_such_set(void **state)
+static void a9_a_scan_that_pins_each_page_thrice_is_no_such_set(void **state)
 {
 	struct rig rig = rig_open("adaptive", FRAMES);
 
@@ -157,7 +158,7 @@ static void resize(const struct rig *rig, size_t frames)
 	assert_int_equal(lfb_pool_resize(rig->worker, frames * RIG_PAGE_SIZE), 0);
 }
 
-static void a5_a_resize_does_not_pass_the_trial(void **state)
+static void a9_a_resize_does_not_pass_the_trial(void **state)
 {
 	struct rig rig = open_with_room();
 
@@ -169,7 +170,7 @@ static void a5_a_resize_does_not_pass_the_trial(void **state)
 	rig_close(&rig);
 }
 
-static void a5_nor_does_it_fail_the_trial(void **state)
+static void a9_nor_does_it_fail_the_trial(void **state)
 {
 	enum { SET = FRAMES * 90 / 100 };
 	struct rig rig = open_with_room();
@@ -183,7 +184,7 @@ static void a5_nor_does_it_fail_the_trial(void **state)
 	rig_close(&rig);
 }
 
-static void a8_resizes_do_not_prolong_following(void **state)
+static void a8_resizes_do_not_prolong_a_debt(void **state)
 {
 	struct rig rig = open_with_room();
 	uint64_t misses = 0;
@@ -255,7 +256,7 @@ static uint64_t writes_under(const char *policy)
 	return writes;
 }
 
-static void a9_pages_that_are_written_often_stay_longer(void **state)
+static void a10_pages_that_are_written_often_stay_longer(void **state)
 {
 	(void)state;
 	assert_in_range(writes_under("adaptive"), 1, writes_under("clock") * 85 / 100);
@@ -296,7 +297,7 @@ static uint64_t load_in_bulk(struct log *log, uint64_t hot)
 }
 
 /* Probation's first length would take a flush for every 16 pages. */
-static void a10_one_flush_of_the_log_serves_many_pages(void **state)
+static void a11_one_flush_of_the_log_serves_many_pages(void **state)
 {
 	struct log log = { 0 };
 
@@ -305,7 +306,7 @@ static void a10_one_flush_of_the_log_serves_many_pages(void **state)
 	assert_in_range(log.flushes, 1, 40);
 }
 
-static void a10_but_waiting_for_it_displaces_no_hot_page(void **state)
+static void a11_but_waiting_for_it_displaces_no_hot_page(void **state)
 {
 	struct log log = { 0 };
 
@@ -314,7 +315,7 @@ static void a10_but_waiting_for_it_displaces_no_hot_page(void **state)
 }
 
 /* Each set keeps the newer half of the last. Out of step, a move takes twice the misses. */
-static void a11_a_nearly_full_loop_that_overlaps_gets_back_in_step(void **state)
+static void a7_a_nearly_full_loop_that_overlaps_is_followed_in_step(void **state)
 {
 	enum { SET = FRAMES * 98 / 100, MOVES = 12 };
 	struct rig rig = open_warm();
@@ -331,6 +332,60 @@ static void a11_a_nearly_full_loop_that_overlaps_gets_back_in_step(void **state)
 	rig_close(&rig);
 }
 
+/* A few phases, each a loop, a sawtooth or random reads over a run of pages, some beside a scan. */
+static uint64_t misses_in_phases(const char *policy, uint64_t seed, uint32_t frames)
+{
+	struct rig rig = rig_open(policy, frames);
+	struct rng rng = { seed };
+	uint64_t first = 0, scanned = RIG_FILE_PAGES / 3, misses = 0;
+	uint64_t size = frames - rng_below(&rng, frames / 2) * rng_below(&rng, 2) - 1;
+	uint64_t stride = size * (1 + rng_below(&rng, 4)) / 4, passes = 2 + rng_below(&rng, 5);
+	uint64_t order = rng_below(&rng, 3), scan_every = 4 + rng_below(&rng, 2) * size;
+
+	for (int phase = 0; phase < 30; phase++, first += stride) {
+		for (uint64_t i = 0; i < passes * size; i++) {
+			uint64_t at = order == 0 ? rng_below(&rng, size) : i % size;
+
+			misses += rig_misses(
+				&rig, first + (order == 1 && i / size % 2 ? size - 1 - at : at));
+			if (i % scan_every == scan_every - 1)
+				misses += rig_misses(&rig, scanned++);
+		}
+	}
+	rig_close(&rig);
+	return misses;
+}
+
+static void a8_whatever_moves_it_misses_little_more_than_the_clock(void **state)
+{
+	(void)state;
+	for (uint64_t seed = test_seed(); seed < test_seed() + 40; seed++) {
+		uint32_t frames = 50 + (uint32_t)(seed % 40) * 3;
+		uint64_t clock = misses_in_phases("clock", seed, frames);
+
+		assert_in_range(misses_in_phases("adaptive", seed, frames), 1,
+				clock + clock / 50 + UINT64_C(2) * frames);
+	}
+}
+
+/* The pool is in debt throughout. Its sweeps are long, and some pages must wait for seats (A6). */
+static void a7_without_credit_it_misses_as_the_clock_does(void **state)
+{
+	enum { LARGE = 1500, SET = LARGE - 1 };
+	uint64_t misses[2] = { 0 };
+
+	(void)state;
+	for (int i = 0; i < 2; i++) {
+		struct rig rig = rig_open(i ? "adaptive" : "clock", LARGE);
+
+		for (uint64_t move = 0; move < 8; move++)
+			for (int pass = 0; pass < 6; pass++)
+				misses[i] += rig_scan(&rig, move * (SET / 2), SET);
+		rig_close(&rig);
+	}
+	assert_in_range(misses[1], misses[0] * 99 / 100, misses[0] * 101 / 100);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -341,17 +396,19 @@ int main(void)
 		cmocka_unit_test(a3_a_loop_takes_over_and_keeps_most_of_the_pool),
 		cmocka_unit_test(a4_probation_grows_to_fit),
 		cmocka_unit_test(a5_the_first_pages_stay_until_others_earn_their_place),
-		cmocka_unit_test(a5_a_first_set_that_takes_the_whole_pool_moves_at_no_cost),
-		cmocka_unit_test(a5_a_scan_that_pins_each_page_thrice_is_no_such_set),
-		cmocka_unit_test(a5_a_resize_does_not_pass_the_trial),
-		cmocka_unit_test(a5_nor_does_it_fail_the_trial),
-		cmocka_unit_test(a8_resizes_do_not_prolong_following),
+		cmocka_unit_test(a9_a_first_set_that_takes_the_whole_pool_moves_at_no_cost),
+		cmocka_unit_test(a9_a_scan_that_pins_each_page_thrice_is_no_such_set),
+		cmocka_unit_test(a9_a_resize_does_not_pass_the_trial),
+		cmocka_unit_test(a9_nor_does_it_fail_the_trial),
+		cmocka_unit_test(a8_resizes_do_not_prolong_a_debt),
 		cmocka_unit_test(a7_after_one_move_a_new_set_is_read_only_once),
 		cmocka_unit_test(a8_once_the_set_has_settled_a_scan_spares_it_again),
-		cmocka_unit_test(a9_pages_that_are_written_often_stay_longer),
-		cmocka_unit_test(a10_one_flush_of_the_log_serves_many_pages),
-		cmocka_unit_test(a10_but_waiting_for_it_displaces_no_hot_page),
-		cmocka_unit_test(a11_a_nearly_full_loop_that_overlaps_gets_back_in_step),
+		cmocka_unit_test(a10_pages_that_are_written_often_stay_longer),
+		cmocka_unit_test(a11_one_flush_of_the_log_serves_many_pages),
+		cmocka_unit_test(a11_but_waiting_for_it_displaces_no_hot_page),
+		cmocka_unit_test(a8_whatever_moves_it_misses_little_more_than_the_clock),
+		cmocka_unit_test(a7_without_credit_it_misses_as_the_clock_does),
+		cmocka_unit_test(a7_a_nearly_full_loop_that_overlaps_is_followed_in_step),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -81,13 +81,10 @@ static void a_bad_policy_is_refused_with_the_reason(void **state)
 	REFUSED_WITH(bad.name = NULL, "needs a name");
 	REFUSED_WITH(bad.nominate = NULL, "nominate()");
 	REFUSED_WITH(bad.first_rank = 0, "first_rank 0");
-	REFUSED_WITH(bad.first_rank = 32, "first_rank 32");
 	REFUSED_WITH(bad.first_rank = 2, "rank_after_hit[2] is 0");
-	REFUSED_WITH(bad.prefetched_rank = 32, "prefetched_rank 32");
 	REFUSED_WITH(bad.prefetched_rank = 3, "rank_after_hit[3] is 0");
 	REFUSED_WITH(bad.rank_after_hit[0] = 0, "rank_after_hit[0] is 0");
 	REFUSED_WITH(bad.rank_after_hit[9] = 4, "rank_after_hit[4] is 0");
-	REFUSED_WITH(bad.rank_after_hit[31] = 32, "rank_after_hit[31] is 32");
 	REFUSED_WITH((bad.rank_after_hit[1] = 2, bad.rank_after_hit[2] = 1), "circle");
 }
 
@@ -281,10 +278,49 @@ static void no_folly_costs_a_change_or_a_pinned_page(void **state)
 	}
 }
 
+static void count_revisits(struct lfb_ranking *ranking, unsigned partition, const uint32_t *frames,
+			   uint32_t count)
+{
+	(void)partition;
+	(void)frames;
+	*(uint32_t *)ranking->arg += count;
+}
+
+static void only_hits_on_low_ranks_are_revisits(void **state)
+{
+	struct lfb_policy policy = plain;
+	uint32_t revisits = 0;
+	lfb_page page, refused;
+	lfb_view view;
+
+	(void)state;
+	policy.rank_after_hit[1] = 2;
+	policy.rank_after_hit[2] = policy.rank_after_hit[200] = 200;
+	policy.revisits_below = 3;
+	policy.revisited = count_revisits;
+
+	struct rig rig = open_alone(&policy, &revisits, false);
+
+	for (int use = 0; use < 1000; use++) {
+		rig_misses(&rig, 0);
+		assert_int_equal(lfb_view_begin(rig.worker, rig.file, 1, &view), 0);
+	}
+	assert_int_equal(revisits, 4);
+
+	/* A pin that is refused its latch has raised the rank all the same. */
+	assert_int_equal(lfb_pin(rig.worker, rig.file, 2, LFB_EXCLUSIVE, &page), 0);
+	assert_int_equal(lfb_pin_with(rig.worker, rig.file, 2, LFB_SHARED, LFB_PIN_TRY, &refused),
+			 -EAGAIN);
+	assert_int_equal(revisits, 5);
+	lfb_unpin(rig.worker, &page);
+	rig_close(&rig);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_bad_policy_is_refused_with_the_reason),
+		cmocka_unit_test(only_hits_on_low_ranks_are_revisits),
 		cmocka_unit_test(an_open_that_fails_is_reported_and_closed),
 		cmocka_unit_test(it_hears_of_changes_and_writes_and_sees_the_log),
 		cmocka_unit_test(a_search_is_fruitless_until_a_nominee_is_accepted),

@@ -38,7 +38,7 @@ load sim
 }
 
 @test "writers of one page contend on its latch" {
-	simulate run --workload hot --write-share 100% --duration 1ms
+	simulate run --workload hot --write-share 100% --duration 10ms
 	rows '.[0] | .top_cause == "latch" and .latch_wait_ns > 0.9 * .contention_ns'
 	simulate run --workload hot --write-share 100% --duration 1ms --output table
 	grep -E '^ +8 +[01]\.[0-9]+  latch [0-9.]+ms \(' rows.json

@@ -12,21 +12,20 @@
 /* The most that one challenge looks at. */
 #define CHALLENGE_PAGES 8U
 #define CHALLENGE_FRAMES 16U
+#define USUAL_CHALLENGE_FRAMES 2U
 #define PREFETCH_FRAMES 8U
-/* What a clean page's count is worth at most, unless the policy has been following. */
-#define MAX_CLEAN_COUNT 3U
+/* What a clean page's count is worth at most. */
+#define MAX_CLEAN_COUNT 4U
 
 enum verdict { ON_PROBATION, STAYS, IS_VICTIM };
 
-static unsigned count_after_a_lap(const struct queues *queues, uint64_t word)
+static unsigned count_after_a_lap(uint64_t word)
 {
 	unsigned count = lfb_word_usage(word);
 
-	if (load_relaxed(&queues->plain_counts))
-		return count - 1; /* A8 */
 	if (!lfb_word_dirty(word))
 		return min_u32(count, MAX_CLEAN_COUNT) - 1;
-	return min_u32(count + !!(lfb_word_rank(word) & FRESH), MAX_COUNT) - 1; /* A9 */
+	return min_u32(count + !!(own_rank(word) & FRESH), MAX_COUNT) - 1; /* A10 */
 }
 
 static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues, uint32_t frame_no,
@@ -35,7 +34,7 @@ static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues
 	struct adaptive *self = ranking->state;
 	struct note *note = &self->notes[frame_no];
 	uint64_t word = *seen = lfb_ranking_word(ranking, frame_no);
-	unsigned rank = lfb_word_rank(word);
+	unsigned rank = own_rank(word);
 
 	if (lfb_word_empty(word))
 		return IS_VICTIM;
@@ -45,7 +44,7 @@ static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues
 		return STAYS;
 	/* It has yet to line up, if it ever does. From now on its hits count. */
 	if (rank == (YOUNG | UNUSED)) {
-		lfb_ranking_set_rank(ranking, frame_no, word, PROBATION | UNUSED);
+		set_own_rank(ranking, frame_no, word, PROBATION | UNUSED);
 		return STAYS;
 	}
 	if (lfb_word_usage(word) == 0)
@@ -56,8 +55,7 @@ static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues
 		return STAYS;
 	if (rank & PROBATION)
 		lfb_probation_promote(ranking, frame_no, word);
-	else if (lfb_ranking_set_rank(ranking, frame_no, word, count_after_a_lap(queues, word)) &&
-		 rank & FRESH)
+	else if (set_own_rank(ranking, frame_no, word, count_after_a_lap(word)) && rank & FRESH)
 		store_relaxed(&note->used_at, load_relaxed(&queues->now));
 	return STAYS;
 }
@@ -70,6 +68,18 @@ uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues,
 	if (frame_no + PREFETCH_FRAMES < ranking->frame_count)
 		lfb_ranking_prefetch(ranking, frame_no + PREFETCH_FRAMES);
 	return age(ranking, queues, frame_no, may, seen) == IS_VICTIM ? frame_no : LFB_NO_FRAME;
+}
+
+void lfb_main_clock_prefetch(const struct lfb_ranking *ranking, const struct queues *queues,
+			     uint32_t challenges)
+{
+	uint32_t frame_no = lfb_hand_frame(queues->hand, lfb_hand_position(queues->hand));
+
+	for (uint32_t i = 0; i < challenges * USUAL_CHALLENGE_FRAMES; i++) {
+		lfb_ranking_prefetch(ranking, frame_no);
+		prefetch_note(ranking->state, frame_no);
+		frame_no = lfb_hand_after(queues->hand, frame_no);
+	}
 }
 
 /* A3. */

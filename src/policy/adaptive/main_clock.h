@@ -11,6 +11,10 @@ enum { MAY_AGE = 1, MAY_WAIT_FOR_LOG = 2 };
 uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues, unsigned may,
 			     uint64_t *seen);
 
+/* For about so many challenges in a row. */
+void lfb_main_clock_prefetch(const struct lfb_ranking *ranking, const struct queues *queues,
+			     uint32_t challenges);
+
 /* A3. Whether the hand soon comes to a victim that has been unused for more than @ticks. */
 bool lfb_main_clock_challenge(struct lfb_ranking *ranking, struct queues *queues, uint32_t ticks);
 

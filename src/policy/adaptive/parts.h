@@ -10,8 +10,8 @@
 
 #include "lfbuf_policy.h"
 #include "policy/adaptive/history.h"
-#include "policy/adaptive/survey.h"
 #include "policy/adaptive/target.h"
+#include "sys/memory.h"
 
 /* Time is counted in misses. One pool's worth of them makes at most this many ticks. */
 #define TICKS_PER_POOL 128U
@@ -24,16 +24,15 @@
 #define YOUNG (PROBATION | 8U)
 enum { UNUSED, WON, HIT };
 
-/* It has been nominated for its age, and may be waiting in a freelist. */
-#define OFFERED 1U
+/* Above all those bits is 0 for an extra, or else the page's count in the shadow, plus 1. */
+#define SHADOW_USE 32U
+#define IN_SHADOW(count) (((count) + 1) * SHADOW_USE)
 
 /* One a frame. Written by whoever admits its page or passes the hand over it. */
 struct note {
-	union {
-		_Atomic uint32_t ticket; /* On probation. */
-		_Atomic uint32_t birth;	 /* In the clock: twice the tick it came in, and OFFERED. */
-	};
+	_Atomic uint32_t ticket;  /* On probation. */
 	_Atomic uint32_t used_at; /* Unless FRESH or HIT, the page is unused since this tick. */
+	_Atomic uint32_t seat;	  /* See seats.h. */
 };
 
 /* One a partition. */
@@ -42,28 +41,44 @@ struct queues {
 	uint32_t most_slots;
 	_Atomic uint32_t slot_mask;
 	struct lfb_hand *hand;
+	_Atomic uint64_t *line; /* Pages that wait for seats in the shadow, by turn. */
+	uint32_t line_mask;
+	_Atomic uint32_t seated_at_once;
+	uint32_t seat_count; /* The hand's frames at the last resize. */
 
 	/* Copies of the pool's, which each tick sends round, so that few cores read each line. */
 	alignas(CACHE_LINE) _Atomic uint32_t now;
-	_Atomic uint32_t main_now, target_pages, reach;
-	_Atomic bool following, plain_counts, out_of_step, scanning;
+	_Atomic uint32_t main_now, target_pages;
+	_Atomic bool scanning;		    /* Hardly any miss is of a page that was here before. */
+	_Atomic bool in_credit, past_trial; /* No copies, but they too are seldom written. */
 
 	/* Tickets from head to tail are on probation. A sweep moves one, and a miss the other. */
 	alignas(CACHE_LINE) _Atomic uint32_t head;
 	alignas(CACHE_LINE) _Atomic uint32_t tail;
 	_Atomic uint32_t first_young;
-	_Atomic int64_t drift; /* Moves of the target that wait for the next tick. */
-	/* Since the last survey. */
-	_Atomic uint32_t returns_within_reach, returns_beyond_reach, quick_returns;
+	_Atomic int64_t drift;	  /* Moves of the target that wait for the next tick. */
+	_Atomic uint32_t returns; /* Misses of pages that the history knows, not yet summed. */
+	/* The shadow's, which a miss writes with the tail. */
+	_Atomic int64_t credit;
+	_Atomic uint64_t first_in_line, end_of_line;
+
+	alignas(CACHE_LINE) _Atomic uint64_t shadow_hand;
+	_Atomic uint64_t patrol;
+	_Atomic uint32_t unused_at_first; /* The unused pages that its first lap has found. */
+	_Atomic int32_t marked_extras;
+	_Atomic uint32_t extras_below; /* The search for one goes on below this frame. */
+	_Atomic uint32_t extras_end;   /* None is marked from here on. */
 };
 
 struct adaptive {
 	struct note *notes;
+	_Atomic uint32_t *seats;  /* The shadow's, numbered as the frames are. */
+	_Atomic uint64_t *extras; /* A bit for each frame. */
 	struct lfb_history history;
 	/* These follow the pool's size. */
 	_Atomic uint32_t frames, tick_pages;
 	_Atomic uint32_t pool_ticks,
-		margin_ticks; /* A pool's worth of pages, and a tenth of that. */
+		margin_ticks; /* A pool's worth of pages, and a 14th of that. */
 	_Atomic bool evicting;
 
 	/*
@@ -72,9 +87,8 @@ struct adaptive {
 	 */
 	alignas(CACHE_LINE) _Atomic uint32_t now;
 	_Atomic uint32_t main_now;
+	_Atomic bool scanning;
 	struct lfb_target target;
-
-	alignas(CACHE_LINE) struct lfb_survey survey;
 
 	struct queues queues[];
 };
@@ -84,6 +98,18 @@ static inline struct queues *queues_of(const struct lfb_ranking *ranking, uint32
 	struct adaptive *self = ranking->state;
 
 	return &self->queues[lfb_ranking_partition(ranking, frame_no)];
+}
+
+static inline uint64_t hash_of(const struct lfb_ranking *ranking, uint32_t frame_no)
+{
+	return lfb_tag_hash(lfb_ranking_tag(ranking, frame_no));
+}
+
+/* One in eight lies across two lines. */
+static inline void prefetch_note(const struct adaptive *self, uint32_t frame_no)
+{
+	__builtin_prefetch(&self->notes[frame_no].ticket, 1);
+	__builtin_prefetch(&self->notes[frame_no].seat, 1);
 }
 
 /* Partitions hear of a tick at different moments, so @then may be just ahead. */
@@ -99,23 +125,51 @@ static inline uint32_t idle_ticks(const struct adaptive *self, const struct queu
 			   load_relaxed(&queues->now));
 }
 
-static inline void set_birth(struct adaptive *self, uint32_t frame_no, uint32_t tick)
+static inline unsigned own_rank(uint64_t word)
 {
-	store_relaxed(&self->notes[frame_no].birth, 2 * tick);
+	return lfb_word_rank(word) % SHADOW_USE;
 }
 
-/* These two are for a page in the clock. */
-static inline bool was_born_at(const struct adaptive *self, uint32_t frame_no, uint32_t tick)
+static inline bool is_extra(uint64_t word)
 {
-	return (load_relaxed(&self->notes[frame_no].birth) & ~OFFERED) == 2 * tick;
+	return lfb_word_rank(word) < SHADOW_USE;
 }
 
-static inline uint32_t age_ticks(const struct adaptive *self, const struct queues *queues,
-				 uint32_t frame_no)
+/* For a page that is no extra. */
+static inline unsigned shadow_count(uint64_t word)
 {
-	return ticks_since(load_relaxed(&self->notes[frame_no].birth) & ~OFFERED,
-			   2 * load_relaxed(&queues->now)) /
-	       2;
+	return lfb_word_rank(word) / SHADOW_USE - 1;
+}
+
+/* The rank in @word, with all but the shadow's part changed to @own. */
+static inline unsigned rank_with_own(uint64_t word, unsigned own)
+{
+	return lfb_word_rank(word) - own_rank(word) + own;
+}
+
+static inline bool set_own_rank(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t seen,
+				unsigned own)
+{
+	return lfb_ranking_set_rank(ranking, frame_no, seen, rank_with_own(seen, own));
+}
+
+/*
+ * Readies an idle page to go out of turn. The pool queues a cleaned page only if it is unused, and
+ * no hit could take a saturated one off a freelist.
+ */
+static inline uint32_t nominate_early(struct lfb_ranking *ranking, uint32_t frame_no,
+				      uint64_t *seen)
+{
+	struct adaptive *self = ranking->state;
+	unsigned rank = own_rank(*seen), unused = rank & PROBATION;
+
+	if (!set_own_rank(ranking, frame_no, *seen, unused))
+		return LFB_NO_FRAME;
+	if (unused ? rank == (PROBATION | HIT) : rank & FRESH)
+		store_relaxed(&self->notes[frame_no].used_at,
+			      load_relaxed(&queues_of(ranking, frame_no)->now));
+	*seen = lfb_word_with_rank(*seen, rank_with_own(*seen, unused));
+	return frame_no;
 }
 
 /* Racing sweeps can take the head a little past the tail. */
@@ -126,13 +180,13 @@ static inline uint32_t probation_length(const struct queues *queues)
 	return (int32_t)length > 0 ? length : 0;
 }
 
-/* A10. Not while following, when another page would go sooner for it. */
+/* A11. */
 static inline bool waits_for_log(const struct lfb_ranking *ranking, const struct queues *queues,
 				 uint32_t frame_no)
 {
 	const struct adaptive *self = ranking->state;
 
-	return lfb_ranking_forces_log(ranking, frame_no) && !load_relaxed(&queues->following) &&
+	return lfb_ranking_forces_log(ranking, frame_no) &&
 	       idle_ticks(self, queues, frame_no) < load_relaxed(&self->pool_ticks) * 3 / 8;
 }
 

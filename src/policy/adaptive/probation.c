@@ -61,7 +61,7 @@ static void prefetch_holder(const struct lfb_ranking *ranking, const struct queu
 	uint32_t frame_no = load_relaxed(slot_of(queues, ticket));
 
 	lfb_ranking_prefetch(ranking, frame_no);
-	__builtin_prefetch(&self->notes[frame_no]);
+	__builtin_prefetch(&self->notes[frame_no], 1);
 }
 
 /* The frame whose page is on probation with this ticket, and its word; or LFB_NO_FRAME. */
@@ -72,7 +72,7 @@ static uint32_t find_holder(const struct lfb_ranking *ranking, const struct queu
 	uint32_t frame_no = load_relaxed(slot_of(queues, ticket));
 
 	*seen = lfb_ranking_word(ranking, frame_no);
-	if (lfb_word_resident(*seen) && lfb_word_rank(*seen) & PROBATION &&
+	if (lfb_word_resident(*seen) && own_rank(*seen) & PROBATION &&
 	    load_relaxed(&self->notes[frame_no].ticket) == ticket &&
 	    queues_of(ranking, frame_no) == queues)
 		return frame_no;
@@ -87,8 +87,8 @@ static void come_of_age(struct lfb_ranking *ranking, const struct queues *queues
 
 	do
 		frame_no = find_holder(ranking, queues, ticket, &seen);
-	while (frame_no != LFB_NO_FRAME && (lfb_word_rank(seen) & YOUNG) == YOUNG &&
-	       !lfb_ranking_set_rank(ranking, frame_no, seen, PROBATION | lfb_word_usage(seen)));
+	while (frame_no != LFB_NO_FRAME && (own_rank(seen) & YOUNG) == YOUNG &&
+	       !set_own_rank(ranking, frame_no, seen, PROBATION | lfb_word_usage(seen)));
 }
 
 /* A2. Pages come of age several at a time, so that their cache misses overlap. */
@@ -153,15 +153,9 @@ void lfb_probation_promote(struct lfb_ranking *ranking, uint32_t frame_no, uint6
 {
 	struct adaptive *self = ranking->state;
 	const struct queues *queues = queues_of(ranking, frame_no);
-	unsigned usage = lfb_word_usage(seen), count;
+	unsigned usage = lfb_word_usage(seen);
+	unsigned count = usage == HIT ? 1 + lfb_word_dirty(seen) : 0; /* A10 */
 
-	if (load_relaxed(&queues->following))
-		count = usage == HIT ? 2 : 1; /* A8: as if it had gone straight to the clock. */
-	else
-		count = usage == HIT ? 1 + lfb_word_dirty(seen) : 0; /* A9 */
-	if (!lfb_ranking_set_rank(ranking, frame_no, seen, count))
-		return;
-	set_birth(self, frame_no, load_relaxed(&self->notes[frame_no].used_at));
-	if (usage != UNUSED)
+	if (set_own_rank(ranking, frame_no, seen, count) && usage != UNUSED)
 		store_relaxed(&self->notes[frame_no].used_at, load_relaxed(&queues->now));
 }

@@ -55,8 +55,8 @@ static inline void lfb_target_fit(struct lfb_target *target, uint32_t frames, un
 	store_relaxed(&target->least,
 		      whole / 100 > 2 * TARGET_PAGE ? whole / 100 : 2 * TARGET_PAGE);
 	store_relaxed(&target->most, most);
-	/* About five pages of the pool, unless that would jolt a small one. */
-	store_relaxed(&target->step, min_u32(frames, 1024) * TARGET_PAGE / 192 / partitions);
+	/* About eight pages of the pool, unless that would jolt a small one. */
+	store_relaxed(&target->step, min_u32(frames, 1024) * TARGET_PAGE / 128 / partitions);
 	lfb_target_move(target, length - old);
 }
 

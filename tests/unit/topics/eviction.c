@@ -185,7 +185,7 @@ static lfb_stats run_mixed_load(bool prefer_clean)
 	struct rng rng = { 11 };
 
 	rig_open(.frames = 256, .logged = true, .pool.prefer_clean = prefer_clean);
-	for (int i = 0; i < 10000; i++) {
+	for (int i = 0; i < 60000; i++) {
 		uint64_t page_no = rng_below(&rng, rng_below(&rng, rig.pages) + 1);
 
 		if (page_no % 3 == 0)

@@ -171,8 +171,12 @@ TEST(a_sync_covers_no_write_that_came_after_it_began)
 	gate_await(sync);
 	assert_int_equal(recovery_lsn(), 20);
 	log_page(4, 30);
-	for (int round = 0; round < 3; round++)
-		read_range(10, rig.pages - 10);
+	lfb_page *others = calloc(rig.frames, sizeof(*others));
+
+	REQUIRE(others);
+	pin_range(others, 10, rig.frames); /* They need every frame. */
+	unpin_all(others, rig.frames);
+	free(others);
 	assert_int_equal(stored_version(4), 30);
 	gate_open(sync);
 	assert_ok(job_finish(checkpoint));

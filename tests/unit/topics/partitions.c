@@ -122,7 +122,7 @@ TEST(every_partition_hears_of_the_time_and_the_target)
 
 	for (uint64_t page_no = 0; page_no < rig.pages; page_no++) {
 		read_page(page_no);
-		if (page_no % 2) /* Were all used again, the policy would follow. */
+		if (page_no % 2) /* Were all used again, the policy would have no credit. */
 			read_page(page_no - min_u32((uint32_t)page_no, 100));
 	}
 	assert_true(adaptive->now > 0 && adaptive->main_now > 0);

@@ -1,0 +1,25 @@
+/* credit.h - How far a partition may yet fall behind the shadow (A8, A9). */
+#ifndef LFB_POLICY_ADAPTIVE_CREDIT_H
+#define LFB_POLICY_ADAPTIVE_CREDIT_H
+
+#include "policy/adaptive/parts.h"
+
+/* Credit is kept in fiftieths of a miss, and each of the shadow's misses earns one. */
+#define CREDIT_FOR_A_MISS INT64_C(50)
+
+static inline bool lfb_in_credit(const struct queues *queues)
+{
+	return load_relaxed(&queues->in_credit);
+}
+
+static inline bool lfb_on_trial(const struct queues *queues)
+{
+	return !load_relaxed(&queues->past_trial);
+}
+
+/* @amount may be negative. */
+void lfb_credit_add(struct queues *queues, int64_t amount);
+/* The shadow's first lap has found a page that was never used again. */
+void lfb_credit_note_unused(struct queues *queues);
+
+#endif

@@ -1,0 +1,47 @@
+/* shadow.h - What PostgreSQL's clock would hold. */
+#ifndef LFB_POLICY_ADAPTIVE_SHADOW_H
+#define LFB_POLICY_ADAPTIVE_SHADOW_H
+
+#include "policy/adaptive/parts.h"
+
+#define MOST_SEATED_AT_ONCE 128U
+
+int lfb_shadow_open(struct queues *queues);
+void lfb_shadow_close(struct queues *queues);
+/* Follows the length of its hand. */
+void lfb_shadow_fit(struct lfb_ranking *ranking, struct queues *queues);
+
+/* These pages of one partition were read. The history says where their ghosts sat. */
+void lfb_shadow_admit(struct lfb_ranking *ranking, const uint32_t *frames,
+		      const uint32_t *ghost_seats, uint32_t count);
+/* These extras were hit. */
+void lfb_shadow_readmit(struct lfb_ranking *ranking, unsigned partition, const uint32_t *frames,
+			uint32_t count);
+/* Returns the seat of the ghost that the page leaves, or NO_GHOST. */
+uint32_t lfb_shadow_leave(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last,
+			  bool replaced);
+
+/*
+ * One step towards the extra that the coming miss would make. Returns false at a vacant seat,
+ * since the shadow may then have no page to give.
+ */
+bool lfb_shadow_step_ahead(struct lfb_ranking *ranking, struct queues *queues);
+
+/* P1. Now and then looks at a frame, for an extra that has lost its mark or a page that has lost
+ * its seat. */
+void lfb_shadow_patrol(struct lfb_ranking *ranking, struct queues *queues);
+
+/* A page that is evicted while it waits for a seat leaves no ghost. */
+bool lfb_shadow_is_waiting(const struct lfb_ranking *ranking, uint32_t frame_no);
+void lfb_shadow_seat_all(struct lfb_ranking *ranking, struct queues *queues);
+
+/* Where victims wait in a freelist, new pages can wait for their seats, and be seated together. */
+static inline void lfb_shadow_note_freelist(struct queues *queues, uint32_t queued)
+{
+	uint32_t batch = min_u32(queued / 2, MOST_SEATED_AT_ONCE);
+
+	if (batch && batch != load_relaxed(&queues->seated_at_once))
+		store_relaxed(&queues->seated_at_once, batch);
+}
+
+#endif
