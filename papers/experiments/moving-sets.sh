@@ -11,15 +11,15 @@ note_command lfb-bench replay trace.txt --policy clock,adaptive --pool-pages FRA
 note_command lfb-bench replay trace.txt --policy clock --pool-pages FRAMES_LESS_ONE
 
 replay() { # CASE FRAMES NAME=VALUE...
-	local setting settings=()
+	local setting settings=() options=(--partitions "${partitions:-1}" --output json)
 
 	for setting in "${@:3}"; do
 		settings+=(-v "$setting")
 	done
 	awk "${settings[@]}" -f $generator >"$scratch/trace.txt"
 	{
-		"$bench" replay "$scratch/trace.txt" --policy clock,adaptive --pool-pages "$2" --output json
-		"$bench" replay "$scratch/trace.txt" --policy clock --pool-pages $(($2 - 1)) --output json
+		"$bench" replay "$scratch/trace.txt" --policy clock,adaptive --pool-pages "$2" "${options[@]}"
+		"$bench" replay "$scratch/trace.txt" --policy clock --pool-pages $(($2 - 1)) "${options[@]}"
 	} | jq --slurp 'add | [$ARGS.positional[] / "=" | {(.[0]): .[1]}] + [{
 			frames: .[0].pool_pages, clock: .[0].misses, adaptive: .[1].misses,
 			ratio: (.[1].misses / .[0].misses), control: (.[2].misses / .[0].misses)
@@ -78,6 +78,16 @@ for ((run = 0; run < $(full_or_quick 320 8); run++)); do
 		"seed=$lot" "size=$size" "passes=$passes" "beside=$beside"
 done
 
+# More of those, in a pool that is large enough for four partitions.
+note_command lfb-bench replay trace.txt --policy clock,adaptive --pool-pages 4096 --partitions 4
+for ((run = 0; run < $(full_or_quick 80 2); run++)); do
+	draw 2048 && size=$((4096 - drawn))
+	draw 7 && passes=${pass_counts[drawn]}
+	draw 3 && beside=${besides[drawn]}
+	partitions=4 replay partitions 4096 "move=${moves[run % 8]}" "order=${orders[run % 5]}" sets=12 \
+		"seed=$lot" "size=$size" "passes=$passes" "beside=$beside"
+done
+
 summary='def summary: map(.ratio) | {
 	runs: length, "geometric mean": (map(log) | add / length | exp | fixed(3)),
 	worst: (max | fixed(3)), "over 1.03": map(select(. > 1.03)) | length,
@@ -92,11 +102,11 @@ $summary map(select(.case == "families")) | (groups(.$by) | {$by: first.$by} + s
 END
 done
 table "The same for runs that were held back from tuning. The control is \`clock\` with one frame fewer." <<END
-$summary map(select(.case == "held back"))
-| {policy: "adaptive"} + summary, {policy: "control"} + (map(.ratio = .control) | summary)
+$summary (["held back", 1], ["partitions", 4]) as [\$case, \$partitions] | map(select(.case == \$case))
+| {\$partitions} + ({policy: "adaptive"} + summary, {policy: "control"} + (map(.ratio = .control) | summary))
 END
 table "The worst of all those runs, and some that were picked for being hard." <<'END'
-(map(select(.case == "families" or .case == "held back")) | sort_by(-.ratio)[:8][]),
+(map(select(.case != "loops" and .case != "losses")) | sort_by(-.ratio)[:8][]),
 (.[] | select(.case == "losses")) | {
 	picked: (if .case == "losses" then "yes" else "no" end), move, order, beside, frames, size, passes,
 	seed, ratio: (.ratio | fixed(3)), control: (.control | fixed(3))

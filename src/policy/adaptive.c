@@ -293,8 +293,10 @@ static void tick(struct lfb_ranking *ranking)
 	for (struct queues *queues = self->queues; queues < end; queues++)
 		if (load_relaxed(&queues->drift))
 			drift += atomic_exchange_explicit(&queues->drift, 0, memory_order_relaxed);
-	if ((add_relaxed(&self->now, 1) + 1) % SCAN_TICKS == 0)
+	if ((add_relaxed(&self->now, 1) + 1) % SCAN_TICKS == 0) {
 		look_for_scan(ranking);
+		lfb_credit_share(ranking);
+	}
 	lfb_target_move(&self->target, drift);
 	send_round(ranking);
 }

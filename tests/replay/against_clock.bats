@@ -4,7 +4,8 @@
 
 # at_most TRACE POOL_PAGES FIELD:RATIO...: at each size, adaptive's FIELD over clock's.
 at_most() {
-	"$LFB_BENCH" replay "$1" --policy clock,adaptive --pool-pages "$2" --output csv |
+	"$LFB_BENCH" replay "$1" --policy clock,adaptive --pool-pages "$2" \
+		--partitions "${partitions:-1}" --output csv |
 		awk -F, -v limits="${*:3}" '
 		function field(name) { return $(NF - from_end[name]) }
 		{ gsub(/[\r"]/, "") }
@@ -63,6 +64,14 @@ follows() {
 	follows 659 move=tenants order=sawtooth size=634 passes=2 beside=hot seed=70134
 	follows 3654 move=tenants order=sawtooth size=3525 passes=2 beside=hot seed=3231
 	follows 600 move=tenants order=loop size=384 passes=8 beside=hot seed=1962418033
+}
+
+@test "in partitions, where a page may come back to another than it left" {
+	local partitions=4
+
+	follows 4096 move=tenants order=loop size=4057 passes=6
+	follows 4096 move=slide order=shuffle size=3701 passes=6
+	follows 4096 move=alternate order=sawtooth size=3981 passes=6
 }
 
 @test "a set that creeps along beside hot pages" {

@@ -64,3 +64,20 @@ void lfb_credit_add(struct queues *queues, int64_t amount)
 	if (lfb_in_credit(queues) != (credit >= CREDIT_FOR_A_MISS))
 		store_relaxed(&queues->in_credit, credit >= CREDIT_FOR_A_MISS);
 }
+
+void lfb_credit_share(struct lfb_ranking *ranking)
+{
+	struct adaptive *self = ranking->state;
+	struct queues *end = self->queues + ranking->partition_count;
+	int64_t sum = 0, sharers = 0;
+
+	for (struct queues *queues = self->queues; queues < end; queues++) {
+		if (!lfb_on_trial(queues)) {
+			sum += load_relaxed(&queues->credit);
+			sharers++;
+		}
+	}
+	for (struct queues *queues = self->queues; sharers > 1 && queues < end; queues++)
+		if (!lfb_on_trial(queues))
+			lfb_credit_add(queues, sum / sharers - load_relaxed(&queues->credit));
+}

@@ -21,5 +21,7 @@ static inline bool lfb_on_trial(const struct queues *queues)
 void lfb_credit_add(struct queues *queues, int64_t amount);
 /* The shadow's first lap has found a page that was never used again. */
 void lfb_credit_note_unused(struct queues *queues);
+/* Evens it out, since a ghost that one partition made may be missed in any. */
+void lfb_credit_share(struct lfb_ranking *ranking);
 
 #endif

@@ -28,6 +28,8 @@ enum { UNUSED, WON, HIT };
 #define SHADOW_USE 32U
 #define IN_SHADOW(count) (((count) + 1) * SHADOW_USE)
 
+#define MOST_VACANCIES 1024U
+
 /* One a frame. Written by whoever admits its page or passes the hand over it. */
 struct note {
 	_Atomic uint32_t ticket;  /* On probation. */
@@ -89,6 +91,10 @@ struct adaptive {
 	_Atomic uint32_t main_now;
 	_Atomic bool scanning;
 	struct lfb_target target;
+
+	/* Seats that were left vacant for no one, by turn. Any partition may take one. */
+	alignas(CACHE_LINE) _Atomic uint32_t first_vacancy;
+	_Atomic uint32_t end_of_vacancies, vacancies[MOST_VACANCIES];
 
 	struct queues queues[];
 };

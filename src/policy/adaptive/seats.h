@@ -64,6 +64,21 @@ static inline bool sit(struct lfb_ranking *ranking, uint32_t seat, uint32_t sitt
 	return true;
 }
 
+/*
+ * The hand that made a vacancy is a lap from it, and until it is filled, some partition has an
+ * extra too many. A race or a full list only loses one.
+ */
+static inline void list_vacancy(const struct lfb_ranking *ranking, uint32_t seat)
+{
+	struct adaptive *self = ranking->state;
+
+	if (load_relaxed(&self->end_of_vacancies) - load_relaxed(&self->first_vacancy) <
+	    MOST_VACANCIES)
+		store_relaxed(
+			&self->vacancies[add_relaxed(&self->end_of_vacancies, 1) % MOST_VACANCIES],
+			seat);
+}
+
 static inline void pay_in(struct visit *visit)
 {
 	if (visit->credit)

@@ -43,15 +43,39 @@ static bool take_ghosts_seat(struct lfb_ranking *ranking, uint32_t frame_no, uin
 	return true;
 }
 
-/* Counts a miss in the shadow. Returns whether a seat had been left for it. */
-static bool take_seat_left(struct visit *visit, uint32_t frame_no, uint32_t note)
+/* Whether a hand passes over it. @seat may be any number. */
+static bool is_seat(const struct visit *visit, uint32_t seat)
 {
 	const struct lfb_hand *hand = visit->queues->hand;
+
+	if (seat - hand->first_frame >= lfb_hand_frames(hand) && seat < visit->ranking->frame_count)
+		hand = queues_of(visit->ranking, seat)->hand;
+	return seat - hand->first_frame < lfb_hand_frames(hand);
+}
+
+static bool take_vacancy(const struct visit *visit, uint32_t frame_no)
+{
+	struct adaptive *self = visit->ranking->state;
+	uint32_t turn = load_relaxed(&self->first_vacancy);
+
+	if (turn == load_relaxed(&self->end_of_vacancies) ||
+	    !cas_relaxed(&self->first_vacancy, &turn, turn + 1))
+		return false;
+
+	uint32_t seat = load_relaxed(&self->vacancies[turn % MOST_VACANCIES]);
+
+	return is_seat(visit, seat) && sit(visit->ranking, seat, VACANT, frame_no);
+}
+
+/* Counts a miss in the shadow. Returns whether it found a seat that was left for it, or for no one.
+ */
+static bool take_seat_left(struct visit *visit, uint32_t frame_no, uint32_t note)
+{
 	uint32_t seat = note ^ frame_no;
 
 	visit->credit++;
-	return seat - hand->first_frame < lfb_hand_frames(hand) &&
-	       sit(visit->ranking, seat, VACANT, frame_no);
+	return (is_seat(visit, seat) && sit(visit->ranking, seat, VACANT, frame_no)) ||
+	       take_vacancy(visit, frame_no);
 }
 
 /* Returns the old note. */
@@ -85,10 +109,13 @@ void lfb_shadow_admit(struct lfb_ranking *ranking, const uint32_t *frames,
 
 		uint32_t note = begin_waiting(ranking, frames[i]);
 
-		if (take_ghosts_seat(ranking, frames[i], ghost_seats[i]))
+		if (take_ghosts_seat(ranking, frames[i], ghost_seats[i])) {
 			visit.credit -= CREDIT_FOR_A_MISS;
-		else if (!take_seat_left(&visit, frames[i], note))
+			if (is_seat(&visit, note ^ frames[i]))
+				list_vacancy(ranking, note ^ frames[i]);
+		} else if (!take_seat_left(&visit, frames[i], note)) {
 			standing[standing_count++] = frames[i];
+		}
 	}
 	lfb_shadow_find_seats(&visit, standing, standing_count);
 }

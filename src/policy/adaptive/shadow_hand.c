@@ -232,8 +232,10 @@ bool lfb_shadow_step_ahead(struct lfb_ranking *ranking, struct queues *queues)
 	prefetch_sitter(ranking, seat + PREFETCH_SEATS);
 	/* No page has come for this seat yet, so it is left to the next in the frame it frees. */
 	if (pass_over(&visit, seat, sitter, position < lfb_hand_frames(queues->hand)) &&
-	    is_frame(sitter) && load_relaxed(seat_note(ranking, sitter - 1)) == (SEATED | seat))
-		store_relaxed(seat_note(ranking, sitter - 1), seat ^ (sitter - 1));
+	    !(is_frame(sitter) && queues_of(ranking, sitter - 1) == queues &&
+	      cas_relaxed(seat_note(ranking, sitter - 1), &(uint32_t){ SEATED | seat },
+			  seat ^ (sitter - 1))))
+		list_vacancy(ranking, seat);
 	pay_in(&visit);
 	return sitter != VACANT;
 }
