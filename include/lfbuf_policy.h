@@ -58,13 +58,16 @@ struct lfb_hand {
 	uint64_t private_evictions; /* Those that workers have set out to make here. */
 };
 
-/* One thread's searches of one partition. Write only @next and @left. */
+/* One thread's searches of one partition. Write only @next, @left and @fruitless. */
 struct lfb_sweep {
 	struct lfb_hand *hand;
 	/* What remains of lfb_sweep_step()'s batch. If you never call that they are yours. */
 	uint32_t next, left;
 	uint32_t batch; /* How many frames it takes from the hand at a time. */
-	/* Calls of nominate() since the pool last accepted a nominee, to bound a search by. */
+	/*
+	 * Calls of nominate() since the pool last accepted a nominee, to bound a search by. A call
+	 * that examines several frames adds the others.
+	 */
 	uint32_t fruitless;
 	uint32_t queued; /* How many earlier nominees wait in the freelist, if its thread knows. */
 	uint32_t private_passed_over;

@@ -46,9 +46,7 @@
 /* A11. A search tries so many other tickets before the clock, and minds the log for so long. */
 #define TURNS_BEFORE_CLOCK 2U
 #define LONGEST_WAIT 256U
-/* A6. After so many steps, every fourth is a sample, and each few of those accept a higher count.
- */
-#define LONG_SEARCH 1024U
+/* A6. Every fourth step of a long search is a sample, and each few accept a higher count. */
 #define STEPS_PER_SAMPLE 4U
 #define STEPS_PER_COUNT 64U
 /* About one admission in so many sees to it that old tickets expire. */
@@ -170,7 +168,7 @@ static uint32_t full_length(const struct queues *queues, const struct lfb_sweep 
 }
 
 /* A11. Another turn on probation. If the next pages wait too, it grows at the clock's expense. */
-static uint32_t wait_for_log(struct lfb_ranking *ranking, const struct lfb_sweep *sweep,
+static uint32_t wait_for_log(struct lfb_ranking *ranking, struct lfb_sweep *sweep,
 			     uint32_t frame_no, uint64_t *seen)
 {
 	struct queues *queues = queues_of(ranking, frame_no);
@@ -179,7 +177,7 @@ static uint32_t wait_for_log(struct lfb_ranking *ranking, const struct lfb_sweep
 	lfb_probation_push(ranking, queues, &frame_no, 1);
 	return sweep->fruitless < TURNS_BEFORE_CLOCK
 		       ? LFB_NO_FRAME
-		       : lfb_main_clock_step(ranking, queues, may, seen);
+		       : lfb_main_clock_step(ranking, queues, sweep, may, seen);
 }
 
 /* A7. Returns false if the shadow has nothing to offer, and the queues must. */
@@ -188,7 +186,7 @@ static bool follow(struct lfb_ranking *ranking, struct queues *queues, struct lf
 {
 	if (!sweep->fruitless)
 		lfb_shadow_patrol(ranking, queues);
-	if (!lfb_extras_remain(queues) && !lfb_shadow_step_ahead(ranking, queues))
+	if (!lfb_extras_remain(queues) && !lfb_shadow_step_ahead(ranking, queues, sweep))
 		return false;
 	*frame_no = lfb_extras_remain(queues) ? lfb_extras_next(ranking, queues, sweep, seen)
 					      : LFB_NO_FRAME;
@@ -209,7 +207,7 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 		return frame_no;
 	if (!lfb_probation_pop(ranking, queues, full_length(queues, sweep), sweep, &frame_no,
 			       seen)) {
-		frame_no = lfb_main_clock_step(ranking, queues,
+		frame_no = lfb_main_clock_step(ranking, queues, sweep,
 					       MAY_AGE | (patient ? MAY_WAIT_FOR_LOG : 0), seen);
 		/* The whole clock may be pinned, and then probation must go short. */
 		if (!lfb_word_pinned(*seen) || !lfb_sweep_tries_anyway(sweep) ||
@@ -350,7 +348,7 @@ static void line_up(struct lfb_ranking *ranking, const uint32_t *frames, uint32_
 
 	uint32_t known = recall(ranking, frames, count, ghost_seats, comebacks);
 
-	if (known)
+	if (known && lfb_in_credit(queues)) /* Else it would only age the pages twice. */
 		judge(ranking, queues, comebacks, known);
 	lfb_shadow_admit(ranking, frames, ghost_seats, count);
 	lfb_probation_push(ranking, queues, frames, count);

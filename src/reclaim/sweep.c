@@ -74,7 +74,10 @@ uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *swe
 
 	*seen = 0; /* In case the policy leaves it. */
 	for (; frame_no == LFB_NO_FRAME && steps < *budget; steps++) {
+		uint32_t before = sweep->fruitless;
+
 		frame_no = ranking->policy->nominate(ranking, sweep, seen);
+		steps += sweep->fruitless - before;
 		if (!is_sound(worker->frames, sweep->hand, frame_no, seen) ||
 		    leaves_for_stream(&worker->frames->headers[frame_no], *seen) ||
 		    ((*seen & STATE_DIRTY) &&
@@ -83,7 +86,7 @@ uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *swe
 			frame_no = LFB_NO_FRAME;
 		sweep->fruitless = frame_no == LFB_NO_FRAME ? sweep->fruitless + 1 : 0;
 	}
-	*budget -= steps;
+	*budget -= steps < *budget ? steps : *budget;
 	LFB_COUNT_IN(worker->counts, sweep->hand->partition, frames_swept, steps);
 	return frame_no;
 }

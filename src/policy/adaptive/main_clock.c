@@ -13,7 +13,7 @@
 #define CHALLENGE_PAGES 8U
 #define CHALLENGE_FRAMES 16U
 #define USUAL_CHALLENGE_FRAMES 2U
-#define PREFETCH_FRAMES 8U
+#define PREFETCH_FRAMES 16U
 /* What a clean page's count is worth at most. */
 #define MAX_CLEAN_COUNT 4U
 
@@ -60,14 +60,24 @@ static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues
 	return STAYS;
 }
 
-uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues, unsigned may,
-			     uint64_t *seen)
+uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues,
+			     struct lfb_sweep *sweep, unsigned may, uint64_t *seen)
 {
-	uint32_t frame_no = lfb_hand_advance(queues->hand, 1);
+	uint32_t stride = stride_of(sweep), frame_no = lfb_hand_advance(queues->hand, stride);
+	uint64_t end = lfb_hand_position(queues->hand);
 
-	if (frame_no + PREFETCH_FRAMES < ranking->frame_count)
-		lfb_ranking_prefetch(ranking, frame_no + PREFETCH_FRAMES);
-	return age(ranking, queues, frame_no, may, seen) == IS_VICTIM ? frame_no : LFB_NO_FRAME;
+	for (uint32_t left = stride - 1;; left--, sweep->fruitless++) {
+		if (frame_no + PREFETCH_FRAMES < ranking->frame_count)
+			lfb_ranking_prefetch(ranking, frame_no + PREFETCH_FRAMES);
+		if (age(ranking, queues, frame_no, may, seen) == IS_VICTIM) {
+			if (left)
+				lfb_hand_move(queues->hand, end, end - left);
+			return frame_no;
+		}
+		if (!left)
+			return LFB_NO_FRAME;
+		frame_no = lfb_hand_after(queues->hand, frame_no);
+	}
 }
 
 void lfb_main_clock_prefetch(const struct lfb_ranking *ranking, const struct queues *queues,

@@ -7,9 +7,9 @@
 /* What the hand may do besides find a victim. */
 enum { MAY_AGE = 1, MAY_WAIT_FOR_LOG = 2 };
 
-/* Moves the hand over one frame, whose word goes in @seen. Returns it if it should go. */
-uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues, unsigned may,
-			     uint64_t *seen);
+/* Moves the hand a little. Returns a frame that should go; @seen is the last word that it saw. */
+uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues,
+			     struct lfb_sweep *sweep, unsigned may, uint64_t *seen);
 
 /* For about so many challenges in a row. */
 void lfb_main_clock_prefetch(const struct lfb_ranking *ranking, const struct queues *queues,

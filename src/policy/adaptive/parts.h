@@ -28,6 +28,9 @@ enum { UNUSED, WON, HIT };
 #define SHADOW_USE 32U
 #define IN_SHADOW(count) (((count) + 1) * SHADOW_USE)
 
+/* A6. After so many steps a search also samples. */
+#define LONG_SEARCH 1024U
+#define STRIDE 8U
 #define MOST_VACANCIES 1024U
 
 /* One a frame. Written by whoever admits its page or passes the hand over it. */
@@ -116,6 +119,16 @@ static inline void prefetch_note(const struct adaptive *self, uint32_t frame_no)
 {
 	__builtin_prefetch(&self->notes[frame_no].ticket, 1);
 	__builtin_prefetch(&self->notes[frame_no].seat, 1);
+}
+
+/*
+ * How many frames a hand should claim at once. Among hot pages a search is long, and cores would
+ * queue for the hand. It gives back those that it does not need, or they just miss a lap.
+ */
+static inline uint32_t stride_of(const struct lfb_sweep *sweep)
+{
+	return sweep->fruitless >= STRIDE / 2 && sweep->fruitless < LONG_SEARCH - STRIDE ? STRIDE
+											 : 1;
 }
 
 /* Partitions hear of a tick at different moments, so @then may be just ahead. */

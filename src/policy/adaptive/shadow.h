@@ -25,7 +25,8 @@ uint32_t lfb_shadow_leave(struct lfb_ranking *ranking, uint32_t frame_no, uint64
  * One step towards the extra that the coming miss would make. Returns false at a vacant seat,
  * since the shadow may then have no page to give.
  */
-bool lfb_shadow_step_ahead(struct lfb_ranking *ranking, struct queues *queues);
+bool lfb_shadow_step_ahead(struct lfb_ranking *ranking, struct queues *queues,
+			   struct lfb_sweep *sweep);
 
 /* P1. Now and then looks at a frame, for an extra that has lost its mark or a page that has lost
  * its seat. */

@@ -218,25 +218,41 @@ void lfb_shadow_seat_all(struct lfb_ranking *ranking, struct queues *queues)
 	serve_line(&visit, load_relaxed(&queues->end_of_line), LEAST_STEPS);
 }
 
-bool lfb_shadow_step_ahead(struct lfb_ranking *ranking, struct queues *queues)
+/* No page has come for this seat yet, so it is left to the next in the frame that it frees. */
+static void leave_vacant(const struct visit *visit, uint32_t seat, uint32_t sitter)
+{
+	struct lfb_ranking *ranking = visit->ranking;
+
+	if (!is_frame(sitter) || queues_of(ranking, sitter - 1) != visit->queues ||
+	    !cas_relaxed(seat_note(ranking, sitter - 1), &(uint32_t){ SEATED | seat },
+			 seat ^ (sitter - 1)))
+		list_vacancy(ranking, seat);
+}
+
+bool lfb_shadow_step_ahead(struct lfb_ranking *ranking, struct queues *queues,
+			   struct lfb_sweep *sweep)
 {
 	struct visit visit = { ranking, queues, 0 };
 
 	if (serve_line(&visit, load_relaxed(&queues->end_of_line), 1))
 		return true;
 
-	uint64_t position = add_relaxed(&queues->shadow_hand, 1);
-	uint32_t seat = lfb_hand_frame(queues->hand, position);
-	uint32_t sitter = load_relaxed(seat_at(ranking, seat));
+	uint32_t stride = stride_of(sweep);
+	uint64_t position = add_relaxed(&queues->shadow_hand, stride);
+	uint64_t end = position + stride;
+	uint32_t seat = lfb_hand_frame(queues->hand, position), sitter = VACANT;
 
-	prefetch_sitter(ranking, seat + PREFETCH_SEATS);
-	/* No page has come for this seat yet, so it is left to the next in the frame it frees. */
-	if (pass_over(&visit, seat, sitter, position < lfb_hand_frames(queues->hand)) &&
-	    !(is_frame(sitter) && queues_of(ranking, sitter - 1) == queues &&
-	      cas_relaxed(seat_note(ranking, sitter - 1), &(uint32_t){ SEATED | seat },
-			  seat ^ (sitter - 1))))
-		list_vacancy(ranking, seat);
-	pay_in(&visit);
+	for (; position < end; seat = lfb_hand_after(queues->hand, seat)) {
+		sitter = load_relaxed(seat_at(ranking, seat));
+		prefetch_sitter(ranking, seat + PREFETCH_SEATS);
+		if (pass_over(&visit, seat, sitter, position++ < lfb_hand_frames(queues->hand))) {
+			leave_vacant(&visit, seat, sitter);
+			if (position < end)
+				cas_relaxed(&queues->shadow_hand, &end, position);
+			break;
+		}
+		sweep->fruitless += position < end;
+	}
 	return sitter != VACANT;
 }
 
