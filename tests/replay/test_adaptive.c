@@ -194,7 +194,9 @@ static void a8_resizes_do_not_prolong_a_debt(void **state)
 	for (uint64_t round = 0; round < 10; round++) {
 		resize(&rig, FRAMES + round % 2);
 		rig_scan(&rig, COLD + round * 3 * FRAMES, 3 * FRAMES);
-		misses = use_set(&rig, 0, HOT / 8);
+		misses = rig_scan(&rig, 0, HOT / 8);
+		rig_scan(&rig, FRAMES + round * FRAMES / 10, FRAMES / 10); /* Takes them past A2. */
+		misses += use_set(&rig, 0, HOT / 8);
 	}
 	assert_in_range(misses, 0, 2);
 	rig_close(&rig);

@@ -38,8 +38,13 @@ load sim
 }
 
 @test "writers of one page contend on its latch" {
-	simulate run --workload hot --write-share 100% --duration 10ms
-	rows '.[0] | .top_cause == "latch" and .latch_wait_ns > 0.9 * .contention_ns'
+	# So near a collapse, the share varies with the seed.
+	for seed in 1 2 3 4; do
+		simulate run --workload hot --write-share 100% --threads 16 --duration 2ms --seed $seed
+		cat rows.json
+	done >seeds.json
+	"$JQ" --slurp add seeds.json >rows.json
+	rows 'all(.top_cause == "latch") and (map(.latch_wait_ns) | add) > 0.9 * (map(.contention_ns) | add)'
 	simulate run --workload hot --write-share 100% --duration 1ms --output table
 	grep -E '^ +8 +[01]\.[0-9]+  latch [0-9.]+ms \(' rows.json
 }

@@ -5,6 +5,7 @@
 #include "policy/adaptive/parts.h"
 
 #define MOST_SEATED_AT_ONCE 128U
+#define FRAMES_PER_WAITER 64U
 
 int lfb_shadow_open(struct queues *queues);
 void lfb_shadow_close(struct queues *queues);
@@ -39,7 +40,10 @@ void lfb_shadow_seat_all(struct lfb_ranking *ranking, struct queues *queues);
 /* Where victims wait in a freelist, new pages can wait for their seats, and be seated together. */
 static inline void lfb_shadow_note_freelist(struct queues *queues, uint32_t queued)
 {
-	uint32_t batch = min_u32(queued / 2, MOST_SEATED_AT_ONCE);
+	/* While they wait, the shadow holds more pages than the pool, and seems the better. */
+	uint32_t most =
+		min_u32(lfb_hand_frames(queues->hand) / FRAMES_PER_WAITER, MOST_SEATED_AT_ONCE);
+	uint32_t batch = min_u32(queued / 2, most);
 
 	if (batch && batch != load_relaxed(&queues->seated_at_once))
 		store_relaxed(&queues->seated_at_once, batch);
