@@ -129,7 +129,6 @@ static void judge(struct lfb_ranking *ranking, struct queues *queues,
 	int64_t drift = 0;
 
 	lfb_main_clock_prefetch(ranking, queues, count);
-	__builtin_prefetch(&queues->tail, 1);
 	for (const struct comeback *page = comebacks; page < comebacks + count; page++) {
 		bool won = lfb_main_clock_challenge(ranking, queues, page->unused_for);
 		uint64_t word = lfb_ranking_word(ranking, page->frame_no);
@@ -140,7 +139,8 @@ static void judge(struct lfb_ranking *ranking, struct queues *queues,
 			target_step(ranking->state, queues, page->departure, page->unused_for, won);
 	}
 	add_relaxed(&queues->returns, count);
-	add_relaxed(&queues->drift, drift);
+	if (drift)
+		add_relaxed(&queues->drift, drift);
 }
 
 /* A copy that a slower thread overwrites with an older one is put right by the next tick. */
@@ -351,15 +351,15 @@ static void line_up(struct lfb_ranking *ranking, const uint32_t *frames, uint32_
 	if (known && lfb_in_credit(queues)) /* Else it would only age the pages twice. */
 		judge(ranking, queues, comebacks, known);
 	lfb_shadow_admit(ranking, frames, ghost_seats, count);
-	lfb_probation_push(ranking, queues, frames, count);
+
+	uint32_t tail = lfb_probation_push(ranking, queues, frames, count);
+
 	for (uint32_t i = 0; i < count; i++)
 		store_relaxed(&self->notes[frames[i]].used_at, load_relaxed(&queues->now));
 	for (uint32_t i = 0;
 	     unlikely(!load_relaxed(&self->evicting) || lfb_on_trial(queues)) && i < count; i++)
 		overflow_into_clock(ranking, queues);
-	if (load_relaxed(&queues->tail) %
-		    min_u32(load_relaxed(&self->tick_pages), ADMISSIONS_PER_TRIM) <
-	    count)
+	if (tail % min_u32(load_relaxed(&self->tick_pages), ADMISSIONS_PER_TRIM) < count)
 		trim(ranking, queues);
 }
 

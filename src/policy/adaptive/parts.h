@@ -63,12 +63,13 @@ struct queues {
 	_Atomic uint32_t first_young;
 	_Atomic int64_t drift;	  /* Moves of the target that wait for the next tick. */
 	_Atomic uint32_t returns; /* Misses of pages that the history knows, not yet summed. */
-	/* The shadow's, which a miss writes with the tail. */
-	_Atomic int64_t credit;
-	_Atomic uint64_t first_in_line, end_of_line;
 
+	/* The shadow's: a line that each miss writes, one for its gains and losses, and the hand's.
+	 */
+	alignas(CACHE_LINE) _Atomic uint64_t end_of_line;
+	alignas(CACHE_LINE) _Atomic int64_t credit;
 	alignas(CACHE_LINE) _Atomic uint64_t shadow_hand;
-	_Atomic uint64_t patrol;
+	_Atomic uint64_t first_in_line, patrol;
 	_Atomic uint32_t unused_at_first; /* The unused pages that its first lap has found. */
 	_Atomic int32_t marked_extras;
 	_Atomic uint32_t extras_below; /* The search for one goes on below this frame. */

@@ -108,8 +108,8 @@ static void age_the_youngest(struct lfb_ranking *ranking, struct queues *queues,
 		come_of_age(ranking, queues, ticket);
 }
 
-void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, const uint32_t *frames,
-			uint32_t count)
+uint32_t lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues,
+			    const uint32_t *frames, uint32_t count)
 {
 	struct adaptive *self = ranking->state;
 	uint32_t first = add_relaxed(&queues->tail, count);
@@ -120,6 +120,7 @@ void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, cons
 		store_relaxed(slot_of(queues, first + i), frames[i]);
 	}
 	age_the_youngest(ranking, queues, first + count);
+	return first + count;
 }
 
 bool lfb_probation_pop(struct lfb_ranking *ranking, struct queues *queues, uint32_t least,

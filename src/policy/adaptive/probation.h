@@ -13,8 +13,9 @@ void lfb_probation_close(struct queues *queues);
 /* Follows the length of its hand. */
 void lfb_probation_fit(struct queues *queues);
 
-void lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues, const uint32_t *frames,
-			uint32_t count);
+/* Returns the ticket after theirs. */
+uint32_t lfb_probation_push(struct lfb_ranking *ranking, struct queues *queues,
+			    const uint32_t *frames, uint32_t count);
 
 /*
  * Expires the oldest ticket, if at least @least, 1 or more, are live. @frame_no is its

@@ -67,15 +67,16 @@ static bool take_vacancy(const struct visit *visit, uint32_t frame_no)
 	return is_seat(visit, seat) && sit(visit->ranking, seat, VACANT, frame_no);
 }
 
-/* Counts a miss in the shadow. Returns whether it found a seat that was left for it, or for no one.
- */
+/* A seat that was left for this frame, or for no one. The shadow's miss is counted when it sits. */
 static bool take_seat_left(struct visit *visit, uint32_t frame_no, uint32_t note)
 {
 	uint32_t seat = note ^ frame_no;
 
-	visit->credit++;
-	return (is_seat(visit, seat) && sit(visit->ranking, seat, VACANT, frame_no)) ||
-	       take_vacancy(visit, frame_no);
+	bool found = (is_seat(visit, seat) && sit(visit->ranking, seat, VACANT, frame_no)) ||
+		     take_vacancy(visit, frame_no);
+
+	visit->credit += found;
+	return found;
 }
 
 /* Returns the old note. */
@@ -127,7 +128,6 @@ void lfb_shadow_readmit(struct lfb_ranking *ranking, unsigned partition, const u
 	struct visit visit = { ranking, &self->queues[partition], 0 };
 	uint32_t standing[LFB_MOST_LINED_UP], standing_count = 0;
 
-	__builtin_prefetch(&visit.queues->end_of_line, 1);
 	for (uint32_t i = 0; i < count; i++)
 		__builtin_prefetch(seat_note(ranking, frames[i]), 1);
 	lfb_shadow_prefetch_line(visit.queues, count);

@@ -135,6 +135,9 @@ static void fill_places(struct queues *queues, uint64_t turn, const uint32_t *fr
 
 void lfb_shadow_prefetch_line(const struct queues *queues, uint32_t count)
 {
+	if (count == 1)
+		return;
+
 	uint64_t turn = load_relaxed(&queues->end_of_line);
 
 	for (uint32_t i = 0; i < count; i += PLACES_PER_CACHE_LINE)
@@ -188,6 +191,7 @@ static SHALLOW bool serve_line(struct visit *visit, uint64_t end, uint32_t steps
 		uint32_t seated = seat_in_order(visit, frames, count, &steps),
 			 left = count - seated;
 
+		visit->credit += seated;
 		/* They keep their places, unless another thread has begun on the next. */
 		fill_places(queues, first - left, frames + seated, left);
 		if (left && !cas_relaxed(&queues->first_in_line, &first, first - left))
@@ -201,14 +205,16 @@ static SHALLOW bool serve_line(struct visit *visit, uint64_t end, uint32_t steps
 void lfb_shadow_find_seats(struct visit *visit, const uint32_t *frames, uint32_t count)
 {
 	struct queues *queues = visit->queues;
-	uint64_t turn = add_relaxed(&queues->end_of_line, count);
+	uint64_t turn = count ? add_relaxed(&queues->end_of_line, count) : 0;
 	uint32_t batch = load_relaxed(&queues->seated_at_once);
-	bool is_due = turn + count > load_relaxed(&queues->first_in_line) + batch;
+	uint32_t turns_per_look = clamp_u32(batch, 1, LFB_MOST_LINED_UP);
 
-	pay_in(visit);
 	fill_places(queues, turn, frames, count);
-	if (is_due)
-		serve_line(visit, turn + count, LEAST_STEPS + count * STEPS_PER_PAGE);
+	if (turn % turns_per_look + count >= turns_per_look &&
+	    turn + count > load_relaxed(&queues->first_in_line) + batch)
+		serve_line(visit, turn + count,
+			   LEAST_STEPS + max_u32(count, turns_per_look) * STEPS_PER_PAGE);
+	pay_in(visit);
 }
 
 void lfb_shadow_seat_all(struct lfb_ranking *ranking, struct queues *queues)
