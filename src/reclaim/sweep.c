@@ -77,7 +77,7 @@ uint32_t lfb_sweep_next(struct lfb_reclaim_worker *worker, struct lfb_sweep *swe
 		uint32_t before = sweep->fruitless;
 
 		frame_no = ranking->policy->nominate(ranking, sweep, seen);
-		steps += sweep->fruitless - before;
+		steps += max_u32(sweep->fruitless, before) - before;
 		if (!is_sound(worker->frames, sweep->hand, frame_no, seen) ||
 		    leaves_for_stream(&worker->frames->headers[frame_no], *seen) ||
 		    ((*seen & STATE_DIRTY) &&

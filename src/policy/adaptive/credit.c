@@ -7,6 +7,7 @@
  *
  * Without any, the pool evicts only extras, and so makes no more ghosts. It falls further behind
  * only by missing those that it has, of which there is a pool at most. That is A8's bound.
+ * The exceptions are few: A6's samples, and a search that meets a vacant seat.
  */
 #include "policy/adaptive/credit.h"
 
@@ -29,7 +30,7 @@ static void hold_trial(struct queues *queues, int64_t amount, int64_t frames)
 	if (!load_relaxed(&queues->shadow_hand))
 		return;
 
-	int64_t misses = add_relaxed(&queues->credit, amount > 0 ? amount : 0) + amount;
+	int64_t misses = add_relaxed(&queues->credit, amount) + amount;
 	bool is_full = unused * PAGES_PER_UNUSED < frames;
 
 	if ((misses < frames / TRIAL_DIVISOR && 8 * unused < COLD_EIGHTHS * frames) ||

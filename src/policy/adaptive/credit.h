@@ -17,6 +17,12 @@ static inline bool lfb_on_trial(const struct queues *queues)
 	return !load_relaxed(&queues->past_trial);
 }
 
+/* On trial, only the shadow's misses are counted. */
+static inline int64_t lfb_worth_of_a_miss(const struct queues *queues)
+{
+	return lfb_on_trial(queues) ? 0 : CREDIT_FOR_A_MISS;
+}
+
 /* @amount may be negative. */
 void lfb_credit_add(struct queues *queues, int64_t amount);
 /* The shadow's first lap has found a page that was never used again. */

@@ -43,10 +43,10 @@ void lfb_extras_mark(struct lfb_ranking *ranking, const struct queues *by, uint3
 
 	if (!(load_relaxed(bits) & bit) &&
 	    !(atomic_fetch_or_explicit(bits, bit, memory_order_relaxed) & bit)) {
-		add_relaxed(&queues->marked_extras, 1);
 		for (uint32_t end = load_relaxed(&queues->extras_end);
 		     end <= frame_no && !cas_relaxed(&queues->extras_end, &end, frame_no + 1);)
 			;
+		add_relaxed(&queues->marked_extras, 1);
 	}
 	if (queues == by && !is_worth_sparing(queues, word))
 		store_relaxed(&queues->extras_below, frame_no + 1);

@@ -63,8 +63,10 @@ static enum verdict age(struct lfb_ranking *ranking, const struct queues *queues
 uint32_t lfb_main_clock_step(struct lfb_ranking *ranking, struct queues *queues,
 			     struct lfb_sweep *sweep, unsigned may, uint64_t *seen)
 {
-	uint32_t stride = stride_of(sweep), frame_no = lfb_hand_advance(queues->hand, stride);
-	uint64_t end = lfb_hand_position(queues->hand);
+	uint32_t stride = stride_of(sweep);
+	/* If another thread claims frames meanwhile, the hand is past this, and stays. */
+	uint64_t end = stride > 1 ? lfb_hand_position(queues->hand) + stride : 0;
+	uint32_t frame_no = lfb_hand_advance(queues->hand, stride);
 
 	for (uint32_t left = stride - 1;; left--, sweep->fruitless++) {
 		if (frame_no + PREFETCH_FRAMES < ranking->frame_count)

@@ -128,8 +128,11 @@ static inline void prefetch_note(const struct adaptive *self, uint32_t frame_no)
  */
 static inline uint32_t stride_of(const struct lfb_sweep *sweep)
 {
-	return sweep->fruitless >= STRIDE / 2 && sweep->fruitless < LONG_SEARCH - STRIDE ? STRIDE
-											 : 1;
+	return lfb_hand_frames(sweep->hand) >= STRIDE * STRIDE * 2 &&
+			       sweep->fruitless >= STRIDE / 2 &&
+			       sweep->fruitless < LONG_SEARCH - STRIDE
+		       ? STRIDE
+		       : 1;
 }
 
 /* Partitions hear of a tick at different moments, so @then may be just ahead. */

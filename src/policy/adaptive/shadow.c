@@ -44,12 +44,12 @@ static bool take_ghosts_seat(struct lfb_ranking *ranking, uint32_t frame_no, uin
 }
 
 /* Whether a hand passes over it. @seat may be any number. */
-static bool is_seat(const struct visit *visit, uint32_t seat)
+static bool is_seat(const struct lfb_ranking *ranking, const struct queues *near, uint32_t seat)
 {
-	const struct lfb_hand *hand = visit->queues->hand;
+	const struct lfb_hand *hand = near->hand;
 
-	if (seat - hand->first_frame >= lfb_hand_frames(hand) && seat < visit->ranking->frame_count)
-		hand = queues_of(visit->ranking, seat)->hand;
+	if (seat - hand->first_frame >= lfb_hand_frames(hand) && seat < ranking->frame_count)
+		hand = queues_of(ranking, seat)->hand;
 	return seat - hand->first_frame < lfb_hand_frames(hand);
 }
 
@@ -58,13 +58,14 @@ static bool take_vacancy(const struct visit *visit, uint32_t frame_no)
 	struct adaptive *self = visit->ranking->state;
 	uint32_t turn = load_relaxed(&self->first_vacancy);
 
-	if (turn == load_relaxed(&self->end_of_vacancies) ||
+	if ((int32_t)(load_relaxed(&self->end_of_vacancies) - turn) <= 0 ||
 	    !cas_relaxed(&self->first_vacancy, &turn, turn + 1))
 		return false;
 
 	uint32_t seat = load_relaxed(&self->vacancies[turn % MOST_VACANCIES]);
 
-	return is_seat(visit, seat) && sit(visit->ranking, seat, VACANT, frame_no);
+	return is_seat(visit->ranking, visit->queues, seat) &&
+	       sit(visit->ranking, seat, VACANT, frame_no);
 }
 
 /* A seat that was left for this frame, or for no one. The shadow's miss is counted when it sits. */
@@ -72,7 +73,8 @@ static bool take_seat_left(struct visit *visit, uint32_t frame_no, uint32_t note
 {
 	uint32_t seat = note ^ frame_no;
 
-	bool found = (is_seat(visit, seat) && sit(visit->ranking, seat, VACANT, frame_no)) ||
+	bool found = (is_seat(visit->ranking, visit->queues, seat) &&
+		      sit(visit->ranking, seat, VACANT, frame_no)) ||
 		     take_vacancy(visit, frame_no);
 
 	visit->credit += found;
@@ -111,8 +113,8 @@ void lfb_shadow_admit(struct lfb_ranking *ranking, const uint32_t *frames,
 		uint32_t note = begin_waiting(ranking, frames[i]);
 
 		if (take_ghosts_seat(ranking, frames[i], ghost_seats[i])) {
-			visit.credit -= CREDIT_FOR_A_MISS;
-			if (is_seat(&visit, note ^ frames[i]))
+			visit.credit -= lfb_worth_of_a_miss(visit.queues);
+			if (is_seat(ranking, visit.queues, note ^ frames[i]))
 				list_vacancy(ranking, note ^ frames[i]);
 		} else if (!take_seat_left(&visit, frames[i], note)) {
 			standing[standing_count++] = frames[i];
@@ -136,7 +138,7 @@ void lfb_shadow_readmit(struct lfb_ranking *ranking, unsigned partition, const u
 
 		/* A ring's page never had a seat, and one whose seat is kept has saved no miss. */
 		if (note & SEATED)
-			visit.credit += CREDIT_FOR_A_MISS;
+			visit.credit += lfb_worth_of_a_miss(visit.queues);
 		if (!take_seat_left(&visit, frames[i], note))
 			standing[standing_count++] = frames[i];
 	}
@@ -172,7 +174,8 @@ static bool has_seat_or_turn(const struct lfb_ranking *ranking, const struct que
 	uint32_t note = load_relaxed(seat_note(ranking, frame_no));
 
 	if (note & SEATED)
-		return load_relaxed(seat_at(ranking, note - SEATED)) == frame_no + 1;
+		return is_seat(ranking, queues, note - SEATED) &&
+		       load_relaxed(seat_at(ranking, note - SEATED)) == frame_no + 1;
 	return note == WAITING &&
 	       load_relaxed(&queues->first_in_line) < load_relaxed(&queues->end_of_line);
 }

@@ -45,7 +45,7 @@ static inline void lfb_shadow_note_freelist(struct queues *queues, uint32_t queu
 		min_u32(lfb_hand_frames(queues->hand) / FRAMES_PER_WAITER, MOST_SEATED_AT_ONCE);
 	uint32_t batch = min_u32(queued / 2, most);
 
-	if (batch && batch != load_relaxed(&queues->seated_at_once))
+	if (queued && batch != load_relaxed(&queues->seated_at_once))
 		store_relaxed(&queues->seated_at_once, batch);
 }
 
