@@ -16,7 +16,10 @@
 #include "frame/turns.h"
 #include "frame/wait.h"
 
-/* How often a newcomer may see the latch change hands before it joins the line. */
+/*
+ * How often a newcomer may see the latch change hands before it joins the line. A writer's lost CAS
+ * counts too: many that only retry keep each other from a free latch. Sharers all get it in the end.
+ */
 #define CHANCES 16
 /* The limit on a sleep for a slot (B4). It doubles. */
 #define FIRST_LIMIT_NS UINT64_C(1000000)
@@ -58,6 +61,8 @@ static int take(const struct lfb_frames *frames, struct lfb_counters *counts,
 			if (cas(&frame->state, &state, (state + how->gained) & ~how->announcement))
 				break;
 			lfb_count_pin_retry(lfb_counts_of(counts, frame), frame);
+			if (patience == SPINS && how->gained != STATE_SHARER && !chances--)
+				return -EAGAIN;
 		} else if (patience != TRIES && how->only_one && !announced &&
 			   (state & how->announcement)) {
 			return -EDEADLK;

@@ -38,7 +38,7 @@ load sim
 }
 
 @test "writers of one page contend on its latch" {
-	# So near a collapse, the share varies with the seed.
+	# One run's share varies with the seed.
 	for seed in 1 2 3 4; do
 		simulate run --workload hot --write-share 100% --threads 16 --duration 2ms --seed $seed
 		cat rows.json

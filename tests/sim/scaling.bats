@@ -54,6 +54,15 @@ scales() { # As on_128_cores.
 	rows '.[0] | .updates > 0 and .ops_per_sec >= 3.8e6'
 }
 
+# Writers that only retry a lost CAS are left with a tenth of the rate, or less.
+@test "writers of a few hot pages keep half the rate that 16 cores have" {
+	on_128_cores hot 1MB --write-share 100% --threads 16,128 --duration 2ms
+	rows 'map(.threads) == [16, 128] and .[1].ops_per_sec >= 0.5 * .[0].ops_per_sec'
+	"$LFB_SIM" run --threads 16,128 --workload tpcb --pool-size 64MB --data-size 256MB \
+		--duration 2ms --output json >rows.json
+	rows 'map(.threads) == [16, 128] and .[1].ops_per_sec >= 0.5 * .[0].ops_per_sec'
+}
+
 # These have too few partitions for their cores. Retries at a queue's head would leave them under 2%.
 @test "eviction in a small pool does not collapse" {
 	on_128_cores uniform 16MB --pool-size 4MB --duration 2ms --partitions 2
