@@ -35,6 +35,13 @@ static const char *find(const struct part *parts, const void *line)
 
 #define FIND(line, ...) find((const struct part[]){ __VA_ARGS__, { 0 } }, line)
 
+static const struct adaptive *adaptive_of(const lfb_pool *pool)
+{
+	const struct lfb_ranking *ranking = &pool->residence.ranking;
+
+	return ranking->policy == lfb_policy_named("adaptive") ? ranking->state : NULL;
+}
+
 static const char *part_of_partition(const lfb_pool *pool, unsigned index, const void *line)
 {
 	const struct lfb_ranking *ranking = &pool->residence.ranking;
@@ -45,11 +52,14 @@ static const char *part_of_partition(const lfb_pool *pool, unsigned index, const
 				{ &partition->empties.head, "the head of the empty frames" },
 				{ &partition->empties.tail, "the tail of the empty frames" });
 
-	if (!name && ranking->policy == lfb_policy_named("adaptive")) {
-		const struct queues *queues = &((struct adaptive *)ranking->state)->queues[index];
+	if (!name && adaptive_of(pool)) {
+		const struct queues *queues = &adaptive_of(pool)->queues[index];
 
 		name = FIND(line, { &queues->head, "the head of probation" },
 			    { &queues->tail, "the tail of probation" },
+			    { &queues->end_of_line, "the end of the line for the shadow" },
+			    { &queues->credit, "the policy's credit" },
+			    { &queues->shadow_hand, "the shadow's hand" },
 			    { &queues->now, "the copy of the policy's time" });
 	}
 	if (name || pool->reclaim.source != &lfb_partitioned_source)
@@ -68,11 +78,15 @@ static const char *part_of_partition(const lfb_pool *pool, unsigned index, const
 
 static const char *part_of_pool(const lfb_pool *pool, const lfb_file *file, const void *line)
 {
-	const struct lfb_ranking *ranking = &pool->residence.ranking;
+	const struct adaptive *adaptive = adaptive_of(pool);
+	const char *name =
+		!adaptive
+			? NULL
+			: FIND(line, { &adaptive->now, "the policy's time and target" },
+			       { &adaptive->first_vacancy, "the list of the shadow's vacancies" });
 
-	if (ranking->policy == lfb_policy_named("adaptive") &&
-	    same_line(&((struct adaptive *)ranking->state)->now, line))
-		return "the policy's time and target";
+	if (name)
+		return name;
 	return FIND(line, { &pool->residence.empties, "the set of partitions with empty frames" },
 		    { &pool->io.durable_lsn, "the durable LSN" },
 		    { &file->inode->changes, "the file's count of changes" });
@@ -89,7 +103,12 @@ static char *part_of_block(const lfb_pool *pool, const struct sim_block *block, 
 				 { residence->dirty.bits, "the dirty set" },
 				 { pool->reclaim.state, "the reclaim design's state" },
 				 { residence->ranking.state, "the policy's state" });
+	const struct adaptive *adaptive = adaptive_of(pool);
 
+	if (!array && adaptive)
+		array = FIND(block->start, { adaptive->notes, "the policy's notes" },
+			     { adaptive->seats, "the shadow's seats" },
+			     { adaptive->extras, "the marks of extras" });
 	if (block->start == (const char *)frames->headers)
 		return must_format("the header of page %" PRIu64,
 				   frames->headers[offset / CACHE_LINE].page_no);

@@ -19,8 +19,8 @@ struct lfb_freelist {
 	unsigned partition;
 };
 
-/* Entries that a worker has popped and not yet used. */
-#define LFB_MOST_POPPED 16
+/* Entries that a worker has popped and not yet used. Their pages then line up in one call. */
+#define LFB_MOST_POPPED LFB_MOST_LINED_UP
 #define LFB_POP_TRIES 2
 #define LFB_LONGEST_REST 256
 struct lfb_popped {

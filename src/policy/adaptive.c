@@ -378,7 +378,8 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 {
 	struct adaptive *self = ranking->state;
 	const struct queues *queues = queues_of(ranking, frame_no);
-	uint32_t ghost_seat = lfb_shadow_leave(ranking, frame_no, last, replaced);
+	uint64_t hash = hash_of(ranking, frame_no);
+	uint32_t ghost_seat = lfb_shadow_leave(ranking, frame_no, hash, last, replaced);
 
 	if (!replaced)
 		return;
@@ -396,8 +397,7 @@ static void left(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last, 
 		}
 		departure.mark = load_relaxed(&queues->main_now);
 	}
-	lfb_history_note(&self->history, hash_of(ranking, frame_no), &departure,
-			 load_relaxed(&queues->now));
+	lfb_history_note(&self->history, hash, &departure, load_relaxed(&queues->now));
 }
 
 static void set_proportions(struct lfb_ranking *ranking, uint32_t frames)

@@ -46,8 +46,8 @@ static int check_ranks(const lfb_pool_options *options)
 
 	if (!policy->first_rank)
 		return lfb_options_fail(options, -EINVAL,
-					"policy '%s': first_rank 0 is not from 1 to %u",
-					policy->name, LFB_RANKS - 1);
+					"policy '%s': first_rank 0 is kept for a ring's pages",
+					policy->name);
 	for (unsigned rank = 0; rank < LFB_RANKS && !error; rank++)
 		if (!rank || rank == policy->first_rank || rank == policy->prefetched_rank ||
 		    policy->rank_after_hit[rank])

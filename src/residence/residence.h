@@ -93,8 +93,7 @@ void lfb_residence_close(struct lfb_residence *self);
 int lfb_residence_worker_open(struct lfb_residence_worker *worker, struct lfb_residence *shared);
 void lfb_residence_worker_close(struct lfb_residence_worker *worker);
 
-/* In place of the word, for a hit that did not change it. No rank is higher, so it is no revisit.
- */
+/* For a hit that did not change the word. No rank is higher, so it is no revisit. */
 #define LFB_WORD_UNCHANGED STATE_RANK
 
 void lfb_residence_report_hit(struct lfb_residence_worker *worker, const struct lfb_frame *frame,

@@ -16,8 +16,7 @@
 #define STAKE_DIVISOR 6
 #define DEBT_DIVISOR 4
 
-/* With so many eighths of its pages unused, a pool needs no trial, and each more raises the stake.
- */
+/* With so many eighths of its pages unused, a pool needs no trial. More raise the stake. */
 #define COLD_EIGHTHS 5
 /* With under one in so many, its working set takes all of it. */
 #define PAGES_PER_UNUSED 15

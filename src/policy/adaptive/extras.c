@@ -106,8 +106,7 @@ uint32_t lfb_extras_next(struct lfb_ranking *ranking, struct queues *queues,
 
 	if (may_go && is_worth_sparing(queues, *seen) && !lfb_sweep_tries_anyway(sweep))
 		return LFB_NO_FRAME;
-	/* One that is busy, or that the pool passes over, is left to the other queues or the
-	 * patrol. */
+	/* One that is busy, or is passed over, is left to the other queues or the patrol. */
 	unmark(ranking->state, queues, frame_no);
 	return may_go ? nominate_early(ranking, frame_no, seen) : LFB_NO_FRAME;
 }

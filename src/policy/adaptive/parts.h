@@ -64,8 +64,7 @@ struct queues {
 	_Atomic int64_t drift;	  /* Moves of the target that wait for the next tick. */
 	_Atomic uint32_t returns; /* Misses of pages that the history knows, not yet summed. */
 
-	/* The shadow's: a line that each miss writes, one for its gains and losses, and the hand's.
-	 */
+	/* The shadow's cache lines: one that each miss writes, the credit's, and the hand's. */
 	alignas(CACHE_LINE) _Atomic uint64_t end_of_line;
 	alignas(CACHE_LINE) _Atomic int64_t credit;
 	alignas(CACHE_LINE) _Atomic uint64_t shadow_hand;

@@ -19,9 +19,9 @@
 
 #define CALLS_PER_PATROL 4U
 
-static uint32_t ghost_name(const struct lfb_ranking *ranking, uint32_t frame_no)
+static uint32_t ghost_name(uint64_t hash)
 {
-	return GHOST | (uint32_t)hash_of(ranking, frame_no) % GHOST_USE;
+	return GHOST | (uint32_t)hash % GHOST_USE;
 }
 
 static bool take_ghosts_seat(struct lfb_ranking *ranking, uint32_t frame_no, uint32_t seat)
@@ -31,7 +31,7 @@ static bool take_ghosts_seat(struct lfb_ranking *ranking, uint32_t frame_no, uin
 
 	uint32_t ghost = load_relaxed(seat_at(ranking, seat));
 
-	if ((ghost & (GHOST | (GHOST_USE - 1))) != ghost_name(ranking, frame_no) ||
+	if ((ghost & (GHOST | (GHOST_USE - 1))) != ghost_name(hash_of(ranking, frame_no)) ||
 	    !sit(ranking, seat, ghost, frame_no))
 		return false;
 
@@ -145,12 +145,12 @@ void lfb_shadow_readmit(struct lfb_ranking *ranking, unsigned partition, const u
 	lfb_shadow_find_seats(&visit, standing, standing_count);
 }
 
-uint32_t lfb_shadow_leave(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last,
-			  bool replaced)
+uint32_t lfb_shadow_leave(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t hash,
+			  uint64_t last, bool replaced)
 {
 	uint32_t note = load_relaxed(seat_note(ranking, frame_no)), seat = note - SEATED;
 	uint32_t sitter = frame_no + 1;
-	uint32_t ghost = ghost_name(ranking, frame_no) + shadow_count(last) * GHOST_USE;
+	uint32_t ghost = ghost_name(hash) + shadow_count(last) * GHOST_USE;
 
 	if (!(note & SEATED) && note != WAITING)
 		return NO_GHOST;

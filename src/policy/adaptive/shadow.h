@@ -18,9 +18,9 @@ void lfb_shadow_admit(struct lfb_ranking *ranking, const uint32_t *frames,
 /* These extras were hit. */
 void lfb_shadow_readmit(struct lfb_ranking *ranking, unsigned partition, const uint32_t *frames,
 			uint32_t count);
-/* Returns the seat of the ghost that the page leaves, or NO_GHOST. */
-uint32_t lfb_shadow_leave(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t last,
-			  bool replaced);
+/* Returns the seat of the ghost that the page leaves, or NO_GHOST. @hash is its tag's. */
+uint32_t lfb_shadow_leave(struct lfb_ranking *ranking, uint32_t frame_no, uint64_t hash,
+			  uint64_t last, bool replaced);
 
 /*
  * One step towards the extra that the coming miss would make. Returns false at a vacant seat,
@@ -29,8 +29,7 @@ uint32_t lfb_shadow_leave(struct lfb_ranking *ranking, uint32_t frame_no, uint64
 bool lfb_shadow_step_ahead(struct lfb_ranking *ranking, struct queues *queues,
 			   struct lfb_sweep *sweep);
 
-/* P1. Now and then looks at a frame, for an extra that has lost its mark or a page that has lost
- * its seat. */
+/* P1. Now and then looks at a frame, for an extra with no mark or a page that lost its seat. */
 void lfb_shadow_patrol(struct lfb_ranking *ranking, struct queues *queues);
 
 /* A page that is evicted while it waits for a seat leaves no ghost. */

@@ -46,10 +46,9 @@ static bool is_frame(uint32_t sitter)
 }
 
 /* What the hand does at a seat that held @sitter. Returns whether that is now vacant. */
-static bool pass_over(struct visit *visit, uint32_t seat, uint32_t sitter, bool first_lap)
+static bool pass_over(struct lfb_ranking *ranking, struct queues *queues, uint32_t seat,
+		      uint32_t sitter, bool first_lap)
 {
-	struct lfb_ranking *ranking = visit->ranking;
-
 	if (sitter == VACANT)
 		return true;
 	if (sitter & GHOST) {
@@ -63,13 +62,13 @@ static bool pass_over(struct visit *visit, uint32_t seat, uint32_t sitter, bool 
 
 	if (is_in_shadow(word)) {
 		if (unlikely(first_lap) && lfb_word_usage(word) == 0)
-			lfb_credit_note_unused(visit->queues);
+			lfb_credit_note_unused(queues);
 		/* From a count of 0, this makes it an extra. Pins are the pool's affair. */
 		if (!lfb_ranking_set_rank(ranking, frame_no, word,
 					  lfb_word_rank(word) - SHADOW_USE) ||
 		    shadow_count(word))
 			return false;
-		lfb_extras_mark(ranking, visit->queues, frame_no, word);
+		lfb_extras_mark(ranking, queues, frame_no, word);
 	}
 	return cas_relaxed(seat_at(ranking, seat), &sitter, VACANT);
 }
@@ -112,7 +111,8 @@ static uint32_t seat_in_order(struct visit *visit, const uint32_t *frames, uint3
 			if (seated + PREFETCH_NOTES < count)
 				__builtin_prefetch(
 					seat_note(ranking, frames[seated + PREFETCH_NOTES]), 1);
-			seated += pass_over(visit, seat, load_relaxed(seat_at(ranking, seat)),
+			seated += pass_over(ranking, visit->queues, seat,
+					    load_relaxed(seat_at(ranking, seat)),
 					    position++ < lfb_hand_frames(hand)) &&
 				  sit(ranking, seat, VACANT, frames[seated]);
 		}
@@ -225,11 +225,10 @@ void lfb_shadow_seat_all(struct lfb_ranking *ranking, struct queues *queues)
 }
 
 /* No page has come for this seat yet, so it is left to the next in the frame that it frees. */
-static void leave_vacant(const struct visit *visit, uint32_t seat, uint32_t sitter)
+static void leave_vacant(const struct lfb_ranking *ranking, const struct queues *queues,
+			 uint32_t seat, uint32_t sitter)
 {
-	struct lfb_ranking *ranking = visit->ranking;
-
-	if (!is_frame(sitter) || queues_of(ranking, sitter - 1) != visit->queues ||
+	if (!is_frame(sitter) || queues_of(ranking, sitter - 1) != queues ||
 	    !cas_relaxed(seat_note(ranking, sitter - 1), &(uint32_t){ SEATED | seat },
 			 seat ^ (sitter - 1)))
 		list_vacancy(ranking, seat);
@@ -251,8 +250,9 @@ bool lfb_shadow_step_ahead(struct lfb_ranking *ranking, struct queues *queues,
 	for (; position < end; seat = lfb_hand_after(queues->hand, seat)) {
 		sitter = load_relaxed(seat_at(ranking, seat));
 		prefetch_sitter(ranking, seat + PREFETCH_SEATS);
-		if (pass_over(&visit, seat, sitter, position++ < lfb_hand_frames(queues->hand))) {
-			leave_vacant(&visit, seat, sitter);
+		if (pass_over(ranking, queues, seat, sitter,
+			      position++ < lfb_hand_frames(queues->hand))) {
+			leave_vacant(ranking, queues, seat, sitter);
 			if (position < end)
 				cas_relaxed(&queues->shadow_hand, &end, position);
 			break;
@@ -265,7 +265,6 @@ bool lfb_shadow_step_ahead(struct lfb_ranking *ranking, struct queues *queues,
 /* The hand will not come to the seats that a shrink has taken, so it makes all its laps here. */
 void lfb_shadow_fit(struct lfb_ranking *ranking, struct queues *queues)
 {
-	struct visit visit = { ranking, queues, 0 };
 	uint32_t first = queues->hand->first_frame, frames = lfb_hand_frames(queues->hand);
 	/* A pool that opens far below its greatest size should not touch all those. */
 	uint32_t end = first + (load_relaxed(&queues->tail) ? queues->seat_count : 0);
@@ -274,7 +273,8 @@ void lfb_shadow_fit(struct lfb_ranking *ranking, struct queues *queues)
 		uint32_t sitter = load_relaxed(seat_at(ranking, seat));
 
 		for (unsigned lap = 0; lap <= MAX_COUNT; lap++)
-			if (pass_over(&visit, seat, load_relaxed(seat_at(ranking, seat)), false))
+			if (pass_over(ranking, queues, seat, load_relaxed(seat_at(ranking, seat)),
+				      false))
 				break;
 		if (is_frame(sitter)) /* Its next hit saves no miss. */
 			cas_relaxed(seat_note(ranking, sitter - 1), &(uint32_t){ SEATED | seat },
