@@ -37,3 +37,13 @@ judge() { # SCRIPT [FLAG]...
 	judge "$script" --schedules 2
 	((status == 1))
 }
+
+@test 'so does a program with no schedules, until a run passes' {
+	# shellcheck disable=SC2016
+	local script='(($2 == PASSING)) && exit
+		(($2 < 3)) && echo "a.c:1: hang" || echo "a.c:2: the page is stale"; kill -ABRT $$'
+	PASSING=4 judge "$script"
+	((status == 0))
+	PASSING=2 judge "$script"
+	[[ $status == 1 && $output == *'got hang' ]]
+}
