@@ -49,6 +49,9 @@
 /* A6. Every fourth step of a long search is a sample, and each few accept a higher count. */
 #define STEPS_PER_SAMPLE 4U
 #define STEPS_PER_COUNT 64U
+/* A7. After so many steps, the shadow's sweeps will be long too. A reclaimer then makes them. */
+#define HOT_SEARCH 16U
+#define FEW_WAITERS 8
 /* About one admission in so many sees to it that old tickets expire. */
 #define ADMISSIONS_PER_TRIM 64U
 /* A partition has so many, though pins may leave its hand fewer (P6). */
@@ -203,6 +206,9 @@ static uint32_t search(struct lfb_ranking *ranking, struct lfb_sweep *sweep, uin
 	if (unlikely(!load_relaxed(&self->evicting)))
 		store_relaxed(&self->evicting, true); /* A5 */
 	lfb_shadow_note_freelist(queues, sweep->queued);
+	if (sweep->queued && sweep->fruitless >= HOT_SEARCH &&
+	    lfb_shadow_waiters(queues) >= FEW_WAITERS)
+		lfb_shadow_seat_all(ranking, queues);
 	if (unlikely(!lfb_in_credit(queues)) && follow(ranking, queues, sweep, &frame_no, seen))
 		return frame_no;
 	if (!lfb_probation_pop(ranking, queues, full_length(queues, sweep), sweep, &frame_no,

@@ -176,8 +176,7 @@ static bool has_seat_or_turn(const struct lfb_ranking *ranking, const struct que
 	if (note & SEATED)
 		return is_seat(ranking, queues, note - SEATED) &&
 		       load_relaxed(seat_at(ranking, note - SEATED)) == frame_no + 1;
-	return note == WAITING &&
-	       load_relaxed(&queues->first_in_line) < load_relaxed(&queues->end_of_line);
+	return note == WAITING && lfb_shadow_waiters(queues) > 0;
 }
 
 void lfb_shadow_patrol(struct lfb_ranking *ranking, struct queues *queues)

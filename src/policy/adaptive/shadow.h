@@ -36,6 +36,12 @@ void lfb_shadow_patrol(struct lfb_ranking *ranking, struct queues *queues);
 bool lfb_shadow_is_waiting(const struct lfb_ranking *ranking, uint32_t frame_no);
 void lfb_shadow_seat_all(struct lfb_ranking *ranking, struct queues *queues);
 
+/* The length of the line for seats. A race can make it negative. */
+static inline int64_t lfb_shadow_waiters(const struct queues *queues)
+{
+	return (int64_t)(load_relaxed(&queues->end_of_line) - load_relaxed(&queues->first_in_line));
+}
+
 /* Where victims wait in a freelist, new pages can wait for their seats, and be seated together. */
 static inline void lfb_shadow_note_freelist(struct queues *queues, uint32_t queued)
 {
