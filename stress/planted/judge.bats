@@ -47,3 +47,8 @@ judge() { # SCRIPT [FLAG]...
 	PASSING=2 judge "$script"
 	[[ $status == 1 && $output == *'got hang' ]]
 }
+
+@test 'a search that fails outside any schedule is not run again' {
+	judge "echo >>'$BATS_TEST_TMPDIR/runs'; kill -ABRT \$\$" --schedules 9
+	[[ $status == 1 && $(wc -l <"$BATS_TEST_TMPDIR/runs") == 1 ]]
+}
