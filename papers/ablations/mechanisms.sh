@@ -65,7 +65,7 @@ by_edit 'The line for a latch' \
 	'STATE_CLEANUP)) == STATE_RESIDENT' 'STATE_CLEANUP | STATE_WRITER_WAITING)) == STATE_RESIDENT'
 real 'one page, 20% writes, 128 threads'
 real_tail 'one page, 20% writes, 128 threads'
-simulated 'zipf hits, 5% writes'
+simulated 'zipf hits, 5% writes' 'one page, only writes'
 
 # ---- Misses ----
 

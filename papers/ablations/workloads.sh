@@ -40,6 +40,7 @@ small=(--threads 128 --page-size 512B --no-sync)
 
 workload simulated 'zipf hits' 400us zipf 0 8 7 "${small[@]}"
 workload simulated 'zipf hits, 5% writes' 4ms zipf 5% 8 7 "${small[@]}"
+workload simulated 'one page, only writes' 2ms hot 100% 8 1 "${small[@]}"
 workload simulated 'uniform hits, 1% writes' 400us uniform 1% 8 7 "${small[@]}"
 workload simulated 'uniform eviction' 1ms uniform 0 32 128 "${small[@]}"
 workload simulated 'zipf eviction' 1ms zipf 0 32 256 "${small[@]}"

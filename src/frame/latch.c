@@ -18,7 +18,7 @@
 
 /*
  * How often a newcomer may see the latch change hands before it joins the line. A writer's lost CAS
- * counts too: many that only retry keep each other from a free latch. Sharers all get it in the end.
+ * counts too: many that only retry keep each other from a free latch. Sharers do better to retry.
  */
 #define CHANCES 16
 /* The limit on a sleep for a slot (B4). It doubles. */

@@ -3,7 +3,7 @@
  *
  * Follows src/frame/latch.c, turns.c and wait.c. Each thread is a reader, a writer, an
  * upgrader, a cleaner, a viewer or a checkpoint, in every combination. A CAS loop is one
- * step, since a failed CAS only reads the word again. bias.pml has the pins in slots.
+ * step, since a failed CAS changes nothing. bias.pml has the pins in slots.
  *
  * Claims: a writer is alone, and the page is still while it is written back; no newcomer
  * passes the first in line once that has announced itself; every thread finishes, so no
@@ -199,7 +199,10 @@ inline pass_turn()
 #endif
 }
 
-/* lfb_latch_acquire(). A newcomer may stop spinning at any time that it is barred. */
+/*
+ * lfb_latch_acquire(). A newcomer may stop spinning at any time that it is barred. A writer may also
+ * do so unannounced, on a free latch, when it has lost too many CASes.
+ */
 inline acquire(bars, bars_first, gained, announcement)
 {
 	do
@@ -209,7 +212,10 @@ inline acquire(bars, bars_first, gained, announcement)
 		gain(gained, announcement)
 	   };
 	   break
-	:: d_step { state & (bars | BARS_NEWCOMERS) -> state = state | announcement };
+	:: if
+	   :: d_step { state & (bars | BARS_NEWCOMERS) -> state = state | announcement }
+	   :: gained == EXCLUSIVE
+	   fi;
 	   if
 	   :: skip
 	   :: wait_for_turn();
