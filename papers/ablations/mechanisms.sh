@@ -123,6 +123,10 @@ by_edit 'Adaptive water marks' \
 real 'uniform eviction, one thread' 'half writes, slow disk'
 simulated 'uniform eviction' 'half writes, slow disk'
 
+by_edit 'Bearing touches in a short freelist' \
+	'touched /= WAKE_OVER_TOUCHED;' '(void)0;'
+real 'nearly fitting, one thread'
+
 by_option 'The adaptive policy' --policy=clock
 real 'uniform eviction' 'zipf eviction'
 simulated 'uniform eviction' 'zipf eviction'

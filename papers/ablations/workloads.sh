@@ -26,6 +26,7 @@ workload real 'dependent hits' 120ms uniform 0 32 28 "${small[@]}" --dependent
 workload real 'uniform eviction' 60ms uniform 0 16 64 "${two[@]}"
 workload real 'uniform eviction, small pages' 80ms uniform 0 16 64 "${small[@]}"
 workload real 'uniform eviction, one thread' 60ms uniform 0 16 64 --threads 1 --page-size 8KB --no-sync
+workload real 'nearly fitting, one thread' 60ms uniform 0 64 65 --threads 1 --page-size 8KB --no-sync
 workload real 'zipf eviction' 60ms zipf 0 8 64 "${two[@]}"
 workload real 'uniform eviction, 128 threads' 200ms uniform 0 16 64 "${crowd[@]}"
 workload real 'half writes, slow disk' 150ms uniform 50% 4 16 "${slow[@]}"

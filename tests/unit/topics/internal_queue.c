@@ -185,6 +185,14 @@ TEST(empty_pops_raise_the_marks_and_touched_entries_lower_them)
 	assert_int_equal(settled_mark(50, false, 20, false), 50);
 }
 
+TEST(touches_leave_a_list_of_clean_victims_long_enough_to_pay_for_a_wake)
+{
+	/* It hovers about 1/64 of the partition, unless its entries are nearly all wasted. */
+	assert_in_range(settled_mark(0, false, 20, false), 48, 80);
+	assert_int_equal(settled_mark(0, false, 90, false), 16);
+	assert_int_equal(settled_mark(0, false, 20, true), 16);
+}
+
 TEST(when_writes_sleep_a_dry_list_outweighs_some_touches)
 {
 	uint32_t calm = settled_mark(0, false, 2, true);
