@@ -2,14 +2,16 @@
 #include "kit/stop.h"
 
 #include <err.h>
-#include <signal.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "kit/args.h"
+#include "kit/memory.h"
 #include "kit/progress.h"
 
+static const int stop_signals[] = { SIGINT, SIGTERM };
 static atomic_int exit_status, caught_signal;
 
 static void note_signal(int number)
@@ -22,10 +24,21 @@ void stop_on_signals(void)
 	struct sigaction action = { .sa_handler = note_signal,
 				    .sa_flags = (int)(SA_RESETHAND | SA_RESTART) };
 
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
+	for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+		sigaction(stop_signals[i], &action, NULL);
 	/* A file size limit should give EFBIG and a message. */
 	signal(SIGXFSZ, SIG_IGN);
+}
+
+sigset_t stop_block_signals(void)
+{
+	sigset_t stops, before;
+
+	sigemptyset(&stops);
+	for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+		sigaddset(&stops, stop_signals[i]);
+	pthread_sigmask(SIG_BLOCK, &stops, &before);
+	return before;
 }
 
 bool stop_requested(void)

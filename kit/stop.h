@@ -6,10 +6,13 @@
 #ifndef KIT_STOP_H
 #define KIT_STOP_H
 
+#include <signal.h>
 #include <stdbool.h>
 
 /* The first SIGINT or SIGTERM asks for a stop; a second one kills. */
 void stop_on_signals(void);
+/* Leaves those signals to other threads. Returns the mask to restore. */
+sigset_t stop_block_signals(void);
 
 bool stop_requested(void);
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "kit/memory.h"
+#include "kit/stop.h"
 
 /* A small stack, so that thousands of threads fit under a limit on address space. */
 enum { STACK_BYTES = 512 << 10, SECOND_NS = 1000000000 };
@@ -96,12 +97,8 @@ struct team *team_start(const char *name, unsigned size, void (*run)(struct team
  */
 void team_meet(struct team *team)
 {
-	sigset_t stops, before;
+	sigset_t before = stop_block_signals();
 
-	sigemptyset(&stops);
-	sigaddset(&stops, SIGINT);
-	sigaddset(&stops, SIGTERM);
-	pthread_sigmask(SIG_BLOCK, &stops, &before);
 	pthread_barrier_wait(&team->meeting);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }

@@ -82,10 +82,8 @@ uint64_t lfb_bias_hits(const struct lfb_frames *frames)
 {
 	uint64_t hits = 0;
 
-	if (frames->partition_count > 1)
-		return 0;
 	for (uint32_t row = 0, used = rows_used(frames); row < used; row++)
-		hits += slot_hits_of(frames->bias->rows[row]);
+		hits += lfb_bias_worker_hits(frames, frames->bias->rows[row]);
 	return hits;
 }
 
