@@ -55,7 +55,11 @@ keep_files_in_memory() {
 }
 
 configure_without_rivals() { # BUILD_DIRECTORY SOURCE_DIRECTORY [OPTION...]
-	meson setup "$@" -Dtests=disabled -Dsqlite=disabled -Drocksdb=disabled -Dbdb=disabled >/dev/null
+	local said
+
+	said=$(meson setup "$@" -Dtests=disabled -Dsqlite=disabled -Drocksdb=disabled -Dbdb=disabled) && return
+	grep ERROR <<<"$said" >&2
+	return 1
 }
 
 # Builds one program of an earlier commit, and moves it into the scratch folder.
