@@ -21,11 +21,14 @@ def outliers($count): {rank: 0, exactly: pow(0.5; $count), tail: pow(0.5; $count
 	| until(.tail > 0.025; .exactly *= ($count - .rank) / (.rank + 1) | .tail += .exactly | .rank += 1)
 	| [.rank - 1, 0] | max;
 
+# A stall can leave a round with nothing done. It keeps its rank among the others.
+def quotient($a; $b): if $b != 0 then $a / $b elif $a == 0 then 1 else infinite end;
+
 # The median of this row's f over that of $other in the same round, with the fields of
 # "lfb-bench compare". Simulated rows are exact, and have neither rounds nor an interval.
 def over($other; f):
 	if .rounds then
-		[.rounds, $other.rounds] | transpose | map((.[0] | f) / (.[1] | f)) | sort | outliers(length) as $out
+		[.rounds, $other.rounds] | transpose | map(quotient(.[0] | f; .[1] | f)) | sort | outliers(length) as $out
 		| {ratio: median_by(.), ratio_ci_low: .[$out], ratio_ci_high: .[-1 - $out]}
 	else {ratio: (f / ($other | f))} end;
 def over($other): over($other; .ops_per_sec);

@@ -23,7 +23,8 @@ def fixed($places): (fabs * pow(10; $places) | round | tostring) as $digits
 	| (if . < 0 then "-" else "" end) + (
 		(("0" * ($places + 1 - ($digits | length))) + $digits)
 		| if $places > 0 then .[:-$places] + "." + .[-$places:] else . end);
-def three_digits: fixed(if . == 0 or . >= 99.95 then 0 elif . >= 9.995 then 1 elif . >= 0.0995 then 2 else 4 end);
+def three_digits: if isinfinite then "∞"
+	else fixed(if . == 0 or . >= 99.95 then 0 elif . >= 9.995 then 1 elif . >= 0.0995 then 2 else 4 end) end;
 def scaled($step; $units):
 	if . == null then "-"
 	elif . >= 999.5 and ($units | length) > 1 then . / $step | scaled($step; $units[1:])

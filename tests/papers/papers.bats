@@ -47,6 +47,13 @@ regenerate() {
 		| . == {ratio: 25, ratio_ci_low: 22, ratio_ci_high: 28} and ratio == "25.0x (22.0 to 28.0)"'
 }
 
+@test "a round in which the other did nothing counts as the greatest ratio" {
+	# shellcheck disable=SC2016
+	holds '[range(7) | {round: ., ops_per_sec: 60}, {round: ., ops_per_sec: .}]
+		| median_rounds as [$steady, $stalled] | $steady | over($stalled)
+		| ratio == "20.0x (10.0 to ∞)"'
+}
+
 @test "a target inside the interval is unproven" {
 	holds '{ratio: 2, ratio_ci_low: 1.5, ratio_ci_high: 3}
 		| [reaches(1.4, 1.8, 2.5, 3.1)] == ["yes", "yes, unproven", "**no**, unproven", "**no**"]
