@@ -6,7 +6,7 @@
  * waste still more of the reclaimer's work, while a worker that sweeps for itself
  * is only a little slower, unless its writes sleep. When neither happens the list
  * still grows, a little way, because a longer one wakes the reclaimer less often. A wake-up
- * costs a worker more than many touches, so a short list of clean victims bears most of them.
+ * costs a worker more than many touches, so a short list bears most of them.
  *
  * Touches do not show all that length costs: queued pages take the room of those that the policy
  * would have kept. So while victims are clean, the list stays within a small part of its partition.
@@ -22,7 +22,7 @@
 #define TOUCHED_TO_RISE 15
 /* How many more touches are borne when a dry list makes workers sleep in writes. */
 #define DRY_OVER_TOUCHED 4
-/* And while a list of clean victims is too short to pay for the wake-up that fills it. */
+/* And while a list is too short to pay for the wake-up that fills it. */
 #define WAKE_OVER_TOUCHED 16
 /* Wake-ups are rare enough with this many entries in the pool. More would age its pages early. */
 #define AMPLE_ENTRIES 1024
@@ -65,14 +65,12 @@ void lfb_marks_fit(struct lfb_marks *marks, const lfb_pool_options *options, uin
 	uint32_t if_clean =
 		min_u32(max_u32(frame_count / CLEAN_DIVISOR, SHORTEST_WORTHWHILE), ceiling);
 	uint32_t ample = min_u32(max_u32(AMPLE_ENTRIES / partitions, LEAST_AMPLE), if_clean);
-	uint32_t small_share = frame_count / 64;
 
 	store_relaxed(&marks->ceiling, ceiling);
 	store_relaxed(&marks->floor, clamp_u32(frame_count / 16, 1, 16));
 	store_relaxed(&marks->most_if_clean, if_clean);
 	store_relaxed(&marks->ample, ample);
-	store_relaxed(&marks->worth_a_wake, min_u32(small_share, SHORTEST_WORTHWHILE));
-	set_high(marks, max_u32(small_share, min_u32(frame_count / CLEAN_DIVISOR, ample)));
+	set_high(marks, max_u32(frame_count / 64, min_u32(frame_count / CLEAN_DIVISOR, ample)));
 }
 
 void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, uint32_t frame_count,
@@ -80,6 +78,16 @@ void lfb_marks_init(struct lfb_marks *marks, const lfb_pool_options *options, ui
 {
 	lfb_marks_fit(marks, options, frame_count, partitions);
 	marks->most = load_relaxed(&marks->ceiling);
+}
+
+/* Below this length, wake-ups cost more than touches. Beside writes that sleep they cost little. */
+static uint32_t worth_a_wake(const struct lfb_marks *marks, enum lfb_victim_cost cost)
+{
+	uint32_t quarter = load_relaxed(&marks->ceiling);
+
+	if (cost == VICTIMS_SLEEP)
+		return 0;
+	return min_u32(quarter / (cost == VICTIMS_CLEAN ? 16 : 2), SHORTEST_WORTHWHILE);
 }
 
 void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, enum lfb_victim_cost cost)
@@ -102,7 +110,7 @@ void lfb_marks_adapt(struct lfb_marks *marks, uint64_t popped, enum lfb_victim_c
 		       !started_empty;
 	if (cost == VICTIMS_SLEEP && ran_dry)
 		touched /= DRY_OVER_TOUCHED;
-	if (cost == VICTIMS_CLEAN && high < load_relaxed(&marks->worth_a_wake))
+	if (high < worth_a_wake(marks, cost))
 		touched /= WAKE_OVER_TOUCHED;
 	store_relaxed(&marks->reserve,
 		      ran_dry ? min_u32(low + low / 2 + 1, WAKING_RESERVE) : low - low / 32);

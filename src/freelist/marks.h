@@ -15,8 +15,7 @@ struct lfb_marks {
 	_Atomic uint32_t floor, ceiling; /* Bounds on the high mark; equal if it is fixed. */
 	_Atomic uint32_t ample;		 /* As far as it rises unless the list runs dry. */
 	_Atomic uint32_t most_if_clean;
-	_Atomic uint32_t worth_a_wake; /* Below this, wake-ups cost more than touches. */
-	uint32_t most;		       /* The ceiling at the pool's greatest size. */
+	uint32_t most; /* The ceiling at the pool's greatest size. */
 
 	/* What workers have met since the marks were last judged. */
 	alignas(CACHE_LINE) _Atomic uint32_t touched;

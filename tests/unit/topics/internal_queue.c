@@ -155,7 +155,7 @@ TEST(each_value_comes_out_once_and_in_its_producers_order)
 
 /* The high mark after a long time of the same two symptoms. */
 static uint32_t settled_mark(uint32_t fixed_mark, bool ran_dry, uint32_t touched_percent,
-			     bool writes_sleep)
+			     enum lfb_victim_cost cost)
 {
 	struct lfb_marks marks = { 0 };
 
@@ -165,8 +165,7 @@ static uint32_t settled_mark(uint32_t fixed_mark, bool ran_dry, uint32_t touched
 	for (uint64_t round = 1; round < 100; round++) {
 		marks.ran_dry = ran_dry;
 		marks.touched = 100 * touched_percent;
-		lfb_marks_adapt(&marks, round * 10000,
-				writes_sleep ? VICTIMS_SLEEP : VICTIMS_CLEAN);
+		lfb_marks_adapt(&marks, round * 10000, cost);
 		assert_in_range(marks.low, 1, marks.high);
 		assert_in_range(marks.high, 1, 4096 / 2);
 	}
@@ -175,30 +174,32 @@ static uint32_t settled_mark(uint32_t fixed_mark, bool ran_dry, uint32_t touched
 
 TEST(empty_pops_raise_the_marks_and_touched_entries_lower_them)
 {
-	uint32_t calm = settled_mark(0, false, 2, false);
+	uint32_t calm = settled_mark(0, false, 2, VICTIMS_CLEAN);
 
-	assert_true(settled_mark(0, true, 2, false) > calm);
-	assert_true(settled_mark(0, false, 0, false) > calm);
-	assert_true(settled_mark(0, false, 20, false) < calm);
-	assert_true(settled_mark(0, true, 20, false) < calm);
-	assert_int_equal(settled_mark(50, true, 0, false), 50);
-	assert_int_equal(settled_mark(50, false, 20, false), 50);
+	assert_true(settled_mark(0, true, 2, VICTIMS_CLEAN) > calm);
+	assert_true(settled_mark(0, false, 0, VICTIMS_CLEAN) > calm);
+	assert_true(settled_mark(0, false, 20, VICTIMS_CLEAN) < calm);
+	assert_true(settled_mark(0, true, 20, VICTIMS_CLEAN) < calm);
+	assert_int_equal(settled_mark(50, true, 0, VICTIMS_CLEAN), 50);
+	assert_int_equal(settled_mark(50, false, 20, VICTIMS_CLEAN), 50);
 }
 
-TEST(touches_leave_a_list_of_clean_victims_long_enough_to_pay_for_a_wake)
+TEST(touches_leave_a_list_long_enough_to_pay_for_a_wake)
 {
 	/* It hovers about 1/64 of the partition, unless its entries are nearly all wasted. */
-	assert_in_range(settled_mark(0, false, 20, false), 48, 80);
-	assert_int_equal(settled_mark(0, false, 90, false), 16);
-	assert_int_equal(settled_mark(0, false, 20, true), 16);
+	assert_in_range(settled_mark(0, false, 20, VICTIMS_CLEAN), 48, 80);
+	assert_int_equal(settled_mark(0, false, 90, VICTIMS_CLEAN), 16);
+	/* Dirty victims are worth a longer one, unless their writes sleep. */
+	assert_in_range(settled_mark(0, true, 20, VICTIMS_DIRTY), 80, 120);
+	assert_int_equal(settled_mark(0, false, 20, VICTIMS_SLEEP), 16);
 }
 
 TEST(when_writes_sleep_a_dry_list_outweighs_some_touches)
 {
-	uint32_t calm = settled_mark(0, false, 2, true);
+	uint32_t calm = settled_mark(0, false, 2, VICTIMS_SLEEP);
 
-	assert_true(settled_mark(0, true, 8, false) < calm);
-	assert_true(settled_mark(0, true, 8, true) > calm);
-	assert_true(settled_mark(0, false, 8, true) < calm);
-	assert_true(settled_mark(0, true, 20, true) < calm);
+	assert_true(settled_mark(0, true, 8, VICTIMS_CLEAN) < calm);
+	assert_true(settled_mark(0, true, 8, VICTIMS_SLEEP) > calm);
+	assert_true(settled_mark(0, false, 8, VICTIMS_SLEEP) < calm);
+	assert_true(settled_mark(0, true, 20, VICTIMS_SLEEP) < calm);
 }
